@@ -1,0 +1,162 @@
+#include "base/context.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define FXP_ASAN 1
+#endif
+#endif
+#if defined(FXP_ASAN) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#define POISON(memory, size) ASAN_POISON_MEMORY_REGION(memory, size)
+#define UNPOISON(memory, size) ASAN_UNPOISON_MEMORY_REGION(memory, size)
+#define RED_ZONE 8
+#else
+#define POISON(memory, size) ((void)0)
+#define UNPOISON(memory, size) ((void)0)
+#define RED_ZONE 0
+#endif
+
+enum { ALIGNMENT = 8, LARGE = 16 << 10, FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 1 << 20 };
+
+struct fxp_block {
+    fxp_block *next, *previous;
+};
+
+struct fxp_cleanup {
+    fxp_cleanup *next;
+    void (*run)(void *state);
+    void *state;
+};
+
+static void *system_allocate(void *user, size_t size) {
+    (void)user;
+    return calloc(1, size);
+}
+
+static void system_release(void *user, void *memory) {
+    (void)user;
+    free(memory);
+}
+
+fxp_context *fxp_context_new(const fxp_allocator *allocator) {
+    fxp_allocator chosen = allocator ? *allocator : (fxp_allocator){system_allocate, system_release, NULL};
+    fxp_context *ctx = chosen.allocate(chosen.user, sizeof *ctx);
+    if (ctx) *ctx = (fxp_context){.allocator = chosen, .block_size = FIRST_BLOCK};
+    return ctx;
+}
+
+static void run_cleanups_down_to(fxp_context *ctx, const fxp_cleanup *kept) {
+    for (; ctx->cleanups != kept; ctx->cleanups = ctx->cleanups->next) fxp_finish(ctx->cleanups);
+}
+
+void fxp_context_free(fxp_context *ctx) {
+    if (!ctx) return;
+    run_cleanups_down_to(ctx, NULL);
+    fxp_allocator allocator = ctx->allocator;
+    for (fxp_block *block = ctx->blocks, *next; block; block = next) {
+        next = block->next;
+        allocator.release(allocator.user, block);
+    }
+    allocator.release(allocator.user, ctx);
+}
+
+static void *new_block(fxp_context *ctx, size_t size) {
+    fxp_block *block = ctx->allocator.allocate(ctx->allocator.user, sizeof *block + size);
+    if (!block) fxp_unwind(ctx, FXP_NO_MEMORY);
+    *block = (fxp_block){.next = ctx->blocks};
+    if (ctx->blocks) ctx->blocks->previous = block;
+    ctx->blocks = block;
+    return block + 1;
+}
+
+void *fxp_alloc(fxp_context *ctx, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4) fxp_unwind(ctx, FXP_NO_MEMORY);
+    if (bytes >= LARGE) return new_block(ctx, bytes);
+    size_t span = (bytes + !bytes + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (span > ctx->left) {
+        ctx->next = new_block(ctx, ctx->block_size);
+        ctx->left = ctx->block_size;
+        POISON(ctx->next, ctx->left);
+        if (ctx->block_size < LARGEST_BLOCK) ctx->block_size *= 2;
+    }
+    unsigned char *memory = ctx->next;
+    ctx->next += span;
+    ctx->left -= span;
+    UNPOISON(memory, bytes);
+    return memory;
+}
+
+void *fxp_copy(fxp_context *ctx, const void *from, size_t count, size_t size) {
+    void *copy = fxp_alloc(ctx, count, size);
+    if (from && count) memcpy(copy, from, count * size);
+    return copy;
+}
+
+void fxp_discard(fxp_context *ctx, void *memory, size_t size) {
+    if (!memory) return;
+    if (size < LARGE) {
+        POISON(memory, size);
+        return;
+    }
+    fxp_block *block = (fxp_block *)memory - 1;
+    *(block->previous ? &block->previous->next : &ctx->blocks) = block->next;
+    if (block->next) block->next->previous = block->previous;
+    ctx->allocator.release(ctx->allocator.user, block);
+}
+
+void *fxp_grow(fxp_context *ctx, void *items, size_t *capacity, size_t size) {
+    size_t larger = *capacity ? *capacity * 2 : 4;
+    void *grown = fxp_alloc(ctx, larger, size);
+    if (items) memcpy(grown, items, *capacity * size);
+    fxp_discard(ctx, items, *capacity * size);
+    *capacity = larger;
+    return grown;
+}
+
+fxp_status fxp_protect(fxp_context *ctx, void (*body)(void *state), void *state) {
+    jmp_buf here;
+    jmp_buf *const outer = ctx->escape;
+    const fxp_cleanup *const kept = ctx->cleanups;
+    ctx->escape = &here;
+    if (setjmp(here)) {
+        ctx->escape = outer;
+        run_cleanups_down_to(ctx, kept);
+        return ctx->escaped_with;
+    }
+    body(state);
+    ctx->escape = outer;
+    return FXP_OK;
+}
+
+void fxp_unwind(fxp_context *ctx, fxp_status status) {
+    ctx->escaped_with = status;
+    longjmp(*ctx->escape, 1);
+}
+
+void fxp_give_up(fxp_context *ctx, fxp_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    ctx->failure = fxp_vformat(ctx, format, arguments);
+    va_end(arguments);
+    fxp_unwind(ctx, status);
+}
+
+fxp_cleanup *fxp_defer(fxp_context *ctx, void (*run)(void *state), void *state) {
+    fxp_cleanup *cleanup = FXP_NEW(ctx, fxp_cleanup);
+    *cleanup = (fxp_cleanup){.next = ctx->cleanups, .run = run, .state = state};
+    ctx->cleanups = cleanup;
+    return cleanup;
+}
+
+void fxp_finish(fxp_cleanup *cleanup) {
+    void (*run)(void *) = cleanup->run;
+    cleanup->run = NULL;
+    if (run) run(cleanup->state);
+}

@@ -1,0 +1,76 @@
+/* Located errors and warnings, collected in the context for the caller to render. */
+#ifndef FXP_BASE_DIAGNOSTIC_H
+#define FXP_BASE_DIAGNOSTIC_H
+
+#include "base/context.h"
+
+typedef enum fxp_code {
+    FXP_SYNTAX,
+    FXP_BAD_SPEC,
+    FXP_UNDEFINED_NAME,
+    FXP_DUPLICATE_NAME,
+    FXP_UNKNOWN_OP,
+    FXP_BAD_ARGUMENTS,
+    FXP_SHAPE_MISMATCH,
+    FXP_DTYPE_MISMATCH,
+    FXP_ANNOTATION_MISMATCH,
+    FXP_CONSTRAINT_VIOLATION,
+    FXP_SPECIALIZED_DIM,
+    FXP_DATA_DEPENDENT,
+    FXP_EDGE_SIZE,
+    FXP_UNCHECKED_OP,
+    FXP_UNSERIALIZABLE,
+    FXP_MISSING_WEIGHTS,
+    FXP_BAD_WEIGHTS,
+    FXP_BAD_ARCHIVE,
+    FXP_UNSUPPORTED_VERSION,
+    FXP_UNSAFE_CONTENT,
+    FXP_LIMIT,
+    FXP_CODE_COUNT
+} fxp_code;
+
+/* A text that diagnostics quote from. `text` is NULL for a file that is not text. */
+typedef struct fxp_source {
+    const char *name, *text;
+    size_t length;
+    FXP_VEC(size_t) line_starts; /* built when first needed */
+} fxp_source;
+
+/* Lines and columns count from 1, columns in bytes; 0 means unknown. A NULL source is the main input. */
+typedef struct fxp_place {
+    fxp_source *source;
+    uint32_t line, column;
+} fxp_place;
+
+#define FXP_NOWHERE ((fxp_place){0})
+
+struct fxp_diagnostic {
+    fxp_code code;
+    fxp_severity severity;
+    fxp_place place;
+    const char *message;
+    /* The rest may be NULL. */
+    const char *quoted_line; /* the line at `place` */
+    const char *node;
+    const char *origin; /* the model's own Python line, as "file.py:12: code" */
+    const char *help;
+    size_t order; /* of reporting */
+};
+
+/* "shape-mismatch" */
+const char *fxp_code_name(fxp_code code);
+
+fxp_diagnostic *fxp_report(fxp_context *ctx, fxp_severity severity, fxp_code code, fxp_place place,
+                           const char *format, ...) FXP_PRINTF(5, 6);
+#define fxp_error(ctx, ...) fxp_report(ctx, FXP_ERROR, __VA_ARGS__)
+#define fxp_warning(ctx, ...) fxp_report(ctx, FXP_WARNING, __VA_ARGS__)
+/* Reports an error and unwinds with FXP_INVALID. */
+_Noreturn void fxp_fatal(fxp_context *ctx, fxp_code code, fxp_place place, const char *format, ...)
+    FXP_PRINTF(4, 5);
+
+/* Forgets every diagnostic after the first `count`. */
+void fxp_drop_diagnostics(fxp_context *ctx, size_t count);
+/* Puts the diagnostics in the order of their places, file by file. */
+void fxp_sort_diagnostics(fxp_context *ctx);
+
+#endif

@@ -1,0 +1,23 @@
+/* Bytes that can be read at any offset: a file, a spooled pipe, or the caller's memory.
+ * A failed read unwinds with FXP_IO_ERROR. Files stay open until the context is freed. */
+#ifndef FXP_BASE_INPUT_H
+#define FXP_BASE_INPUT_H
+
+#include "base/diagnostic.h"
+
+typedef struct fxp_input {
+    const char *name;
+    uint64_t size;
+    const unsigned char *memory; /* NULL when the bytes are in `descriptor` */
+    int descriptor;
+} fxp_input;
+
+/* The path "-" is standard input. */
+const fxp_input *fxp_open_input(fxp_context *ctx, const char *path);
+/* The bytes are borrowed, and must outlive the context. */
+const fxp_input *fxp_memory_input(fxp_context *ctx, const char *name, const void *bytes, size_t size);
+void fxp_read_input(fxp_context *ctx, const fxp_input *input, uint64_t offset, void *into, size_t size);
+/* The whole input, followed by a NUL; past FXP_MAX_TEXT_BYTES that is a fatal `limit`. */
+fxp_source *fxp_read_source(fxp_context *ctx, const fxp_input *input);
+
+#endif

@@ -1,0 +1,292 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct fxp_name_slot {
+    const char *text;
+    uint32_t length, hash;
+};
+
+uint64_t fxp_hash_bytes(const void *bytes, size_t length) {
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    const unsigned char *at = bytes;
+    uint64_t hash = length * odd, word = 0;
+    for (; length >= 8; length -= 8, at += 8) {
+        /* Spelt out, so that the hash does not depend on byte order; compilers make it one load. */
+        word = (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
+               (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+        hash = (hash ^ word) * odd;
+        hash ^= hash >> 32;
+    }
+    for (word = 0; length; length--) word = word << 8 | *at++;
+    hash = (hash ^ word) * odd;
+    hash = (hash ^ hash >> 32) * odd;
+    return hash ^ hash >> 32;
+}
+
+static void grow_names(fxp_context *ctx) {
+    size_t capacity = ctx->name_capacity ? ctx->name_capacity * 2 : 256;
+    fxp_name_slot *slots = FXP_NEW_ARRAY(ctx, fxp_name_slot, capacity);
+    for (size_t i = 0; i < ctx->name_capacity; i++) {
+        if (!ctx->names[i].text) continue;
+        size_t at = ctx->names[i].hash & (capacity - 1);
+        while (slots[at].text) at = (at + 1) & (capacity - 1);
+        slots[at] = ctx->names[i];
+    }
+    fxp_discard(ctx, ctx->names, ctx->name_capacity * sizeof *slots);
+    ctx->names = slots;
+    ctx->name_capacity = capacity;
+}
+
+const char *fxp_intern(fxp_context *ctx, const char *text, size_t length) {
+    if (!length) text = "";
+    if (ctx->name_count * 2 >= ctx->name_capacity) grow_names(ctx);
+    uint32_t hash = (uint32_t)fxp_hash_bytes(text, length);
+    size_t mask = ctx->name_capacity - 1, at = hash & mask;
+    for (; ctx->names[at].text; at = (at + 1) & mask) {
+        const fxp_name_slot *slot = &ctx->names[at];
+        if (slot->hash == hash && slot->length == length && memcmp(slot->text, text, length) == 0)
+            return slot->text;
+    }
+    char *copy = fxp_alloc(ctx, length + 1, 1);
+    memcpy(copy, text, length);
+    ctx->names[at] = (fxp_name_slot){copy, (uint32_t)length, hash};
+    ctx->name_count++;
+    return copy;
+}
+
+const char *fxp_name(fxp_context *ctx, const char *text) { return fxp_intern(ctx, text, strlen(text)); }
+
+static char *reserve(fxp_buffer *out, size_t length) {
+    if (out->length + length >= out->capacity || !out->bytes) {
+        size_t capacity = out->capacity ? out->capacity * 2 : 48;
+        if (capacity <= out->length + length) capacity = out->length + length + 1;
+        char *bytes = fxp_alloc(out->ctx, capacity, 1);
+        if (out->bytes) memcpy(bytes, out->bytes, out->length);
+        fxp_discard(out->ctx, out->bytes, out->capacity);
+        out->bytes = bytes;
+        out->capacity = capacity;
+    }
+    char *end = out->bytes + out->length;
+    out->length += length;
+    end[length] = '\0';
+    return end;
+}
+
+void fxp_put_bytes(fxp_buffer *out, const void *bytes, size_t length) {
+    char *end = reserve(out, length);
+    if (length) memcpy(end, bytes, length);
+}
+
+void fxp_put(fxp_buffer *out, const char *text) { fxp_put_bytes(out, text, strlen(text)); }
+
+void fxp_put_char(fxp_buffer *out, char character) { *reserve(out, 1) = character; }
+
+void fxp_put_int(fxp_buffer *out, int64_t value) {
+    char digits[20];
+    size_t at = sizeof digits;
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do digits[--at] = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0) digits[--at] = '-';
+    fxp_put_bytes(out, digits + at, sizeof digits - at);
+}
+
+/* Gives the shortest decimal digits of a finite, non-negative value, and its decimal exponent. */
+static int shortest_digits(double value, char digits[static 18]) {
+    char text[40];
+    for (int precision = 0; precision <= 16; precision++) {
+        (void)snprintf(text, sizeof text, "%.*e", precision, value);
+        if (strtod(text, NULL) == value) break;
+    }
+    const char *at = text;
+    size_t count = 0;
+    for (; *at != 'e'; at++)
+        if (*at >= '0' && *at <= '9') digits[count++] = *at;
+    digits[count] = '\0';
+    return (int)strtol(at + 1, NULL, 10);
+}
+
+void fxp_put_double(fxp_buffer *out, double value) {
+    if (!isnan(value) && signbit(value)) fxp_put_char(out, '-');
+    if (!isfinite(value)) {
+        fxp_put(out, isnan(value) ? "nan" : "inf");
+        return;
+    }
+    char digits[18] = "";
+    int exponent = shortest_digits(fabs(value), digits), count = (int)strlen(digits);
+    if (exponent < -4 || exponent >= 16) {
+        fxp_putf(out, "%c%s%se%+03d", digits[0], count > 1 ? "." : "", digits + 1, exponent);
+    } else if (exponent < 0) {
+        fxp_putf(out, "0.%.*s%s", -exponent - 1, "0000", digits);
+    } else {
+        for (int i = 0; i <= exponent; i++) fxp_put_bytes(out, i < count ? digits + i : "0", 1);
+        fxp_putf(out, ".%s", count > exponent + 1 ? digits + exponent + 1 : "0");
+    }
+}
+
+/* The length of the well-formed character at `at`, or 0. */
+static size_t decode_utf8(const unsigned char *at, size_t left, uint32_t *code) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = *at;
+    if (*at < 0x80) return 1;
+    size_t length = *at >= 0xF8 ? 0 : *at >= 0xF0 ? 4 : *at >= 0xE0 ? 3 : *at >= 0xC0 ? 2 : 0;
+    if (!length || length > left) return 0;
+    *code &= 0x7FU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xC0) != 0x80) return 0;
+        *code = *code << 6 | (at[i] & 0x3FU);
+    }
+    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
+    return *code < least[length] || *code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+size_t fxp_valid_utf8_length(const char *text, size_t length) {
+    size_t at = 0;
+    while (at < length) {
+        uint64_t word;
+        if (length - at >= 8 && (memcpy(&word, text + at, 8), !(word & UINT64_C(0x8080808080808080)))) {
+            at += 8;
+            continue;
+        }
+        uint32_t code;
+        size_t step = decode_utf8((const unsigned char *)text + at, length - at, &code);
+        if (!step) break;
+        at += step;
+    }
+    return at;
+}
+
+/* Control characters, and those that YAML takes for a line break or refuses. */
+static bool needs_escape(uint32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x2028 || code == 0x2029 ||
+           code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
+}
+
+void fxp_put_quoted(fxp_buffer *out, const char *text) {
+    const unsigned char *at = (const unsigned char *)text, *end = at + strlen(text);
+    fxp_put_char(out, '"');
+    while (at < end) {
+        const unsigned char *plain = at;
+        while (*at >= 0x20 && *at < 0x7F && *at != '"' && *at != '\\') at++;
+        fxp_put_bytes(out, plain, (size_t)(at - plain));
+        if (at == end) break;
+        uint32_t code;
+        size_t length = decode_utf8(at, (size_t)(end - at), &code);
+        if (!length) {
+            fxp_put(out, "\\ufffd");
+        } else if (code == '"' || code == '\\' || code == '\n') {
+            fxp_put(out, code == '"' ? "\\\"" : code == '\n' ? "\\n" : "\\\\");
+        } else if (needs_escape(code)) {
+            fxp_putf(out, "\\u%04x", (unsigned)code);
+        } else {
+            fxp_put_bytes(out, at, length);
+        }
+        at += length ? length : 1;
+    }
+    fxp_put_char(out, '"');
+}
+
+static FXP_PRINTF(2, 0) void put_formatted(fxp_buffer *out, const char *format, va_list arguments) {
+    char small[256];
+    va_list first;
+    va_copy(first, arguments);
+    int needed = vsnprintf(small, sizeof small, format, first);
+    va_end(first);
+    size_t length = needed > 0 ? (size_t)needed : 0;
+    if (length < sizeof small)
+        fxp_put_bytes(out, small, length);
+    else
+        (void)vsnprintf(reserve(out, length), length + 1, format, arguments);
+}
+
+void fxp_putf(fxp_buffer *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(out, format, arguments);
+    va_end(arguments);
+}
+
+const char *fxp_buffer_text(const fxp_buffer *buffer) { return buffer->length ? buffer->bytes : ""; }
+
+void fxp_flush(fxp_buffer *buffer, const fxp_sink *sink) {
+    if (buffer->length && !sink->write(sink->user, buffer->bytes, buffer->length))
+        fxp_give_up(buffer->ctx, FXP_IO_ERROR, "cannot write the output: %s", strerror(errno));
+    buffer->length = 0;
+}
+
+const char *fxp_vformat(fxp_context *ctx, const char *format, va_list arguments) {
+    fxp_buffer out = {.ctx = ctx};
+    put_formatted(&out, format, arguments);
+    return fxp_buffer_text(&out);
+}
+
+const char *fxp_format(fxp_context *ctx, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = fxp_vformat(ctx, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+double fxp_parse_double(const char *text, const char **end) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t callers = uselocale(plain);
+    char *stop;
+    double value = strtod(text, &stop);
+    uselocale(callers);
+    if (plain) freelocale(plain);
+    if (end) *end = stop;
+    return value;
+}
+
+bool fxp_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool fxp_ends_with(const char *text, const char *suffix) {
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+enum { LONGEST_SUGGESTION = 96 };
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+/* Insertions, deletions, replacements and swaps of neighbours. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t rows[3][LONGEST_SUGGESTION + 1] = {{0}};
+    for (size_t j = 0; j <= b_length; j++) rows[0][j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            row[j] = smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = smaller(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+void fxp_consider(fxp_suggestion *suggestion, const char *candidate) {
+    const char *wanted = suggestion->wanted;
+    size_t wanted_length = strlen(wanted), length = strlen(candidate);
+    if (wanted_length > LONGEST_SUGGESTION || length > LONGEST_SUGGESTION) return;
+    size_t shorter = smaller(wanted_length, length), allowed = smaller(3, (wanted_length + 1) / 3);
+    size_t gap = wanted_length + length - 2 * shorter;
+    size_t distance = gap > allowed ? gap : edit_distance(wanted, wanted_length, candidate, length);
+    if (distance > allowed) {
+        if (shorter < 3 || strncmp(wanted, candidate, shorter) != 0) return;
+        distance = allowed + gap; /* an abbreviation ranks below any misspelling */
+    }
+    if (suggestion->best && distance >= suggestion->distance) return;
+    suggestion->best = candidate;
+    suggestion->distance = distance;
+}

@@ -1,0 +1,52 @@
+/* Strings: interned names, a growable buffer, and spelling suggestions. */
+#ifndef FXP_BASE_TEXT_H
+#define FXP_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include "base/context.h"
+
+/* Equal texts give the same pointer, so interned names compare with == and serve as map keys. */
+const char *fxp_intern(fxp_context *ctx, const char *text, size_t length);
+const char *fxp_name(fxp_context *ctx, const char *text);
+uint64_t fxp_hash_bytes(const void *bytes, size_t length);
+
+/* Empty when only `ctx` is set. Once anything is appended, `bytes` ends in a NUL. */
+typedef struct fxp_buffer {
+    fxp_context *ctx;
+    char *bytes;
+    size_t length, capacity;
+} fxp_buffer;
+
+void fxp_put_bytes(fxp_buffer *out, const void *bytes, size_t length);
+void fxp_put(fxp_buffer *out, const char *text);
+void fxp_put_char(fxp_buffer *out, char character);
+void fxp_put_int(fxp_buffer *out, int64_t value);
+/* As Python's repr writes it: the shortest digits that read back, "1.0", "1e-300", "inf", "nan". */
+void fxp_put_double(fxp_buffer *out, double value);
+/* In double quotes, with escapes that JSON, YAML and Python all read alike. Bad UTF-8 becomes U+FFFD. */
+void fxp_put_quoted(fxp_buffer *out, const char *text);
+void fxp_putf(fxp_buffer *out, const char *format, ...) FXP_PRINTF(2, 3);
+const char *fxp_buffer_text(const fxp_buffer *buffer);
+/* Writes the buffer to the sink and empties it; unwinds with FXP_IO_ERROR if that fails. */
+void fxp_flush(fxp_buffer *buffer, const fxp_sink *sink);
+
+const char *fxp_format(fxp_context *ctx, const char *format, ...) FXP_PRINTF(2, 3);
+const char *fxp_vformat(fxp_context *ctx, const char *format, va_list arguments) FXP_PRINTF(2, 0);
+
+/* strtod with "." as the decimal point, whatever the caller's locale. */
+double fxp_parse_double(const char *text, const char **end);
+bool fxp_starts_with(const char *text, const char *prefix);
+bool fxp_ends_with(const char *text, const char *suffix);
+/* How many leading bytes are well-formed UTF-8. */
+size_t fxp_valid_utf8_length(const char *text, size_t length);
+
+/* Offer each candidate to fxp_consider; `best` stays NULL unless one is a likely misspelling. */
+typedef struct fxp_suggestion {
+    const char *wanted, *best;
+    size_t distance;
+} fxp_suggestion;
+
+void fxp_consider(fxp_suggestion *suggestion, const char *candidate);
+
+#endif

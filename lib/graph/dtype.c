@@ -1,0 +1,82 @@
+#include "graph/dtype.h"
+
+#include <string.h>
+
+#include "base/context.h"
+
+static const fxp_dtype_info table[FXP_DTYPE_COUNT] = {[FXP_NO_DTYPE] = {"?", "?", 0, 0, FXP_CATEGORY_BITS},
+#define ROW(id, abbreviation, name, bytes, category, number)                                                 \
+    [FXP_##id] = {abbreviation, name, bytes, number, FXP_CATEGORY_##category},
+                                                      FXP_DTYPES(ROW)
+#undef ROW
+};
+
+const fxp_dtype_info *fxp_dtype_info_of(fxp_dtype dtype) { return &table[dtype]; }
+
+static bool spells(const char *word, const char *text, size_t length) {
+    return length && word[0] == text[0] && strlen(word) == length && memcmp(word, text, length) == 0;
+}
+
+fxp_dtype fxp_dtype_by_abbreviation(const char *text, size_t length) {
+    for (fxp_dtype dtype = FXP_BOOL; dtype < FXP_DTYPE_COUNT; dtype++)
+        if (spells(table[dtype].abbreviation, text, length)) return dtype;
+    return FXP_NO_DTYPE;
+}
+
+fxp_dtype fxp_dtype_by_name(const char *text, size_t length) {
+    static const struct {
+        char name[8];
+        fxp_dtype dtype;
+    } aliases[] = {{"short", FXP_I16}, {"int", FXP_I32},    {"long", FXP_I64},
+                   {"half", FXP_F16},  {"float", FXP_F32},  {"double", FXP_F64},
+                   {"chalf", FXP_C32}, {"cfloat", FXP_C64}, {"cdouble", FXP_C128}};
+    for (fxp_dtype dtype = FXP_BOOL; dtype < FXP_DTYPE_COUNT; dtype++)
+        if (spells(table[dtype].name, text, length)) return dtype;
+    for (size_t i = 0; i < FXP_COUNT(aliases); i++)
+        if (spells(aliases[i].name, text, length)) return aliases[i].dtype;
+    return FXP_NO_DTYPE;
+}
+
+fxp_dtype fxp_dtype_by_torch_number(int64_t number) {
+    for (fxp_dtype dtype = FXP_BOOL; number && dtype < FXP_DTYPE_COUNT; dtype++)
+        if (table[dtype].torch_number == number) return dtype;
+    return FXP_NO_DTYPE;
+}
+
+fxp_dtype fxp_real_dtype(fxp_dtype dtype) {
+    return dtype == FXP_C32 ? FXP_F16 : dtype == FXP_C64 ? FXP_F32 : dtype == FXP_C128 ? FXP_F64 : dtype;
+}
+
+fxp_dtype fxp_complex_dtype(fxp_dtype real) {
+    switch (fxp_real_dtype(real)) {
+    case FXP_F16: return FXP_C32;
+    case FXP_BF16:
+    case FXP_F32: return FXP_C64;
+    case FXP_F64: return FXP_C128;
+    default: return FXP_NO_DTYPE;
+    }
+}
+
+static bool is_wide_unsigned(fxp_dtype dtype) {
+    return dtype == FXP_U16 || dtype == FXP_U32 || dtype == FXP_U64;
+}
+
+static bool never_promotes(fxp_dtype dtype) {
+    return table[dtype].category == FXP_CATEGORY_BITS ||
+           (table[dtype].category == FXP_CATEGORY_FLOAT && table[dtype].bytes == 1);
+}
+
+fxp_dtype fxp_promote_types(fxp_dtype a, fxp_dtype b) {
+    if (a == b) return a;
+    if (never_promotes(a) || never_promotes(b)) return FXP_NO_DTYPE;
+    if (table[a].category < table[b].category) return fxp_promote_types(b, a);
+    if (is_wide_unsigned(a) || is_wide_unsigned(b))
+        return table[a].category == FXP_CATEGORY_FLOAT ? a : FXP_NO_DTYPE;
+    if (table[a].category == FXP_CATEGORY_COMPLEX)
+        return fxp_complex_dtype(fxp_promote_types(fxp_real_dtype(a), fxp_real_dtype(b)));
+    if (table[a].category != table[b].category) return a;
+    if (table[a].bytes != table[b].bytes) return table[a].bytes > table[b].bytes ? a : b;
+    return table[a].category == FXP_CATEGORY_FLOAT ? FXP_F32 : FXP_I16; /* f16 with bf16, u8 with i8 */
+}
+
+bool fxp_can_cast(fxp_dtype from, fxp_dtype to) { return table[from].category <= table[to].category; }

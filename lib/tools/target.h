@@ -1,0 +1,17 @@
+/* Who must be able to load an archive, and whether a program fits them. */
+#ifndef FXP_TOOLS_TARGET_H
+#define FXP_TOOLS_TARGET_H
+
+#include "registry/registry.h"
+
+typedef struct fxp_target {
+    const char *name;  /* "torch", "torch-2.7", "fxport" */
+    unsigned releases; /* all of which must load it; 0 for the protobuf record alone */
+} fxp_target;
+
+/* An unknown name unwinds with FXP_MISUSE. */
+fxp_target fxp_parse_target(fxp_context *ctx, const char *name);
+/* Reports, as `unserializable`, everything in a verified program that the target cannot hold. */
+void fxp_check_fit(fxp_program *program, const fxp_target *target);
+
+#endif

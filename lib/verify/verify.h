@@ -1,0 +1,35 @@
+/* The tracer-verifier: the one judge of a program, whichever reader built it. */
+#ifndef FXP_VERIFY_VERIFY_H
+#define FXP_VERIFY_VERIFY_H
+
+#include "graph/program.h"
+
+/* Types every node, derives the guards, and reports every independent fault. */
+void fxp_verify_program(fxp_program *program);
+
+/* The rest need a verified program without errors. */
+
+typedef struct fxp_dim_value {
+    const char *name;
+    int64_t size;
+} fxp_dim_value;
+
+/* Each node's type, by id, with these dims fixed. Reports the ranges, guards and requirements that the sizes
+ * break, and then returns NULL. The name of no dim unwinds with FXP_MISUSE. */
+const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *values, size_t count);
+
+/* Reports unless that axis of that top-level value is free over its recorded range. */
+void fxp_verify_dynamic(fxp_program *program, const char *value, int64_t axis);
+
+/* The sizes that a dim may really take. */
+typedef struct fxp_allowed {
+    fxp_range range;
+    int64_t step, remainder; /* size % step == remainder; the step is 1 where any will do */
+    bool exact;              /* every such size is allowed, whatever the other dims are */
+} fxp_allowed;
+
+fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim);
+/* "at least 33", "28 or 29", "a multiple of 8 from 8 to 4096" */
+const char *fxp_allowed_text(fxp_context *ctx, fxp_allowed allowed);
+
+#endif
