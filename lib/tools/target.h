@@ -11,7 +11,13 @@ typedef struct fxp_target {
 
 /* An unknown name unwinds with FXP_MISUSE. */
 fxp_target fxp_parse_target(fxp_context *ctx, const char *name);
-/* Reports, as `unserializable`, everything in a verified program that the target cannot hold. */
+/* The target of that release alone. */
+fxp_target fxp_release_target(fxp_context *ctx, fxp_release release);
+/* The target's oldest release, which decides the archive's layout. The target is not "fxport". */
+fxp_release fxp_oldest_release(const fxp_target *target);
+
+/* Reports, as `unserializable`, everything in a verified program that the target cannot hold. After errors
+ * it still checks the operators and the literal dtypes. */
 void fxp_check_fit(fxp_program *program, const fxp_target *target);
 
 #endif
