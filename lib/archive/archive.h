@@ -1,9 +1,60 @@
-/* The .pt2 archive: fxport's own, and those of every supported PyTorch release. */
+/* The .pt2 archive: fxport's own, and those of every supported PyTorch release.
+ *
+ * Weights are stored once and described once. Beside a record of PyTorch's they are where and as that release
+ * wants them; with the protobuf record alone they are data/weights/weight_N, listed in proto/weights.pb. */
 #ifndef FXP_ARCHIVE_ARCHIVE_H
 #define FXP_ARCHIVE_ARCHIVE_H
 
-#include "base/input.h"
+#include "archive/weights.h"
 #include "tools/target.h"
+
+#define FXP_FORMAT_MAJOR 1
+#define FXP_FORMAT_MINOR 0
+
+typedef enum fxp_archive_layout {
+    FXP_LAYOUT_FXPORT, /* no record of PyTorch's */
+    FXP_LAYOUT_FLAT,   /* up to 2.7: serialized_exported_program.json and serialized_*.pt, with no root folder
+                        */
+    FXP_LAYOUT_PICKLED, /* 2.8: models/NAME.json and data/weights/NAME.pt */
+    FXP_LAYOUT_RAW      /* later: models/NAME.json and data/weights/NAME_weights_config.json */
+} fxp_archive_layout;
+
+/* An entry that fxport passes on without reading it. */
+typedef struct fxp_carried_entry {
+    const char *name; /* below the root folder; the flat layout's extra_files/NAME is extra/NAME */
+    fxp_zip_entry *entry;
+} fxp_carried_entry;
+
+/* Something that would run code in PyTorch's loader. */
+typedef struct fxp_unsafe_finding {
+    const char *entry; /* its full name */
+    const char *what;  /* the rest of a sentence about the entry: "is a pickle that calls posix.system" */
+} fxp_unsafe_finding;
+
+struct fxp_archive {
+    fxp_zip *zip;
+    fxp_archive_layout layout;
+    const char *root;  /* "model/", or "" */
+    const char *model; /* NAME above, nearly always "model" */
+
+    fxp_zip_entry *proto_record, *torch_record; /* either may be NULL */
+    fxp_zip_entry *example_inputs;              /* a torch.save file; NULL if absent or empty */
+    FXP_VEC(fxp_carried_entry) carried; /* all but records, weights, example inputs and version marks */
+
+    uint32_t format_major, format_minor; /* of the protobuf record */
+    /* Set when PyTorch's record is read, which beside a protobuf record is only when the two are compared. */
+    int64_t schema_major, schema_minor;
+    const char *torch_version; /* NULL if the record does not say */
+
+    fxp_weights weights; /* all that it lists, whether or not an input takes them */
+    FXP_VEC(fxp_unsafe_finding) unsafe;
+    bool audited; /* `unsafe` is complete */
+};
+
+/* Adds to `unsafe`, unless the same is there. Audit and export turn these into `unsafe-content`. */
+void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format, ...) FXP_PRINTF(3, 4);
+/* The layout that an archive for this target has. */
+fxp_archive_layout fxp_target_layout(const fxp_target *target);
 
 /* Whether the input is binary, and so for fxp_read_archive to read or to refuse by name. */
 bool fxp_is_binary_input(fxp_context *ctx, const fxp_input *input);

@@ -1,0 +1,16 @@
+/* Writes the entries that torch.export.load reads. */
+#ifndef FXP_ARCHIVE_TORCH_WRITE_H
+#define FXP_ARCHIVE_TORCH_WRITE_H
+
+#include "archive/archive.h"
+
+/* Writes PyTorch's record, version marks, example inputs, and every weight of the plan, in the layout that
+ * fxp_target_layout gives and under the model name "model". The program is verified and fits the target, and
+ * is left unchanged. A weight without storage becomes a meta tensor.
+ *
+ * `writer` is empty and adds the root folder itself. The caller has judged unsafe content and warned of
+ * missing weights; it then adds the carried entries and proto/model.pb, and finishes the ZIP. */
+void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *options,
+                             const fxp_weight_plan *plan, fxp_zip_writer *writer);
+
+#endif

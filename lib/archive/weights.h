@@ -1,0 +1,67 @@
+/* The values of parameters, buffers and constants. They stay on disk, and are only ever streamed. */
+#ifndef FXP_ARCHIVE_WEIGHTS_H
+#define FXP_ARCHIVE_WEIGHTS_H
+
+#include "archive/zip.h"
+#include "graph/program.h"
+
+/* Little-endian bytes. Weights that are tied, or views of one another, point to the same storage. */
+typedef struct fxp_storage {
+    uint64_t size;
+    fxp_zip_entry *entry; /* all of this entry, */
+    fxp_span span;        /* or else these bytes */
+} fxp_storage;
+
+struct fxp_weight {
+    const char *name;  /* interned; an input's target, such as "net1.weight" */
+    bool is_parameter; /* an nn.Parameter */
+    bool is_constant;  /* kept with PyTorch's constants, as non-persistent buffers are, not its state dict */
+    bool requires_grad;
+    /* A tensor subclass or custom object: `storage` is its pickle, and what follows may be unset. */
+    bool pickled;
+    fxp_dtype dtype;
+    int rank;
+    const int64_t *sizes, *strides; /* strides and offset count elements */
+    int64_t offset;
+    const char *device;         /* interned; NULL is "cpu" */
+    const fxp_storage *storage; /* NULL if there are no values: a meta tensor, or an empty entry */
+    bool loads_as_zeros;        /* an empty entry, which PyTorch fills with zeros without a word */
+};
+
+typedef FXP_VEC(fxp_weight *) fxp_weights;
+
+const fxp_storage *fxp_entry_storage(fxp_context *ctx, fxp_zip_entry *entry);
+/* Row-major strides. */
+const int64_t *fxp_dense_strides(fxp_context *ctx, const int64_t *sizes, int rank);
+/* Why the rank, sizes, strides or offset are impossible or reach outside the storage; NULL if all is well.
+ * Whatever follows takes only weights that pass. */
+const char *fxp_weight_fault(fxp_context *ctx, const fxp_weight *weight);
+
+/* Elements times the size of one. */
+uint64_t fxp_weight_bytes(const fxp_weight *weight);
+/* Whether it has values, or has no element that could need one. */
+bool fxp_has_values(const fxp_weight *weight);
+/* "f32[50, 100]" */
+const char *fxp_weight_type_text(fxp_context *ctx, const fxp_weight *weight);
+/* Passes on its elements in row-major order, whatever the strides, in bounded memory and with the checksum
+ * compared. A pickled weight gives its pickle, and one without values gives nothing. */
+void fxp_stream_weight(fxp_context *ctx, const fxp_weight *weight, fxp_consumer *consume, void *state);
+
+/* Whether the input is a parameter, buffer, constant or custom object. */
+bool fxp_takes_weight(const fxp_input_spec *input);
+
+/* What an archive is to hold. */
+typedef struct fxp_weight_plan {
+    /* One for each target of the signature, in its order, then what else the input archive held. Name, kind
+     * and device are the input's. A weight that was never given is here with its input's type and no storage.
+     */
+    fxp_weights weights;
+    FXP_VEC(const fxp_storage *) storages; /* each once, in order of first use */
+    fxp_map storage_numbers;               /* storage -> .index in `storages` */
+} fxp_weight_plan;
+
+fxp_weight_plan fxp_plan_weights(fxp_program *program);
+/* Writes the storage as one stored entry, comparing its checksum on the way. */
+void fxp_copy_storage(fxp_zip_writer *writer, const char *name, const fxp_storage *storage);
+
+#endif
