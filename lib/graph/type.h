@@ -29,6 +29,8 @@ struct fxp_type {
 
     /* Values that an integer tensor's least and greatest elements really have, if it has any; else NULL. */
     const fxp_expr *least, *greatest;
+    /* With those bounds: each element, in row-major order, is this much more than the last; 0 if unknown. */
+    int64_t value_step;
     /* What the type would be on CUDA, where that differs and the device is not stated. */
     const fxp_type *on_cuda;
 
