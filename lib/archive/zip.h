@@ -44,12 +44,14 @@ bool fxp_has_zip_magic(const void *bytes, size_t size);
 /* These read the directory alone. What torch.save writes is a ZIP, and so nests in a .pt2. */
 fxp_zip *fxp_open_zip(fxp_context *ctx, const fxp_input *input);
 fxp_zip *fxp_open_nested_zip(fxp_zip_entry *entry);
-/* The entry named `folder` + `name`, or NULL. */
+/* The entry named `folder` + `name` in any case, as PyTorch finds them; or NULL. */
 fxp_zip_entry *fxp_find_entry(const fxp_zip *zip, const char *folder, const char *name);
 
 /* Passes on the content in pieces, in bounded memory. The checksum is compared after the last piece. */
 void fxp_stream_entry(fxp_zip_entry *entry, fxp_consumer *consume, void *state);
-/* The checked content and a NUL; past FXP_MAX_TEXT_BYTES that is a fatal `limit`.
+/* A fatal `limit` if the entry is too large, or too much compressed, to be parsed as a record. */
+void fxp_limit_entry(const fxp_zip_entry *entry);
+/* The checked content and a NUL, within those limits.
  * fxp_discard(ctx, content, entry->size + 1) gives it back. */
 char *fxp_read_entry(fxp_zip_entry *entry);
 /* Compares the checksum, unless that has been done. */

@@ -20,4 +20,11 @@ void fxp_read_input(fxp_context *ctx, const fxp_input *input, uint64_t offset, v
 /* The whole input, followed by a NUL; past FXP_MAX_TEXT_BYTES that is a fatal `limit`. */
 fxp_source *fxp_read_source(fxp_context *ctx, const fxp_input *input);
 
+/* Collects a stream for reading at any offset: in memory while it is small, then in a nameless file. */
+typedef struct fxp_spool fxp_spool;
+
+fxp_spool *fxp_new_spool(fxp_context *ctx, const char *name);
+void fxp_spool_bytes(void *spool, const void *bytes, size_t size);
+const fxp_input *fxp_spooled_input(const fxp_spool *spool);
+
 #endif

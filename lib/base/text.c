@@ -214,9 +214,13 @@ void fxp_putf(fxp_buffer *out, const char *format, ...) {
 
 const char *fxp_buffer_text(const fxp_buffer *buffer) { return buffer->length ? buffer->bytes : ""; }
 
+void fxp_write_sink(fxp_context *ctx, const fxp_sink *sink, const void *bytes, size_t size) {
+    if (size && !sink->write(sink->user, bytes, size))
+        fxp_give_up(ctx, FXP_IO_ERROR, "cannot write the output: %s", strerror(errno));
+}
+
 void fxp_flush(fxp_buffer *buffer, const fxp_sink *sink) {
-    if (buffer->length && !sink->write(sink->user, buffer->bytes, buffer->length))
-        fxp_give_up(buffer->ctx, FXP_IO_ERROR, "cannot write the output: %s", strerror(errno));
+    fxp_write_sink(buffer->ctx, sink, buffer->bytes, buffer->length);
     buffer->length = 0;
 }
 

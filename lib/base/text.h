@@ -28,7 +28,9 @@ void fxp_put_double(fxp_buffer *out, double value);
 void fxp_put_quoted(fxp_buffer *out, const char *text);
 void fxp_putf(fxp_buffer *out, const char *format, ...) FXP_PRINTF(2, 3);
 const char *fxp_buffer_text(const fxp_buffer *buffer);
-/* Writes the buffer to the sink and empties it; unwinds with FXP_IO_ERROR if that fails. */
+/* Unwinds with FXP_IO_ERROR if that fails. */
+void fxp_write_sink(fxp_context *ctx, const fxp_sink *sink, const void *bytes, size_t size);
+/* Writes the buffer to the sink likewise, and empties it. */
 void fxp_flush(fxp_buffer *buffer, const fxp_sink *sink);
 
 const char *fxp_format(fxp_context *ctx, const char *format, ...) FXP_PRINTF(2, 3);

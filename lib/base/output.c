@@ -1,0 +1,162 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for O_TMPFILE */
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum { MOST_LINKS = 40, MOST_ATTEMPTS = 1000, NAME_ROOM = 64, OPEN_FLAGS = O_WRONLY | O_CLOEXEC | O_NOCTTY };
+
+struct fxp_output {
+    fxp_context *ctx;
+    const char *path;        /* as it was given */
+    const char *destination; /* with links followed; NULL when writing in place */
+    int descriptor;
+    char *temporary; /* the destination's folder, and room for a name */
+    size_t folder_length;
+    bool named;           /* `temporary` exists */
+    char link[NAME_ROOM]; /* by which a file without a name can be given one */
+};
+
+bool fxp_should_retry(int descriptor, bool writing) {
+    if (errno != EAGAIN) return errno == EINTR;
+    struct pollfd wanted = {.fd = descriptor, .events = writing ? POLLOUT : POLLIN};
+    return poll(&wanted, 1, -1) >= 0 || errno == EINTR;
+}
+
+bool fxp_write_all(int descriptor, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(descriptor, (const char *)bytes + done, size - done);
+        if (put < 0 && !fxp_should_retry(descriptor, true)) return false;
+        if (put > 0) done += (size_t)put;
+    }
+    return true;
+}
+
+static _Noreturn void cannot_write(const fxp_output *output, int error) {
+    fxp_give_up(output->ctx, FXP_IO_ERROR, "cannot write %s: %s", output->path, strerror(error));
+}
+
+static void abandon(void *state) {
+    fxp_output *output = state;
+    if (output->descriptor >= 0) (void)close(output->descriptor);
+    if (output->named) (void)unlink(output->temporary);
+}
+
+static int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static const char *follow_links(const fxp_output *output) {
+    const char *path = output->path;
+    for (int i = 0; i < MOST_LINKS; i++) {
+        char target[PATH_MAX];
+        ssize_t length = readlink(path, target, sizeof target);
+        if (length <= 0) return path;
+        int kept = target[0] == '/' ? 0 : folder_length(path);
+        path = fxp_format(output->ctx, "%.*s%.*s", kept, path, (int)length, target);
+    }
+    cannot_write(output, ELOOP);
+}
+
+/* A file without a name vanishes however the process ends, even by SIGKILL. */
+static bool open_nameless(fxp_output *output) {
+#ifdef O_TMPFILE
+    output->descriptor = open(output->folder_length ? output->temporary : ".", OPEN_FLAGS | O_TMPFILE, 0666);
+    if (output->descriptor < 0) return false;
+    (void)snprintf(output->link, sizeof output->link, "/proc/self/fd/%d", output->descriptor);
+    if (access(output->link, F_OK) == 0) return true;
+    (void)close(output->descriptor);
+#endif
+    output->descriptor = -1;
+    return false;
+}
+
+/* Gives the open file a fresh name beside the destination, or creates it under one. */
+static bool take_temporary_name(fxp_output *output) {
+    for (int attempt = 0; attempt < MOST_ATTEMPTS && !output->named; attempt++) {
+        (void)snprintf(output->temporary + output->folder_length, NAME_ROOM, ".fxport-%ld-%d.tmp",
+                       (long)getpid(), attempt);
+        if (output->descriptor >= 0) {
+            output->named =
+                linkat(AT_FDCWD, output->link, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+        } else {
+            output->descriptor = open(output->temporary, OPEN_FLAGS | O_CREAT | O_EXCL, 0666);
+            output->named = output->descriptor >= 0;
+        }
+        if (!output->named && errno != EEXIST) break;
+    }
+    return output->named;
+}
+
+static void open_temporary(fxp_output *output, const char *destination) {
+    output->destination = destination;
+    output->folder_length = (size_t)folder_length(destination);
+    output->temporary = fxp_alloc(output->ctx, output->folder_length + NAME_ROOM, 1);
+    memcpy(output->temporary, destination, output->folder_length);
+    if (!open_nameless(output) && !take_temporary_name(output)) cannot_write(output, errno);
+}
+
+fxp_output *fxp_open_output(fxp_context *ctx, const char *path) {
+    fxp_output *output = FXP_NEW(ctx, fxp_output);
+    *output = (fxp_output){.ctx = ctx, .path = path, .descriptor = -1};
+    fxp_defer(ctx, abandon, output);
+    struct stat old, followed;
+    bool exists = stat(path, &old) == 0;
+    if (!exists && (errno != ENOENT || !*path)) cannot_write(output, errno);
+    const char *destination = follow_links(output);
+    /* /dev/stdout can lead to a regular file that has no name any more. */
+    if (exists && (!S_ISREG(old.st_mode) || stat(destination, &followed) != 0)) {
+        output->descriptor = open(path, OPEN_FLAGS | O_TRUNC);
+        if (output->descriptor < 0) cannot_write(output, errno);
+        return output;
+    }
+    if (exists && access(path, W_OK) != 0) cannot_write(output, errno);
+    open_temporary(output, destination);
+    /* Some file systems have no permissions, and there this may fail. */
+    if (exists) (void)fchmod(output->descriptor, old.st_mode & 0777);
+    return output;
+}
+
+static bool write_output(void *user, const void *bytes, size_t size) {
+    const fxp_output *output = user;
+    if (!fxp_write_all(output->descriptor, bytes, size)) cannot_write(output, errno);
+    return true;
+}
+
+fxp_sink fxp_output_sink(fxp_output *output) { return (fxp_sink){write_output, output}; }
+
+/* A network file system may report a failed write only now. */
+static bool close_output(fxp_output *output) {
+    int descriptor = output->descriptor;
+    output->descriptor = -1;
+    return close(descriptor) == 0;
+}
+
+void fxp_commit_output(fxp_output *output) {
+    if (!output->destination) {
+        if (!close_output(output)) cannot_write(output, errno);
+        return;
+    }
+    /* Signals wait while the temporary name exists. */
+    sigset_t all, before;
+    (void)sigfillset(&all);
+    (void)pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool replaced = take_temporary_name(output) && close_output(output) &&
+                    rename(output->temporary, output->destination) == 0;
+    int error = errno;
+    if (!replaced && output->named) (void)unlink(output->temporary);
+    output->named = false;
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!replaced) cannot_write(output, error);
+}
