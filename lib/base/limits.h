@@ -7,8 +7,9 @@
 #define FXP_MAX_TEXT_BYTES (UINT64_C(1) << 30) /* a text input, or one record once decompressed */
 #define FXP_MAX_NODES 4000000                  /* in all graphs of a program */
 #define FXP_MAX_RANK 64
-#define FXP_MAX_RESULTS 65536 /* of one node */
-#define FXP_MAX_NESTING 64    /* of subgraphs, lists, YAML and JSON */
+#define FXP_MAX_RESULTS 65536               /* of one node */
+#define FXP_MAX_NESTING 64                  /* of subgraphs, lists, YAML and JSON */
+#define FXP_MAX_YAML_ALIAS_BYTES (16 << 20) /* what all aliases of a document stand for, written out */
 #define FXP_MAX_EXPR_DEPTH 200
 #define FXP_MAX_EXPR_TERMS 512    /* of one sum, and factors of one product */
 #define FXP_MAX_EXPR_WEIGHT 20000 /* operators and operands of one size, written out */
@@ -17,10 +18,11 @@
 /* A deflated entry that is read whole may grow to the first size, or else by the ratio. */
 #define FXP_MAX_FREELY_INFLATED_BYTES (UINT64_C(16) << 20)
 #define FXP_MAX_INFLATION_RATIO 250
-#define FXP_MAX_RECORD_MEMORY_RATIO 32             /* memory to decode a protobuf record, per byte of it */
-#define FXP_MAX_EXPANDED_BYTES (UINT64_C(4) << 30) /* of a protobuf record, with every reference spelt out   \
-                                                    */
-#define FXP_MAX_WEIGHT_BYTES (UINT64_C(1) << 48)   /* of one weight */
+#define FXP_MAX_RECORD_MEMORY_RATIO 32 /* memory to decode a protobuf record, per byte of it */
+#define FXP_MAX_EXPANDED_BYTES                                                                               \
+    (UINT64_C(4) << 30)                          /* of a protobuf record, with every reference spelt out     \
+                                                  */
+#define FXP_MAX_WEIGHT_BYTES (UINT64_C(1) << 48) /* of one weight */
 #define FXP_MAX_WEIGHT_HEADER_BYTES (UINT64_C(100) << 20) /* of a safetensors header or index */
 
 /* A proof that needs more steps than this is undecided. */

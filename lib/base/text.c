@@ -87,6 +87,13 @@ void fxp_put(fxp_buffer *out, const char *text) { fxp_put_bytes(out, text, strle
 
 void fxp_put_char(fxp_buffer *out, char character) { *reserve(out, 1) = character; }
 
+void fxp_put_utf8(fxp_buffer *out, uint32_t code) {
+    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    fxp_put_char(out, (char)(leads[more] | code >> 6 * more));
+    while (more--) fxp_put_char(out, (char)(0x80 | (code >> 6 * more & 0x3F)));
+}
+
 void fxp_put_int(fxp_buffer *out, int64_t value) {
     char digits[20];
     size_t at = sizeof digits;

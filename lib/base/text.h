@@ -21,6 +21,8 @@ typedef struct fxp_buffer {
 void fxp_put_bytes(fxp_buffer *out, const void *bytes, size_t length);
 void fxp_put(fxp_buffer *out, const char *text);
 void fxp_put_char(fxp_buffer *out, char character);
+/* A code point as UTF-8. The bytes for a surrogate are not well formed. */
+void fxp_put_utf8(fxp_buffer *out, uint32_t code);
 void fxp_put_int(fxp_buffer *out, int64_t value);
 /* As Python's repr writes it: the shortest digits that read back, "1.0", "1e-300", "inf", "nan". */
 void fxp_put_double(fxp_buffer *out, double value);

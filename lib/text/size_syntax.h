@@ -15,10 +15,17 @@ struct fxp_size_reader {
     void *state;
     const char *problem; /* why NULL was returned */
     bool past_limit;     /* the problem is an overflow or a limit, and not one of syntax */
+    /* The expression is well formed and `at` is after it, but it uses a function of PyTorch's, such as
+     * OpaqueUnaryFn_cos, that fxp_expr has no form for. */
+    bool unmodelled;
     int depth;
 };
 
 /* Reads the longest expression at `at`; the caller judges what follows. */
 const fxp_expr *fxp_read_size(fxp_size_reader *reader);
+
+/* Whether a symbol of this name reads back as itself: an identifier, and not a word such as `and` or `inf`.
+ */
+bool fxp_is_symbol_name(const char *name);
 
 #endif

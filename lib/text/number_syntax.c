@@ -1,0 +1,50 @@
+#include "text/number_syntax.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "text/characters.h"
+
+static const char *digits_end(const char *at, const char *end) {
+    while (at < end && fxp_is_digit(*at)) at++;
+    return at;
+}
+
+/* exponent = (("e" | "E") sign? digits)? */
+static const char *exponent_end(const char *at, const char *end) {
+    if (end - at < 2 || (*at != 'e' && *at != 'E')) return at;
+    const char *digits = at + 1 + (at[1] == '+' || at[1] == '-'), *stop = digits_end(digits, end);
+    return stop > digits ? stop : at;
+}
+
+/* The copy gives strtod the NUL that it needs. */
+static double real_value(fxp_context *ctx, const char *at, const char *end) {
+    return fxp_parse_double(fxp_intern(ctx, at, (size_t)(end - at)), NULL);
+}
+
+static bool integer_value(const char *at, const char *end, bool negative, int64_t *value) {
+    for (*value = 0; at < end; at++)
+        if (__builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, negative ? '0' - *at : *at - '0', value))
+            return false;
+    return true;
+}
+
+/* number = sign? ("inf" | "nan" | (digits ("." digits?)? | "." digits) exponent) */
+fxp_number fxp_read_number(fxp_context *ctx, const char *at, const char *end) {
+    bool negative = at < end && *at == '-';
+    const char *digits = at + (negative || (at < end && *at == '+')), *whole_end = digits_end(digits, end);
+    if (fxp_span_starts(digits, end, "nan")) return (fxp_number){FXP_NUMBER_FLOAT, 0, NAN, digits + 3};
+    if (fxp_span_starts(digits, end, "inf"))
+        return (fxp_number){FXP_NUMBER_FLOAT, 0, negative ? -INFINITY : INFINITY, digits + 3};
+
+    const char *stop = whole_end < end && *whole_end == '.' ? digits_end(whole_end + 1, end) : whole_end;
+    if (whole_end == digits && stop - digits < 2) return (fxp_number){.end = at};
+    stop = exponent_end(stop, end);
+    if (stop > whole_end) return (fxp_number){FXP_NUMBER_FLOAT, 0, real_value(ctx, at, stop), stop};
+
+    int64_t value;
+    if (!integer_value(digits, stop, negative, &value))
+        return (fxp_number){FXP_NUMBER_TOO_LARGE, 0, real_value(ctx, at, stop), stop};
+    return (fxp_number){FXP_NUMBER_INT, value, negative && !value ? -0.0 : (double)value, stop};
+}
