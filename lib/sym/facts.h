@@ -28,10 +28,15 @@ fxp_facts *fxp_facts_extend(const fxp_facts *outer);
 
 void fxp_assume(fxp_facts *facts, const fxp_expr *condition);
 void fxp_assume_range(fxp_facts *facts, const fxp_expr *symbol, fxp_range range);
+/* Marks a symbol that is born inside the graph. An equality rewrites it in older symbols, never the reverse.
+ */
+void fxp_introduce(fxp_facts *facts, const fxp_expr *symbol);
 /* Where the search for a witness starts. */
 void fxp_set_example(fxp_facts *facts, const fxp_expr *symbol, int64_t example);
 
 fxp_truth fxp_prove(fxp_facts *facts, const fxp_expr *condition);
+/* The same as asking whether fxp_prove gives FXP_ALWAYS, at half the cost where it does not. */
+bool fxp_proves(fxp_facts *facts, const fxp_expr *condition);
 /* A range that holds every value of an integer expression; not always the tightest. */
 fxp_range fxp_bounds(fxp_facts *facts, const fxp_expr *e);
 /* An equal expression without the Min, Max, Abs, choices and roundings that the facts decide. */

@@ -1,0 +1,117 @@
+/* The normal form of // and %. */
+#include "sym/terms.h"
+
+/* Splits `a` into divisor * whole + rest, where `rest` keeps the terms that the divisor does not divide. */
+static const fxp_expr *split_multiples(fxp_sym *s, const fxp_expr *a, int64_t divisor,
+                                       const fxp_expr **rest) {
+    fxp_sum sum;
+    fxp_sum_start(&sum, s, fxp_floor_remainder(fxp_constant_term(a), divisor));
+    for (size_t i = 0; i < fxp_term_count(a); i++) {
+        fxp_term term = fxp_term_at(a, i);
+        if (term.coefficient % divisor) fxp_sum_add(&sum, term.coefficient, term.monomial);
+    }
+    *rest = fxp_sum_finish(&sum);
+    fxp_sum_start(&sum, s, fxp_floor_quotient(fxp_constant_term(a), divisor));
+    for (size_t i = 0; i < fxp_term_count(a); i++) {
+        fxp_term term = fxp_term_at(a, i);
+        if (term.coefficient % divisor == 0) fxp_sum_add(&sum, term.coefficient / divisor, term.monomial);
+    }
+    return fxp_sum_finish(&sum);
+}
+
+static bool has_constant_divisor(const fxp_expr *e, fxp_expr_kind kind) {
+    return e->kind == kind && fxp_is_int(e->args[1]);
+}
+
+/* (a//k + p)//m is (a + k*p)//(k*m), which keeps chains of strided layers flat. */
+static const fxp_expr *merge_inner_quotient(fxp_sym *s, const fxp_expr *rest, int64_t divisor) {
+    for (size_t i = 0; i < fxp_term_count(rest); i++) {
+        fxp_term term = fxp_term_at(rest, i);
+        if (term.coefficient != 1 || !has_constant_divisor(term.monomial, FXP_EXPR_FLOORDIV)) continue;
+        const fxp_expr *inner = term.monomial->args[1], *others = fxp_sub(s, rest, term.monomial);
+        if (!fxp_is_int(others)) return NULL;
+        const fxp_expr *merged = fxp_floordiv(
+            s, fxp_add(s, term.monomial->args[0], fxp_mul(s, inner, others)), fxp_mul_int(s, inner, divisor));
+        return fxp_is_invalid(merged) ? NULL : merged;
+    }
+    return NULL;
+}
+
+static const fxp_expr *quotient_by_constant(fxp_sym *s, const fxp_expr *a, int64_t divisor) {
+    const fxp_expr *rest, *whole = split_multiples(s, a, divisor, &rest);
+    if (fxp_is_int(rest)) return whole;
+    int64_t common = fxp_gcd(fxp_content(rest), divisor);
+    const fxp_expr *part;
+    if (common > 1) {
+        const fxp_expr *dropped;
+        part = quotient_by_constant(s, split_multiples(s, rest, common, &dropped), divisor / common);
+    } else {
+        part = merge_inner_quotient(s, rest, divisor);
+        if (!part) part = fxp_atom(s, FXP_EXPR_FLOORDIV, FXP_SORT_INT, rest, fxp_int(s, divisor));
+    }
+    return fxp_add(s, whole, part);
+}
+
+static const fxp_expr *remainder_by_constant(fxp_sym *s, const fxp_expr *a, int64_t divisor) {
+    const fxp_expr *rest, *left_over;
+    split_multiples(s, a, divisor, &rest);
+    if (fxp_is_int(rest)) return rest;
+    int64_t common = fxp_gcd(fxp_content(rest), divisor);
+    if (common > 1) {
+        const fxp_expr *reduced = split_multiples(s, rest, common, &left_over);
+        return fxp_add(s, fxp_mul_int(s, remainder_by_constant(s, reduced, divisor / common), common),
+                       left_over);
+    }
+    if (has_constant_divisor(rest, FXP_EXPR_MOD) && rest->args[1]->value % divisor == 0)
+        return remainder_by_constant(s, rest->args[0], divisor);
+    return fxp_atom(s, FXP_EXPR_MOD, FXP_SORT_INT, rest, fxp_int(s, divisor));
+}
+
+/* A factor of both, other than 1 or -1, for a divisor that is not constant; NULL if none shows. */
+static const fxp_expr *common_factor(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
+    int64_t content = fxp_gcd(fxp_content(b), fxp_constant_term(b));
+    const fxp_expr *primitive = fxp_divide_exactly(s, b, fxp_int(s, content));
+    if (primitive && fxp_divide_exactly(s, a, primitive)) return primitive;
+    const fxp_expr *lead = fxp_term_at(b, 0).monomial;
+    for (size_t i = 0; i < fxp_factor_count(lead); i++) {
+        const fxp_expr *factor = fxp_factor_at(lead, i);
+        if (fxp_has_common_factor(a, factor) && fxp_has_common_factor(b, factor)) return factor;
+    }
+    content = fxp_gcd(content, fxp_gcd(fxp_content(a), fxp_constant_term(a)));
+    return content > 1 ? fxp_int(s, content) : NULL;
+}
+
+static const fxp_expr *divide_integers(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
+    const bool quotient = kind == FXP_EXPR_FLOORDIV;
+    if (fxp_is_invalid(a) || fxp_is_invalid(b) || b == s->zero) return s->invalid;
+    if (fxp_is_int(b) && b->value > 0)
+        return quotient ? quotient_by_constant(s, a, b->value) : remainder_by_constant(s, a, b->value);
+    if (fxp_is_int(b)) {
+        const fxp_expr *mirrored = divide_integers(s, kind, fxp_neg(s, a), fxp_neg(s, b));
+        return quotient ? mirrored : fxp_neg(s, mirrored);
+    }
+    const fxp_expr *factor = common_factor(s, a, b);
+    const fxp_expr *top = factor ? fxp_divide_exactly(s, a, factor) : NULL;
+    const fxp_expr *bottom = top ? fxp_divide_exactly(s, b, factor) : NULL;
+    if (!bottom) return fxp_atom(s, kind, FXP_SORT_INT, a, b);
+    const fxp_expr *reduced = divide_integers(s, kind, top, bottom);
+    return quotient ? reduced : fxp_mul(s, factor, reduced);
+}
+
+const fxp_expr *fxp_floordiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
+    if (a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT)
+        return fxp_to_float(s, fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, a, b)));
+    return divide_integers(s, FXP_EXPR_FLOORDIV, fxp_as_number(s, a), fxp_as_number(s, b));
+}
+
+const fxp_expr *fxp_mod(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
+    if (a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT)
+        return fxp_sub(s, a, fxp_mul(s, b, fxp_floordiv(s, a, b)));
+    return divide_integers(s, FXP_EXPR_MOD, fxp_as_number(s, a), fxp_as_number(s, b));
+}
+
+const fxp_expr *fxp_ceildiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
+    if (a->sort == FXP_SORT_INT && fxp_is_int(b) && b->value > 0)
+        return fxp_add_int(s, fxp_floordiv(s, fxp_add_int(s, a, -1), b), 1);
+    return fxp_neg(s, fxp_floordiv(s, fxp_neg(s, a), b));
+}

@@ -1,0 +1,78 @@
+/* Inside the prover: how facts are stored, and the parts that work on them. */
+#ifndef FXP_SYM_KNOWLEDGE_H
+#define FXP_SYM_KNOWLEDGE_H
+
+#include "sym/facts.h"
+#include "sym/terms.h"
+
+#define FXP_ANY_RANGE ((fxp_range){FXP_NO_MIN, FXP_NO_MAX})
+
+typedef struct fxp_fact_list {
+    const fxp_expr *condition;
+    const struct fxp_fact_list *next;
+} fxp_fact_list;
+
+/* About a symbol, the `part` of a polynomial (see fxp_affine), or a condition. */
+typedef struct fxp_known {
+    fxp_range range;
+    bool assumed; /* of a condition */
+    /* Of a symbol. */
+    bool has_example;
+    int64_t example;
+    size_t age; /* 0 for an input's dim; only older symbols may stand in for it */
+    int height; /* the longest chain of replacements that ends here */
+    const fxp_expr *replacement;
+    const fxp_fact_list *conditions; /* that mention it, and that its range does not say; newest first */
+} fxp_known;
+
+/* Answers that hold until the next fact arrives. */
+typedef struct fxp_memo {
+    size_t generation;
+    const fxp_expr *simplified;
+    fxp_range bounds;
+
+    bool has_bounds, searched, proved;
+} fxp_memo;
+
+struct fxp_facts {
+    fxp_sym *sym;
+    const fxp_facts *outer;
+    fxp_map known, memos;
+    size_t generation, youngest;
+    bool contradictory;
+    bool ranges_only; /* within a search, which must not start another */
+};
+
+/* Never NULL. */
+const fxp_known *fxp_recall(const fxp_facts *facts, const fxp_expr *e);
+fxp_memo *fxp_memo_of(fxp_facts *facts, const fxp_expr *e);
+/* If the condition says only that one polynomial lies in a range, gives that polynomial and range. */
+const fxp_expr *fxp_as_range(fxp_facts *facts, const fxp_expr *condition, fxp_range *range);
+/* That `e` lies in the range. */
+const fxp_expr *fxp_within(fxp_sym *s, const fxp_expr *e, fxp_range range);
+bool fxp_float_is_nonnegative(fxp_facts *facts, const fxp_expr *e);
+fxp_truth fxp_compare_floats(fxp_facts *facts, const fxp_expr *comparison);
+
+/* Whether the integer comparisons among the conditions contradict each other, as linear inequalities. */
+bool fxp_linearly_infeasible(fxp_facts *box, const fxp_exprs *conditions, int *budget);
+
+typedef enum fxp_outcome { FXP_UNSATISFIABLE, FXP_SATISFIED, FXP_GAVE_UP } fxp_outcome;
+
+/* A search is about at most this many symbols. */
+#define FXP_SEARCH_SYMBOLS 64
+
+/* Conditions to meet at once, with the range of each of their symbols. */
+typedef struct fxp_problem {
+    fxp_sym *sym;
+    fxp_exprs symbols, conditions;
+    fxp_range ranges[FXP_SEARCH_SYMBOLS];
+    int64_t sizes[FXP_SEARCH_SYMBOLS]; /* where to start, and then the solution */
+} fxp_problem;
+
+bool fxp_is_solution(fxp_problem *problem);
+/* Tries likely sizes, which is cheap and finds small solutions. */
+bool fxp_sample(fxp_problem *problem);
+/* Splits into cases until each is solved or refuted, or the budget is spent. */
+fxp_outcome fxp_search(fxp_problem *problem);
+
+#endif

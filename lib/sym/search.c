@@ -1,0 +1,307 @@
+/* The search by cases. A case is a box of ranges and some conditions. It is tidied, tested for a linear
+ * contradiction, and else split: on a connective, a Min or the like, a remainder, or half of a range. */
+#include <string.h>
+
+#include "sym/evaluate.h"
+#include "sym/knowledge.h"
+
+enum { DEEPEST_CASE = 96, TIDYING_ROUNDS = 8, MOST_REMAINDERS = 256, CASE_COST = 4 };
+
+/* "The symbol of the enclosing case is `value` over the symbols of this one." Newest first. */
+typedef struct rewrite {
+    size_t index;
+    const fxp_expr *value;
+    const struct rewrite *earlier;
+} rewrite;
+
+typedef struct search_case {
+    fxp_exprs conditions;
+    fxp_range ranges[FXP_SEARCH_SYMBOLS];
+    const rewrite *rewrites;
+    int depth;
+} search_case;
+
+typedef struct search {
+    fxp_problem *problem;
+    fxp_sym *sym;
+    fxp_facts *box; /* the ranges of the case in hand */
+    fxp_known *known[FXP_SEARCH_SYMBOLS];
+    int budget;
+} search;
+
+static fxp_outcome explore(search *z, search_case *c);
+
+static size_t index_of(const search *z, const fxp_expr *symbol) {
+    size_t index = 0;
+    while (z->problem->symbols.items[index] != symbol) index++;
+    return index;
+}
+
+static void load_box(search *z, const search_case *c) {
+    for (size_t i = 0; i < z->problem->symbols.count; i++) z->known[i]->range = c->ranges[i];
+}
+
+static void add_condition(search *z, search_case *c, const fxp_expr *condition) {
+    FXP_PUSH(z->sym->ctx, c->conditions, condition);
+}
+
+static search_case branch_of(search *z, const search_case *c) {
+    search_case branch = *c;
+    branch.conditions.capacity = c->conditions.count + 2;
+    branch.conditions.items = FXP_NEW_ARRAY(z->sym->ctx, const fxp_expr *, branch.conditions.capacity);
+    memcpy(branch.conditions.items, c->conditions.items, c->conditions.count * sizeof(const fxp_expr *));
+    branch.depth++;
+    return branch;
+}
+
+static void replace_everywhere(search *z, search_case *c, const fxp_expr *atom, const fxp_expr *with) {
+    for (size_t i = 0; i < c->conditions.count; i++)
+        c->conditions.items[i] = fxp_replace(z->sym, c->conditions.items[i], atom, with);
+}
+
+/* The symbol is reused for whatever `value` makes of it, so its range becomes a condition on `value`. */
+static void rewrite_symbol(search *z, search_case *c, size_t index, const fxp_expr *value) {
+    replace_everywhere(z, c, z->problem->symbols.items[index], value);
+    add_condition(z, c, fxp_within(z->sym, value, c->ranges[index]));
+    c->ranges[index] = FXP_ANY_RANGE;
+    c->rewrites = fxp_copy(z->sym->ctx, &(rewrite){index, value, c->rewrites}, 1, sizeof(rewrite));
+    load_box(z, c);
+}
+
+static bool absorb_range(search *z, search_case *c, const fxp_expr *condition) {
+    fxp_range range;
+    const fxp_expr *part = fxp_as_range(z->box, condition, &range);
+    if (!part || part->kind != FXP_EXPR_SYMBOL) return false;
+    const size_t index = index_of(z, part);
+    fxp_range *known = &c->ranges[index];
+    if (range.min > known->min) known->min = range.min;
+    if (range.max < known->max) known->max = range.max;
+    z->known[index]->range = *known;
+    if (known->min > known->max) add_condition(z, c, z->sym->no);
+    return true;
+}
+
+static bool absorb_equality(search *z, search_case *c, const fxp_expr *condition) {
+    if (condition->kind != FXP_EXPR_ZERO) return false;
+    for (size_t i = 0; i < fxp_term_count(condition->args[0]); i++) {
+        const fxp_expr *symbol = fxp_term_at(condition->args[0], i).monomial;
+        const fxp_expr *value =
+            symbol->kind == FXP_EXPR_SYMBOL ? fxp_solve_for(z->sym, condition->args[0], symbol) : NULL;
+        if (!value) continue;
+        rewrite_symbol(z, c, index_of(z, symbol), value);
+        return true;
+    }
+    return false;
+}
+
+/* Moves what it can into ranges and rewrites. False if a condition is found false. */
+static bool tidy(search *z, search_case *c) {
+    bool changed = true;
+    for (int round = 0; changed && round < TIDYING_ROUNDS; round++) {
+        changed = false;
+        for (size_t i = 0; i < c->conditions.count; i++) {
+            const fxp_expr *condition = fxp_simplify(z->box, c->conditions.items[i]);
+            z->budget -= (int)(condition->weight / 16);
+            if (condition == z->sym->no) return false;
+            c->conditions.items[i] = z->sym->yes;
+            if (condition->kind == FXP_EXPR_AND) {
+                add_condition(z, c, condition->args[0]);
+                add_condition(z, c, condition->args[1]);
+            } else if (absorb_range(z, c, condition) || absorb_equality(z, c, condition)) {
+                changed = true;
+            } else if (!fxp_is_invalid(condition)) { /* one that overflowed is dropped, which is sound */
+                c->conditions.items[i] = condition;
+            }
+        }
+        size_t kept = 0;
+        for (size_t i = 0; i < c->conditions.count; i++)
+            if (c->conditions.items[i] != z->sym->yes) c->conditions.items[kept++] = c->conditions.items[i];
+        c->conditions.count = kept;
+    }
+    return true;
+}
+
+/* Tests the point of the box that is nearest to 0 against the problem as it was posed. */
+static bool corner_solves(search *z, const search_case *c) {
+    fxp_problem *problem = z->problem;
+    for (size_t i = 0; i < problem->symbols.count; i++)
+        problem->sizes[i] = c->ranges[i].min > 0   ? c->ranges[i].min
+                            : c->ranges[i].max < 0 ? c->ranges[i].max
+                                                   : 0;
+    const fxp_assignment at = {problem->symbols.items, problem->sizes, problem->symbols.count};
+    for (const rewrite *step = c->rewrites; step; step = step->earlier)
+        problem->sizes[step->index] = fxp_evaluate(step->value, &at).integer;
+    return fxp_is_solution(problem);
+}
+
+static fxp_outcome either(fxp_outcome so_far, search *z, search_case *branch) {
+    if (so_far == FXP_SATISFIED) return so_far;
+    const fxp_outcome outcome = explore(z, branch);
+    return outcome == FXP_UNSATISFIABLE ? so_far : outcome;
+}
+
+/* `atom` equals `then` where the condition holds, and `otherwise` elsewhere. */
+typedef struct alternatives {
+    const fxp_expr *atom, *condition, *then, *otherwise;
+} alternatives;
+
+static alternatives alternatives_of(fxp_sym *s, const fxp_expr *e) {
+    if (e->kind == FXP_EXPR_CHOICE) return (alternatives){e, e->args[0], e->args[1], e->args[2]};
+    if (e->sort != FXP_SORT_INT || !e->count) return (alternatives){0};
+    const fxp_expr *a = e->args[0], *b = e->args[e->count - 1], *numerator, *denominator;
+    if (e->kind == FXP_EXPR_MIN) return (alternatives){e, fxp_le(s, a, b), a, b};
+    if (e->kind == FXP_EXPR_MAX) return (alternatives){e, fxp_le(s, a, b), b, a};
+    if (e->kind == FXP_EXPR_ABS) return (alternatives){e, fxp_ge(s, a, s->zero), a, fxp_neg(s, a)};
+    if (e->kind == FXP_EXPR_TRUNC && fxp_as_ratio(s, a, false, &numerator, &denominator))
+        return (alternatives){e, fxp_ge(s, fxp_mul(s, numerator, denominator), s->zero),
+                              fxp_to_int(s, FXP_EXPR_FLOOR, a), fxp_to_int(s, FXP_EXPR_CEIL, a)};
+    if (e->kind == FXP_EXPR_ROUND && fxp_as_ratio(s, a, false, &numerator, &denominator) &&
+        fxp_is_int(denominator)) {
+        /* Round half up, except at a tie whose upper neighbour is odd. */
+        const fxp_expr *twice = fxp_mul_int(s, denominator, 2),
+                       *lifted = fxp_add(s, fxp_mul_int(s, numerator, 2), denominator);
+        const fxp_expr *up = fxp_floordiv(s, lifted, twice);
+        return (alternatives){e, fxp_eq(s, fxp_mod(s, lifted, fxp_mul_int(s, twice, 2)), twice),
+                              fxp_add_int(s, up, -1), up};
+    }
+    return (alternatives){0};
+}
+
+static alternatives innermost_alternatives(fxp_sym *s, const fxp_expr *e) {
+    for (size_t i = 0; i < e->count; i++) {
+        alternatives inner = innermost_alternatives(s, e->args[i]);
+        if (inner.atom) return inner;
+    }
+    return alternatives_of(s, e);
+}
+
+static fxp_outcome split_on_alternatives(search *z, const search_case *c, alternatives split) {
+    fxp_outcome outcome = FXP_UNSATISFIABLE;
+    for (int side = 0; side < 2; side++) {
+        search_case branch = branch_of(z, c);
+        replace_everywhere(z, &branch, split.atom, side ? split.otherwise : split.then);
+        add_condition(z, &branch, side ? fxp_not(z->sym, split.condition) : split.condition);
+        outcome = either(outcome, z, &branch);
+    }
+    return outcome;
+}
+
+static fxp_outcome split_condition(search *z, const search_case *c, size_t index) {
+    fxp_sym *s = z->sym;
+    const fxp_expr *e = c->conditions.items[index];
+    fxp_outcome outcome = FXP_UNSATISFIABLE;
+    for (int side = 0; side < 2; side++) {
+        search_case branch = branch_of(z, c);
+        branch.conditions.items[index] =
+            e->kind == FXP_EXPR_OR ? e->args[side] : (side ? fxp_lt : fxp_gt)(s, e->args[0], s->zero);
+        outcome = either(outcome, z, &branch);
+    }
+    return outcome;
+}
+
+/* A symbol in the dividend of an innermost // or % by a small constant. */
+static const fxp_expr *divided_symbol(const fxp_expr *e, int64_t *divisor) {
+    for (size_t i = 0; i < e->count; i++) {
+        const fxp_expr *inner = divided_symbol(e->args[i], divisor);
+        if (inner) return inner;
+    }
+    if ((e->kind != FXP_EXPR_FLOORDIV && e->kind != FXP_EXPR_MOD) || !fxp_is_int(e->args[1])) return NULL;
+    const fxp_term lead = fxp_term_at(e->args[0], 0);
+    const fxp_expr *factor = fxp_factor_at(lead.monomial, 0);
+    *divisor = e->args[1]->value / fxp_gcd(e->args[1]->value, lead.coefficient);
+    /* One prime factor at a time: most cases close before the rest is split. */
+    for (int64_t prime = 2; prime < *divisor && prime <= MOST_REMAINDERS; prime++)
+        if (*divisor % prime == 0) *divisor = prime;
+    return factor->kind == FXP_EXPR_SYMBOL && *divisor > 1 && *divisor <= MOST_REMAINDERS ? factor : NULL;
+}
+
+static fxp_outcome split_on_remainder(search *z, const search_case *c, const fxp_expr *symbol,
+                                      int64_t divisor) {
+    fxp_outcome outcome = FXP_UNSATISFIABLE;
+    for (int64_t remainder = 0; remainder < divisor && outcome != FXP_SATISFIED; remainder++) {
+        if (z->budget <= 0) return FXP_GAVE_UP;
+        search_case branch = branch_of(z, c);
+        rewrite_symbol(z, &branch, index_of(z, symbol),
+                       fxp_add_int(z->sym, fxp_mul_int(z->sym, symbol, divisor), remainder));
+        outcome = either(outcome, z, &branch);
+    }
+    return outcome;
+}
+
+static uint64_t width_of(fxp_range range) { return (uint64_t)range.max - (uint64_t)range.min; }
+
+/* An unbounded range is cut at a growing distance from its end, while the numbers are modest. */
+static bool cut_of(fxp_range range, int64_t *last_of_lower) {
+    const int64_t far = INT64_C(1) << 24;
+    if (range.min == FXP_NO_MIN && range.max >= 0)
+        *last_of_lower = -1;
+    else if (range.min == FXP_NO_MIN)
+        *last_of_lower = range.max > -far ? range.max * 4 - 4 : range.max;
+    else if (range.max == FXP_NO_MAX)
+        *last_of_lower = range.min < 0 ? -1 : range.min < far ? range.min * 4 + 3 : range.max;
+    else
+        *last_of_lower = range.min + (int64_t)(width_of(range) / 2);
+    return *last_of_lower < range.max;
+}
+
+static fxp_outcome split_narrowest_range(search *z, const search_case *c) {
+    size_t best = SIZE_MAX;
+    for (size_t i = 0; i < z->problem->symbols.count; i++) {
+        const fxp_expr *symbol = z->problem->symbols.items[i];
+        bool used = false;
+        for (size_t j = 0; j < c->conditions.count && !used; j++)
+            used = fxp_mentions(c->conditions.items[j], symbol);
+        if (!used || symbol->sort != FXP_SORT_INT || !width_of(c->ranges[i])) continue;
+        if (best == SIZE_MAX || width_of(c->ranges[i]) < width_of(c->ranges[best])) best = i;
+    }
+    int64_t cut;
+    if (best == SIZE_MAX || !cut_of(c->ranges[best], &cut)) return FXP_GAVE_UP;
+    search_case branch = branch_of(z, c);
+    branch.ranges[best].max = cut;
+    const fxp_outcome lower = explore(z, &branch);
+    branch = branch_of(z, c);
+    branch.ranges[best].min = cut + 1;
+    return either(lower, z, &branch);
+}
+
+static fxp_outcome split(search *z, const search_case *c) {
+    const fxp_exprs *conditions = &c->conditions;
+    for (size_t i = 0; i < conditions->count; i++) {
+        if (conditions->items[i]->kind == FXP_EXPR_OR) return split_condition(z, c, i);
+        alternatives found = innermost_alternatives(z->sym, conditions->items[i]);
+        if (found.atom) return split_on_alternatives(z, c, found);
+        if (conditions->items[i]->kind == FXP_EXPR_NONZERO) return split_condition(z, c, i);
+    }
+    for (size_t i = 0; i < conditions->count; i++) {
+        int64_t divisor = 0;
+        const fxp_expr *symbol = divided_symbol(conditions->items[i], &divisor);
+        if (symbol) return split_on_remainder(z, c, symbol, divisor);
+    }
+    return split_narrowest_range(z, c);
+}
+
+static fxp_outcome explore(search *z, search_case *c) {
+    z->budget -= CASE_COST + (int)c->conditions.count;
+    if (z->budget <= 0 || c->depth > DEEPEST_CASE) return FXP_GAVE_UP;
+    load_box(z, c);
+    if (!tidy(z, c)) return FXP_UNSATISFIABLE;
+    if (corner_solves(z, c)) return FXP_SATISFIED;
+    if (!c->conditions.count) return FXP_GAVE_UP;
+    return fxp_linearly_infeasible(z->box, &c->conditions, &z->budget) ? FXP_UNSATISFIABLE : split(z, c);
+}
+
+fxp_outcome fxp_search(fxp_problem *problem) {
+    search z = {.problem = problem,
+                .sym = problem->sym,
+                .box = fxp_facts_new(problem->sym),
+                .budget = FXP_PROOF_BUDGET};
+    z.box->ranges_only = true;
+    for (size_t i = 0; i < problem->symbols.count; i++) {
+        z.known[i] = FXP_NEW(z.sym->ctx, fxp_known);
+        fxp_map_set(z.sym->ctx, &z.box->known, problem->symbols.items[i], z.known[i]);
+    }
+    search_case whole = {.conditions = problem->conditions};
+    memcpy(whole.ranges, problem->ranges, sizeof whole.ranges);
+    whole = branch_of(&z, &whole);
+    return explore(&z, &whole);
+}

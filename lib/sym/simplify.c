@@ -1,0 +1,115 @@
+/* Rewriting an expression by what is known. Comparisons are decided here only by bounds and by facts
+ * as they stand; whatever needs a search is fxp_prove's. */
+#include "sym/knowledge.h"
+
+static bool holds(fxp_facts *facts, const fxp_expr *condition) {
+    return facts->ranges_only ? fxp_simplify(facts, condition) == facts->sym->yes
+                              : fxp_proves(facts, condition);
+}
+
+/* b*x == b*y is x == y for a positive b, and likewise for the other comparisons. */
+static const fxp_expr *without_positive_factor(fxp_facts *facts, const fxp_expr *polynomial) {
+    const fxp_expr *lead = fxp_term_at(polynomial, 0).monomial;
+    for (size_t i = 0; i < fxp_factor_count(lead); i++) {
+        const fxp_expr *factor = fxp_factor_at(lead, i);
+        if (fxp_has_common_factor(polynomial, factor) && fxp_bounds(facts, factor).min > 0)
+            return fxp_divide_exactly(facts->sym, polynomial, factor);
+    }
+    return NULL;
+}
+
+static const fxp_expr *simplify_against_zero(fxp_facts *facts, const fxp_expr *e) {
+    fxp_sym *s = facts->sym;
+    const fxp_range range = fxp_bounds(facts, e->args[0]);
+    if (e->kind == FXP_EXPR_NONNEGATIVE) {
+        if (range.min >= 0 || range.max < 0) return fxp_bool(s, range.min >= 0);
+    } else if (range.min > 0 || range.max < 0 || range.min == range.max) {
+        return fxp_bool(s, (range.min == 0 && range.max == 0) == (e->kind == FXP_EXPR_ZERO));
+    }
+    const fxp_expr *reduced = without_positive_factor(facts, e->args[0]);
+    return reduced ? fxp_simplify(facts, fxp_apply(s, e->kind, &reduced, 1)) : e;
+}
+
+static const fxp_expr *simplify_condition(fxp_facts *facts, const fxp_expr *e) {
+    fxp_sym *s = facts->sym;
+    if (!facts->ranges_only) {
+        if (fxp_recall(facts, e)->assumed) return s->yes;
+        if (e->kind != FXP_EXPR_AND && e->kind != FXP_EXPR_OR && fxp_recall(facts, fxp_not(s, e))->assumed)
+            return s->no;
+    }
+    switch (e->kind) {
+    case FXP_EXPR_NONNEGATIVE:
+    case FXP_EXPR_ZERO:
+    case FXP_EXPR_NONZERO: return simplify_against_zero(facts, e);
+    case FXP_EXPR_FLOAT_LT:
+    case FXP_EXPR_FLOAT_LE:
+    case FXP_EXPR_FLOAT_EQ: {
+        fxp_truth truth = fxp_compare_floats(facts, e);
+        return truth == FXP_UNDECIDED ? e : fxp_bool(s, truth == FXP_ALWAYS);
+    }
+    default: return e;
+    }
+}
+
+static const fxp_expr *simplify_remainder(fxp_facts *facts, const fxp_expr *e) {
+    const fxp_expr *a = e->args[0], *b = e->args[1];
+    if (!fxp_is_int(b))
+        return fxp_bounds(facts, a).min >= 0 && holds(facts, fxp_lt(facts->sym, a, b)) ? a : e;
+    const fxp_range range = fxp_bounds(facts, a);
+    if (range.min == FXP_NO_MIN || range.max == FXP_NO_MAX) return e;
+    const int64_t turns = fxp_floor_quotient(range.min, b->value);
+    return turns == fxp_floor_quotient(range.max, b->value)
+               ? fxp_sub(facts->sym, a, fxp_mul_int(facts->sym, b, turns))
+               : e;
+}
+
+static const fxp_expr *simplify_integer(fxp_facts *facts, const fxp_expr *e) {
+    fxp_sym *s = facts->sym;
+    const fxp_range range = fxp_bounds(facts, e);
+    if (range.min == range.max) return fxp_int(s, range.min);
+    if (!e->count) return e;
+    const fxp_expr *a = e->args[0], *b = e->args[e->count - 1];
+    switch (e->kind) {
+    case FXP_EXPR_MIN: return holds(facts, fxp_le(s, a, b)) ? a : holds(facts, fxp_le(s, b, a)) ? b : e;
+    case FXP_EXPR_MAX: return holds(facts, fxp_ge(s, a, b)) ? a : holds(facts, fxp_ge(s, b, a)) ? b : e;
+    case FXP_EXPR_ABS:
+        return holds(facts, fxp_ge(s, a, s->zero))   ? a
+               : holds(facts, fxp_le(s, a, s->zero)) ? fxp_neg(s, a)
+                                                     : e;
+    case FXP_EXPR_MOD: return simplify_remainder(facts, e);
+    case FXP_EXPR_TRUNC:
+        return fxp_float_is_nonnegative(facts, a) ? fxp_simplify(facts, fxp_to_int(s, FXP_EXPR_FLOOR, a)) : e;
+    default: return e;
+    }
+}
+
+static const fxp_expr *simplify_operand(void *facts, const fxp_expr *operand) {
+    return fxp_simplify(facts, operand);
+}
+
+static const fxp_expr *simplify_afresh(fxp_facts *facts, const fxp_expr *e) {
+    if (e->kind == FXP_EXPR_SYMBOL) {
+        const fxp_expr *replacement = fxp_recall(facts, e)->replacement;
+        if (replacement) return fxp_simplify(facts, replacement);
+    }
+    if (e->kind == FXP_EXPR_CHOICE) {
+        /* Decided first, because the side that is not taken may have no value. */
+        const fxp_expr *condition = fxp_simplify(facts, e->args[0]);
+        if (holds(facts, condition)) return fxp_simplify(facts, e->args[1]);
+        if (holds(facts, fxp_not(facts->sym, condition))) return fxp_simplify(facts, e->args[2]);
+    }
+    const fxp_expr *rebuilt = fxp_map_operands(facts->sym, e, simplify_operand, facts);
+    if (fxp_is_constant(rebuilt) || fxp_is_invalid(rebuilt) || rebuilt->sort == FXP_SORT_FLOAT)
+        return rebuilt;
+    return rebuilt->sort == FXP_SORT_BOOL ? simplify_condition(facts, rebuilt)
+                                          : simplify_integer(facts, rebuilt);
+}
+
+const fxp_expr *fxp_simplify(fxp_facts *facts, const fxp_expr *e) {
+    if (fxp_is_constant(e) || fxp_is_invalid(e)) return e;
+    fxp_memo *memo = facts->ranges_only ? &(fxp_memo){0} : fxp_memo_of(facts, e);
+    if (memo->simplified) return memo->simplified;
+    memo->simplified = e; /* a proof on the way may meet `e` again, among the facts */
+    const fxp_expr *simplified = simplify_afresh(facts, e);
+    return memo->simplified = fxp_is_invalid(simplified) ? e : simplified;
+}
