@@ -1,4 +1,8 @@
-/* fxport: check and serialize torch.export graphs without Python. */
+/* fxport: check and serialize torch.export graphs without Python.
+ *
+ * Everything belongs to one fxp_program: the handles and strings that it hands out live until it is freed.
+ * The library has no global state and never prints or exits. A program is for one thread at a time, and
+ * any number of threads may each use their own. No pointer may be NULL unless its comment says so. */
 #ifndef FXPORT_H
 #define FXPORT_H
 
@@ -11,6 +15,12 @@ extern "C" {
 #endif
 
 #define FXP_VERSION "0.1.0"
+
+#if defined(__GNUC__)
+#define FXP_API __attribute__((visibility("default")))
+#else
+#define FXP_API
+#endif
 
 typedef enum fxp_status {
     FXP_OK = 0,
@@ -35,12 +45,171 @@ typedef struct fxp_sink {
     void *user;
 } fxp_sink;
 
+/* Something to read: the file at `path` ("-" is standard input) or, if `bytes` is set, that memory under the
+ * name `path`. The memory must outlive the program. */
+typedef struct fxp_file {
+    const char *path;
+    const void *bytes;
+    size_t size;
+} fxp_file;
+
 typedef struct fxp_program fxp_program;
 typedef struct fxp_graph fxp_graph;
 typedef struct fxp_node fxp_node;
 typedef struct fxp_arg fxp_arg;
 typedef struct fxp_type fxp_type;
 typedef struct fxp_diagnostic fxp_diagnostic;
+
+/* The FXP_VERSION of the library that is linked. */
+FXP_API const char *fxp_version(void);
+
+/* Loading.
+ *
+ * A call that returns a status returns FXP_INVALID when it reported an error, or when it needs a sound graph
+ * and the program's is faulty. After FXP_NO_MEMORY the program can only be freed. */
+
+/* A NULL allocator means calloc and free. Returns NULL when memory is short. */
+FXP_API fxp_program *fxp_program_new(const fxp_allocator *allocator);
+/* Closes the program's files and frees its memory. NULL is ignored. */
+FXP_API void fxp_program_free(fxp_program *program);
+/* Adds the custom operators of a YAML file. Call it before loading. */
+FXP_API fxp_status fxp_program_add_ops(fxp_program *program, const fxp_file *ops);
+/* Reads either text form or an archive, and verifies it. `spec` may be NULL. A program loads once. */
+FXP_API fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec);
+/* What the last FXP_IO_ERROR, FXP_NO_MEMORY or FXP_MISUSE was about. */
+FXP_API const char *fxp_program_failure(const fxp_program *program);
+
+/* Further checks. A target is "torch", "fxport" or a release such as "torch-2.6". */
+
+/* For an archive: checksums, missing weights, unsafe content, and that its records agree. Text passes. */
+FXP_API fxp_status fxp_program_audit(fxp_program *program);
+/* Whether the target can hold the graph. Before loading, it checks only that the target has a known name. */
+FXP_API fxp_status fxp_program_check_target(fxp_program *program, const char *target);
+/* Sets `*obstacle` to why the loaded file, as it stands, does not load in the target, or to NULL if it does.
+ */
+FXP_API fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const char **obstacle);
+/* Whether that axis of that top-level value is free over its whole recorded range. */
+FXP_API fxp_status fxp_program_check_dynamic(fxp_program *program, const char *value, int64_t axis);
+
+/* Writing an archive. */
+
+enum { FXP_EXPORT_KEEP_UNSAFE = 1 /* pass on content that would run code in PyTorch's loader */ };
+
+/* Takes the weights from a safetensors file, a sharded safetensors index or an archive. */
+FXP_API fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weights);
+/* Moves weights, types and device arguments to a device such as "cpu" or "cuda:1". */
+FXP_API fxp_status fxp_program_move_to(fxp_program *program, const char *device);
+/* Drops source paths and stack traces, and leaves example inputs out of any later export. */
+FXP_API fxp_status fxp_program_strip(fxp_program *program);
+/* Has `progress` called while an archive's weights are written, with bytes done and in all. NULL stops it. */
+FXP_API void fxp_program_on_progress(fxp_program *program,
+                                     void (*progress)(void *user, uint64_t done, uint64_t total), void *user);
+/* Checks the target, then writes. `flags` is a sum of FXP_EXPORT_ values. */
+FXP_API fxp_status fxp_program_export(fxp_program *program, const char *target, unsigned flags,
+                                      const fxp_sink *sink);
+/* The same, to a file that replaces `path` only once it is whole. */
+FXP_API fxp_status fxp_program_export_file(fxp_program *program, const char *target, unsigned flags,
+                                           const char *path);
+
+/* Reports: what the commands of the same names print. */
+
+typedef enum fxp_print_style { FXP_PRINT_NODE = 0, FXP_PRINT_PYTHON = 1 } fxp_print_style;
+typedef enum fxp_report_format { FXP_REPORT_TEXT = 0, FXP_REPORT_JSON = 1 } fxp_report_format;
+
+typedef struct fxp_dim_size {
+    const char *name;
+    int64_t size;
+} fxp_dim_size;
+
+FXP_API fxp_status fxp_program_print(fxp_program *program, fxp_print_style style, const fxp_sink *sink);
+/* Each value's type with `count` dims fixed; FXP_INVALID where those sizes break a range or a guard. */
+FXP_API fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
+                                      fxp_report_format format, const fxp_sink *sink);
+
+/* Diagnostics. They add up from call to call, and are kept in the order of their places. Wherever an index
+ * is past the end, the result is NULL. */
+
+/* Every code that a diagnostic can have, from index 0. */
+FXP_API const char *fxp_diagnostic_code_at(size_t index);
+
+FXP_API size_t fxp_program_diagnostic_count(const fxp_program *program);
+FXP_API const fxp_diagnostic *fxp_program_diagnostic(const fxp_program *program, size_t index);
+
+FXP_API fxp_severity fxp_diagnostic_severity(const fxp_diagnostic *diagnostic);
+/* "shape-mismatch" */
+FXP_API const char *fxp_diagnostic_code(const fxp_diagnostic *diagnostic);
+FXP_API const char *fxp_diagnostic_message(const fxp_diagnostic *diagnostic);
+/* Lines and columns count from 1, columns in bytes; 0 means unknown. */
+FXP_API uint32_t fxp_diagnostic_line(const fxp_diagnostic *diagnostic);
+FXP_API uint32_t fxp_diagnostic_column(const fxp_diagnostic *diagnostic);
+/* The rest may be NULL. A NULL path means the loaded input. */
+FXP_API const char *fxp_diagnostic_path(const fxp_diagnostic *diagnostic);
+FXP_API const char *fxp_diagnostic_quoted_line(const fxp_diagnostic *diagnostic);
+FXP_API const char *fxp_diagnostic_node(const fxp_diagnostic *diagnostic);
+/* The model's own Python line, as "model.py:12: code". */
+FXP_API const char *fxp_diagnostic_origin(const fxp_diagnostic *diagnostic);
+FXP_API const char *fxp_diagnostic_help(const fxp_diagnostic *diagnostic);
+
+/* Walking the graph. Kinds are words, so that later versions can add to them. */
+
+/* "node_text", "python_text", "fxport_archive" or "torch_archive"; NULL if no graph could be read. */
+FXP_API const char *fxp_program_kind(const fxp_program *program);
+/* NULL if no graph could be read. */
+FXP_API const fxp_graph *fxp_program_graph(const fxp_program *program);
+/* How many calls got their type from a rule, and how many from an annotation. */
+FXP_API size_t fxp_program_inferred_count(const fxp_program *program);
+FXP_API size_t fxp_program_trusted_count(const fxp_program *program);
+
+FXP_API size_t fxp_graph_node_count(const fxp_graph *graph);
+FXP_API const fxp_node *fxp_graph_node(const fxp_graph *graph, size_t index);
+
+/* "placeholder", "call_function", "get_attr" or "output" */
+FXP_API const char *fxp_node_get_kind(const fxp_node *node);
+FXP_API const char *fxp_node_get_name(const fxp_node *node);
+/* A call's operator, a get_attr's attribute, or a weight's name such as "net1.weight"; else NULL. */
+FXP_API const char *fxp_node_get_target(const fxp_node *node);
+/* Of a top-level placeholder: "user_input", "parameter", "buffer", "constant" and so on; else NULL. */
+FXP_API const char *fxp_node_get_input_kind(const fxp_node *node);
+/* Of a get_attr; else NULL. */
+FXP_API const fxp_graph *fxp_node_get_subgraph(const fxp_node *node);
+/* NULL where the node has none, or an error hid it. */
+FXP_API const fxp_type *fxp_node_get_type(const fxp_node *node);
+/* Positional arguments, then keywords; for the output, the returned values. */
+FXP_API size_t fxp_node_get_arg_count(const fxp_node *node);
+FXP_API const fxp_arg *fxp_node_get_arg(const fxp_node *node, size_t index);
+
+/* "none", "node", "bool", "int", "float", "complex", "string", "dtype", "device", "layout", "memory_format",
+ * "operator", "list" or "tuple". A getter for another kind gives 0 or NULL. */
+FXP_API const char *fxp_arg_get_kind(const fxp_arg *arg);
+/* NULL for a positional argument. */
+FXP_API const char *fxp_arg_get_keyword(const fxp_arg *arg);
+FXP_API const fxp_node *fxp_arg_get_node(const fxp_arg *arg);
+/* Of an int or a bool. */
+FXP_API int64_t fxp_arg_get_int(const fxp_arg *arg);
+/* Of a float; of a complex number, the real part and the imaginary one. */
+FXP_API double fxp_arg_get_float(const fxp_arg *arg);
+FXP_API double fxp_arg_get_imaginary(const fxp_arg *arg);
+/* Of a string, dtype ("f32"), device, layout, memory format or operator. */
+FXP_API const char *fxp_arg_get_string(const fxp_arg *arg);
+FXP_API size_t fxp_arg_get_item_count(const fxp_arg *arg);
+FXP_API const fxp_arg *fxp_arg_get_item(const fxp_arg *arg, size_t index);
+
+/* "none", "tensor", "sym", "tuple", "graph" or "opaque". A getter for another kind gives 0 or NULL. */
+FXP_API const char *fxp_type_get_kind(const fxp_type *type);
+/* "f32" */
+FXP_API const char *fxp_type_get_dtype(const fxp_type *type);
+/* "cpu", "cuda:0"; NULL where the input does not say. */
+FXP_API const char *fxp_type_get_device(const fxp_type *type);
+FXP_API size_t fxp_type_get_rank(const fxp_type *type);
+/* -1 where the size is symbolic, or there is no such axis. */
+FXP_API int64_t fxp_type_get_size(const fxp_type *type, size_t axis);
+FXP_API size_t fxp_type_get_item_count(const fxp_type *type);
+FXP_API const fxp_type *fxp_type_get_item(const fxp_type *type, size_t index);
+
+/* As node form writes them: "[%x, 2]", "f32[2*n, 4]", "2*n". NULL when memory is short. */
+FXP_API const char *fxp_program_arg_text(fxp_program *program, const fxp_arg *arg);
+FXP_API const char *fxp_program_type_text(fxp_program *program, const fxp_type *type);
+FXP_API const char *fxp_program_size_text(fxp_program *program, const fxp_type *type, size_t axis);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,19 @@
+/* Reports on a verified program, for people and as JSON. */
+#ifndef FXP_REPORT_REPORT_H
+#define FXP_REPORT_REPORT_H
+
+#include "graph/program.h"
+
+static inline const char *fxp_form_word(fxp_form form) {
+    static const char words[][16] = {[FXP_FORM_NODE] = "node_text",
+                                     [FXP_FORM_PYTHON] = "python_text",
+                                     [FXP_FORM_FXPORT_ARCHIVE] = "fxport_archive",
+                                     [FXP_FORM_TORCH_ARCHIVE] = "torch_archive"};
+    return words[form];
+}
+
+/* Needs a program without errors. Writes nothing if the sizes break a range or a guard. */
+void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count, fxp_report_format format,
+                      const fxp_sink *sink);
+
+#endif

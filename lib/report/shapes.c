@@ -1,0 +1,56 @@
+/* The type of each top-level value. */
+#include <string.h>
+
+#include "report/report.h"
+#include "report/writing.h"
+#include "verify/verify.h"
+
+enum { WIDEST_NAME_COLUMN = 32 };
+
+static const fxp_type *const *types_at(fxp_program *program, const fxp_dim_size *dims, size_t count) {
+    fxp_dim_value *values = FXP_NEW_ARRAY(program->ctx, fxp_dim_value, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (fxp_dim_value){fxp_name(program->ctx, dims[i].name), dims[i].size};
+    const fxp_type *const *types = fxp_types_at(program, values, count);
+    if (!types) fxp_unwind(program->ctx, FXP_INVALID);
+    return types;
+}
+
+static size_t name_width(const fxp_graph *graph) {
+    size_t width = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const fxp_node *node = graph->nodes.items[i];
+        size_t length = node->kind == FXP_OUTPUT ? 0 : strlen(node->name);
+        if (length > width && length <= WIDEST_NAME_COLUMN) width = length;
+    }
+    return width;
+}
+
+void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count, fxp_report_format format,
+                      const fxp_sink *sink) {
+    const fxp_type *const *types = count ? types_at(program, dims, count) : NULL;
+    const fxp_graph *graph = program->graph;
+    size_t width = name_width(graph), written = 0;
+    fxp_buffer out = {.ctx = program->ctx};
+    if (format == FXP_REPORT_JSON) fxp_put(&out, "{\"values\": {");
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const fxp_node *node = graph->nodes.items[i];
+        const fxp_type *type = types ? types[node->id] : node->type;
+        if (!type || node->kind == FXP_OUTPUT) continue;
+        if (format == FXP_REPORT_JSON) {
+            if (written++) fxp_put(&out, ", ");
+            fxp_put_quoted(&out, node->name);
+            fxp_put(&out, ": {");
+            fxp_put_json_type(&out, type);
+            fxp_put_char(&out, '}');
+        } else {
+            fxp_put_column(&out, node->name, width);
+            fxp_put(&out, "  ");
+            fxp_put_type(&out, type);
+            fxp_put_char(&out, '\n');
+        }
+        fxp_flush_if_large(&out, sink);
+    }
+    if (format == FXP_REPORT_JSON) fxp_put(&out, "}}\n");
+    fxp_flush(&out, sink);
+}
