@@ -1,0 +1,84 @@
+#include "verify/rules/distance.h"
+
+#include <math.h>
+
+fxp_type *fxp_combine(fxp_call *c, const fxp_type *a, const fxp_type *b) {
+    fxp_promotion promotion = {0};
+    fxp_promote_tensor(c, &promotion, a);
+    fxp_promote_tensor(c, &promotion, b);
+    fxp_type *result = fxp_broadcast(c, a, b);
+    result->dtype = fxp_promoted(c, &promotion);
+    return result;
+}
+
+static fxp_type *difference(fxp_call *c, const fxp_type *a, const fxp_type *b) {
+    if (a->dtype == FXP_BOOL || b->dtype == FXP_BOOL)
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "booleans cannot be subtracted");
+    fxp_type *result = fxp_combine(c, a, b);
+    fxp_require_kernel(c, result->dtype);
+    return result;
+}
+
+fxp_type *fxp_pairwise_distance(fxp_call *c, const fxp_type *a, const fxp_type *b, bool keep_axis) {
+    const fxp_type *apart = difference(c, a, b);
+    uint64_t last = UINT64_C(1) << fxp_wrap_axis(c, -1, apart->rank);
+    return fxp_reduce_axes(c, fxp_real_dtype(fxp_made_inexact(apart->dtype)), apart, last, keep_axis);
+}
+
+static const fxp_type *pairwise_distance(fxp_call *c) {
+    return fxp_pairwise_distance(c, fxp_tensor(c, "x1"), fxp_tensor(c, "x2"), fxp_flag(c, "keepdim", false));
+}
+
+static const fxp_type *distance(fxp_call *c) {
+    return fxp_result(c, fxp_real_dtype(difference(c, fxp_tensor(c, "self"), fxp_tensor(c, "other"))->dtype),
+                      0);
+}
+
+static const fxp_type *cosine_similarity(fxp_call *c) {
+    const fxp_type *both = fxp_combine(c, fxp_tensor(c, "x1"), fxp_tensor(c, "x2"));
+    fxp_require_kernel(c, both->dtype);
+    return fxp_reduce_call(c, both->dtype, both);
+}
+
+static const fxp_type *batch_of(fxp_call *c, const fxp_type *points, const char *what) {
+    fxp_require_rank(c, points, 2, FXP_MAX_RANK, what);
+    fxp_require_kernel(c, points->dtype);
+    return fxp_result_of_sizes(c, points->dtype, points->sizes, points->rank - 2);
+}
+
+/* With the word `backward`, the gradient of x1 over the broadcast batch. */
+static const fxp_type *cross_distances(fxp_call *c) {
+    const fxp_type *a = fxp_tensor(c, "x1");
+    const fxp_type *b = fxp_tensor(c, "x2");
+    const fxp_type *batch_a = batch_of(c, a, "x1");
+    const fxp_type *batch = fxp_broadcast(c, batch_a, batch_of(c, b, "x2"));
+    fxp_require_same_dtype(c, a, b);
+    fxp_require_between(c, "p", 0, INFINITY);
+    fxp_require_between(c, "compute_mode", 0, 2);
+    const fxp_expr *width =
+        fxp_require_equal(c, a->sizes[a->rank - 1], b->sizes[b->rank - 1], "the numbers of coordinates");
+    fxp_type *result = fxp_result(c, a->dtype, batch->rank + 2);
+    for (int i = 0; i < batch->rank; i++) result->sizes[i] = batch->sizes[i];
+    result->sizes[batch->rank] = a->sizes[a->rank - 2];
+    result->sizes[batch->rank + 1] = fxp_has_word(c, "backward") ? width : b->sizes[b->rank - 2];
+    return result;
+}
+
+static const fxp_type *distances_within(fxp_call *c) {
+    const fxp_type *self = fxp_tensor(c, "self");
+    fxp_require_kernel(c, self->dtype);
+    fxp_require_rank(c, self, 2, 2, "the input");
+    fxp_require_between(c, "p", 0, INFINITY);
+    if (fxp_has_word(c, "backward")) return fxp_result_like(c, self->dtype, self);
+    const fxp_expr *ordered_pairs = fxp_mul(c->sym, self->sizes[0], fxp_add_int(c->sym, self->sizes[0], -1));
+    return FXP_SHAPED(c, self->dtype, fxp_floordiv(c->sym, ordered_pairs, fxp_int(c->sym, 2)));
+}
+
+const fxp_rule fxp_distance_rules[] = {
+    {"pairwise_distance", pairwise_distance},
+    {"dist", distance},
+    {"cosine_similarity", cosine_similarity},
+    {"cdist", cross_distances},
+    {"pdist", distances_within},
+    {0},
+};

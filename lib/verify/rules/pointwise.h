@@ -1,0 +1,13 @@
+/* Operators that broadcast their operands and promote them to one dtype. */
+#ifndef FXP_VERIFY_RULES_POINTWISE_H
+#define FXP_VERIFY_RULES_POINTWISE_H
+
+#include "verify/rules/elements.h"
+
+/* The operands are the call's tensors, and those of its numbers that stand where a tensor could. The row's
+ * words are the kernel classes, and same       the tensors must have one dtype to_float   integers and
+ * booleans are computed as f32 to_double  everything is computed as f64 or c128 to_real    a complex result
+ * gives way to its real dtype to_bool    the result is b8 */
+fxp_type *fxp_pointwise(fxp_call *c);
+
+#endif

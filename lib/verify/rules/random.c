@@ -1,0 +1,90 @@
+/* Random samples. */
+#include <math.h>
+
+#include "verify/rules/creation.h"
+
+static const fxp_type *sample(fxp_call *c) {
+    fxp_require_above_zero(c, "sigma");
+    fxp_require_above_zero(c, "lambd");
+    fxp_require_above_zero(c, "std");
+    fxp_require_ordered(c, "from", "to");
+    return fxp_create(c, FXP_F32);
+}
+
+static const fxp_type *sample_integers(fxp_call *c) {
+    const fxp_arg *high = fxp_argument(c, "high|to");
+    if (high && fxp_number_dtype(c, high)) {
+        const fxp_expr *low = fxp_optional_number(c, "low|from");
+        fxp_require_argument(c, fxp_lt(c->sym, low ? low : c->sym->zero, fxp_number(c, "high|to")),
+                             "the range of values cannot be empty");
+    } else if (high) {
+        fxp_require_rank(c, fxp_tensor(c, "high"), 0, 0, "high");
+    }
+    return fxp_create(c, fxp_has_word(c, "to_index") ? FXP_I64 : FXP_F32);
+}
+
+static const fxp_type *geometric(fxp_call *c) {
+    fxp_require_above_zero(c, "p");
+    fxp_require_argument(c, fxp_lt(c->sym, fxp_number(c, "p"), c->sym->one), "p must be less than 1");
+    return fxp_create(c, FXP_F32);
+}
+
+static const fxp_type *bernoulli(fxp_call *c) {
+    const fxp_arg *p = fxp_argument(c, "p");
+    const fxp_type *result = fxp_create(c, FXP_F32);
+    if (p && fxp_number_dtype(c, p)) {
+        fxp_require_between(c, "p", 0, 1);
+        return result;
+    }
+    const fxp_type *chances = fxp_tensor(c, p ? "p" : "self");
+    if (fxp_category_of(chances->dtype) != FXP_CATEGORY_FLOAT)
+        fxp_require_elements(c, chances, FXP_F32, "the probabilities");
+    fxp_require_expandable(c, chances, result);
+    return result;
+}
+
+/* The tensor that a parameter holds, or NULL for a number. */
+static const fxp_type *tensor_parameter(fxp_call *c, const char *name) {
+    return fxp_number_dtype(c, fxp_argument(c, name)) ? NULL : fxp_tensor(c, name);
+}
+
+static const fxp_type *normal(fxp_call *c) {
+    const fxp_type *mean = tensor_parameter(c, "mean");
+    const fxp_type *deviation = tensor_parameter(c, "std");
+    if (!deviation)
+        fxp_require_between(c, "std", 0, INFINITY);
+    else if (fxp_category_of(deviation->dtype) == FXP_CATEGORY_COMPLEX)
+        fxp_require_elements(c, deviation, fxp_real_dtype(deviation->dtype), "std");
+    if (!mean && !deviation) return fxp_create(c, FXP_F32);
+    const fxp_type *first = mean ? mean : deviation;
+    fxp_require_kernel(c, first->dtype);
+    return fxp_broadcast(c, first, deviation ? deviation : mean);
+}
+
+static const fxp_type *multinomial(fxp_call *c) {
+    const fxp_type *self = fxp_tensor(c, "self");
+    fxp_require_kernel(c, self->dtype);
+    fxp_require_rank(c, self, 1, 2, "the tensor of probabilities");
+    fxp_require_above_zero(c, "num_samples");
+    const fxp_expr *samples = fxp_number(c, "num_samples");
+    const fxp_expr *categories = self->sizes[self->rank - 1];
+    if (fxp_flag(c, "replacement", false))
+        fxp_require_at_least(c, categories, 1, "the number of categories");
+    else
+        FXP_REQUIRE(c, fxp_le(c->sym, samples, categories),
+                    "%s samples cannot be drawn from %s categories without replacement", FXP_SHOW(c, samples),
+                    FXP_SHOW(c, categories));
+    fxp_type *result = fxp_result_like(c, FXP_I64, self);
+    result->sizes[self->rank - 1] = samples;
+    return result;
+}
+
+const fxp_rule fxp_random_rules[] = {
+    {"sample", sample},
+    {"sample_integers", sample_integers},
+    {"geometric", geometric},
+    {"bernoulli", bernoulli},
+    {"normal", normal},
+    {"multinomial", multinomial},
+    {0},
+};

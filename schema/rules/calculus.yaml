@@ -1,0 +1,15 @@
+- rule: diff
+  with: bool int half float complex
+  ops: [diff]
+
+- rule: gradient
+  with: int half float complex
+  ops: [gradient]
+
+- rule: trapezoid
+  with: int half float complex
+  ops: [trapezoid, trapz]
+
+- rule: trapezoid
+  with: cumulative int half float complex
+  ops: [cumulative_trapezoid]

@@ -1,0 +1,55 @@
+- rule: cast
+  ops: [to, type_as]
+
+- rule: cast
+  with: to_c32
+  ops: [chalf]
+
+- rule: cast
+  with: always_copies
+  ops: [_to_copy, clone, lift_fresh_copy]
+  signatures:
+    prims.convert_element_type.default: (Tensor a, ScalarType dtype) -> Tensor
+    prims.device_put.default: (Tensor a, Device device, bool non_blocking=False) -> Tensor
+
+- rule: contiguous
+  ops: [contiguous]
+
+- rule: unchanged
+  with: any
+  ops: [_lazy_clone, lift, lift_fresh]
+
+- rule: unchanged
+  with: int wide half float complex float8
+  ops: [positive]
+
+- rule: copy_from
+  ops: [copy]
+
+- rule: fill
+  ops: [fill, zero]
+
+- rule: fill_diagonal
+  ops: [fill_diagonal_]
+
+- rule: rearrange
+  with: permutes any
+  ops: [flip]
+
+- rule: rearrange
+  with: least_rank=1 permutes any
+  ops: [flipud]
+
+- rule: rearrange
+  with: least_rank=2 permutes any
+  ops: [fliplr]
+
+- rule: rearrange
+  with: least_rank=2 bool int half float complex
+  ops: [tril, triu]
+
+- rule: roll
+  ops: [roll]
+
+- rule: rot90
+  ops: [rot90]

@@ -1,0 +1,39 @@
+- rule: sample
+  with: half float complex
+  ops: [rand, rand_like, randn, randn_like, uniform]
+
+- rule: sample
+  with: half float
+  ops: [cauchy, exponential, log_normal, poisson]
+
+- rule: sample
+  with: float
+  ops: [_sample_dirichlet, _standard_gamma]
+
+- rule: sample_integers
+  with: to_index bool int wide half float
+  ops: [randint]
+
+- rule: sample_integers
+  with: bool int wide half float
+  ops: [randint_like, random]
+
+- rule: geometric
+  with: int half float
+  ops: [geometric]
+
+- rule: bernoulli
+  with: bool int half float
+  ops: [bernoulli, bernoulli_]
+
+- rule: normal
+  with: half float complex
+  ops: [normal, normal_, normal_functional]
+
+- rule: pointwise
+  with: same float
+  ops: [_dirichlet_grad, _standard_gamma_grad, binomial]
+
+- rule: multinomial
+  with: half float
+  ops: [multinomial]
