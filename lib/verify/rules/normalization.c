@@ -1,0 +1,211 @@
+/* Batch, instance, group, layer, RMS and weight normalisation, and their gradients. */
+#include "verify/rules/kernel.h"
+
+static const char *const channel_parameters[] = {"weight", "bias", "running_mean", "running_var"};
+
+/* The parameters share a dtype: that of the input, or f32 for a 16-bit input. Returns it. */
+static fxp_dtype parameter_dtype(fxp_call *c, const fxp_type *input) {
+    const fxp_type *first = NULL;
+    for (size_t i = 0; i < FXP_COUNT(channel_parameters); i++) {
+        const fxp_type *parameter = fxp_optional_tensor(c, channel_parameters[i]);
+        if (!parameter) continue;
+        if (parameter->dtype != fxp_accumulator_dtype(input->dtype))
+            fxp_require_same_dtype(c, input, parameter);
+        /* On CUDA the running statistics need not have the dtype of the weight. */
+        if (first && first->dtype != parameter->dtype && !(i >= 2 && fxp_on_cuda(c)))
+            fxp_require_same_dtype(c, first, parameter);
+        if (!first) first = parameter;
+    }
+    return first ? first->dtype : input->dtype;
+}
+
+/* CUDA keeps statistics in full precision; a CPU keeps them in the parameters' dtype. */
+static fxp_dtype statistics_dtype(fxp_call *c, fxp_dtype parameters) {
+    return fxp_accumulator_dtype(parameters) != parameters && fxp_on_cuda(c) ? FXP_F32 : parameters;
+}
+
+static void require_one_per_channel(fxp_call *c, const fxp_expr *channels) {
+    for (size_t i = 0; i < FXP_COUNT(channel_parameters); i++) {
+        const fxp_type *parameter = fxp_optional_tensor(c, channel_parameters[i]);
+        if (parameter)
+            FXP_REQUIRE(c, fxp_eq(c->sym, fxp_numel(c->sym, parameter), channels),
+                        "`%s` is %s, and needs an element for each of %s channels", channel_parameters[i],
+                        FXP_SHOW_TYPE(c, parameter), FXP_SHOW(c, channels));
+    }
+}
+
+static void require_running_statistics(fxp_call *c, bool training) {
+    bool has_mean = fxp_argument(c, "running_mean"), has_variance = fxp_argument(c, "running_var");
+    if (has_mean != has_variance || (!training && !has_mean))
+        fxp_fail(c, FXP_BAD_ARGUMENTS,
+                 training ? "`running_mean` and `running_var` go together"
+                          : "`running_mean` and `running_var` are needed outside training");
+}
+
+static const fxp_type *channelled_input(fxp_call *c) {
+    const fxp_type *input = fxp_kernel_operand(c, "input", 2, FXP_MAX_RANK, FXP_KERNEL_FLOAT);
+    require_one_per_channel(c, input->sizes[1]);
+    return input;
+}
+
+/* The result is channels-last where the input is. */
+static fxp_type *normalized(fxp_call *c, const fxp_type *input) {
+    fxp_type *result = fxp_fresh_like(c, input);
+    result->contiguous = input->contiguous;
+    return result;
+}
+
+/* The results are the output, the saved mean and inverse deviation, a workspace with the word `reserve`, and
+ * the new running statistics where the operator is functional. */
+static const fxp_type *infer_batch_norm(fxp_call *c) {
+    const fxp_type *input = channelled_input(c);
+    bool training = fxp_flag(c, "training|use_input_stats", fxp_has_word(c, "training"));
+    require_running_statistics(c, training);
+    fxp_dtype parameters = parameter_dtype(c, input);
+    if (c->op->signature->result_count == 1) return normalized(c, input);
+
+    if (training) fxp_require_filled_axes(c, input, 0);
+    const fxp_expr *saved_size = training || fxp_on_cuda(c) ? input->sizes[1] : c->sym->zero;
+    const fxp_type *saved = FXP_SHAPED(c, statistics_dtype(c, parameters), saved_size);
+    const fxp_type *results[6] = {normalized(c, input), saved, saved};
+    size_t count = 3;
+    if (fxp_has_word(c, "reserve")) results[count++] = fxp_unused_result(c, FXP_U8);
+    if (count < c->op->signature->result_count) {
+        results[count++] = fxp_fresh_like(c, fxp_tensor(c, "running_mean"));
+        results[count++] = fxp_fresh_like(c, fxp_tensor(c, "running_var"));
+    }
+    return fxp_results(c, results, count);
+}
+
+static const fxp_type *infer_instance_norm(fxp_call *c) { return fxp_fresh_like(c, infer_batch_norm(c)); }
+
+static const fxp_type *gradients(fxp_call *c, const fxp_type *input, const fxp_type *parameter) {
+    fxp_require_operand_type(c, "grad_out", input);
+    const fxp_type *results[] = {fxp_fresh_like(c, input), parameter, parameter};
+    for (size_t i = 0; i < c->op->signature->result_count && i < FXP_COUNT(results); i++)
+        results[i] = fxp_if_wanted(c, (int)i, results[i]);
+    return fxp_leading_results(c, results, FXP_COUNT(results));
+}
+
+static const fxp_type *infer_batch_norm_backward(fxp_call *c) {
+    const fxp_type *input = channelled_input(c);
+    return gradients(c, input, FXP_SHAPED(c, parameter_dtype(c, input), input->sizes[1]));
+}
+
+/* The native operators are told the sizes of the input, as N, C and HxW. */
+static const fxp_type *group_statistics(fxp_call *c, const fxp_type *input) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *groups = fxp_number(c, "num_groups|group"), *batch = input->sizes[0],
+                   *channels = input->sizes[1];
+    fxp_require_argument_from(c, groups, 1, "num_groups|group");
+    if (fxp_argument(c, "HxW")) {
+        batch = fxp_number(c, "N");
+        channels = fxp_number(c, "C");
+        fxp_require_equal(c, fxp_numel(s, input),
+                          fxp_mul(s, fxp_mul(s, batch, channels), fxp_number(c, "HxW")),
+                          "the input's number of elements and N * C * HxW");
+    }
+    fxp_require_multiple(c, channels, groups, "the number of channels");
+    const fxp_type *parameter = FXP_SHAPED(c, parameter_dtype(c, input), channels);
+    fxp_require_operand_type(c, "weight", parameter);
+    fxp_require_operand_type(c, "bias", parameter);
+    return FXP_SHAPED(c, parameter->dtype, batch, groups);
+}
+
+static const fxp_type *infer_group_norm(fxp_call *c) {
+    const fxp_type *input = fxp_kernel_operand(c, "input", 2, FXP_MAX_RANK, FXP_KERNEL_FLOAT);
+    const fxp_type *statistics = group_statistics(c, input);
+    if (!fxp_argument(c, "grad_out"))
+        return FXP_LEADING_RESULTS(c, normalized(c, input), statistics, statistics);
+    const fxp_expr *count = fxp_numel(c->sym, statistics);
+    fxp_require_equal(c, fxp_numel(c->sym, fxp_tensor(c, "mean")), count,
+                      "the numbers of means and of groups");
+    fxp_require_equal(c, fxp_numel(c->sym, fxp_tensor(c, "rstd")), count,
+                      "the numbers of deviations and of groups");
+    return gradients(c, input, FXP_SHAPED(c, statistics->dtype, fxp_number(c, "C")));
+}
+
+/* Checks the input and the parameters against `normalized_shape`, which it returns. */
+static fxp_type *normalized_shape(fxp_call *c, const fxp_type *input, fxp_dtype dtype) {
+    fxp_sizes sizes = fxp_number_list(c, "normalized_shape");
+    if (sizes.count == 0) fxp_fail(c, FXP_BAD_ARGUMENTS, "`normalized_shape` must not be empty");
+    fxp_type *shape = fxp_result_of_sizes(c, dtype, sizes.items, sizes.count);
+    fxp_require_rank(c, input, sizes.count, FXP_MAX_RANK, "the input");
+    fxp_require_sizes(c, input, fxp_replace_last(c, dtype, input, sizes.count, sizes.items, sizes.count),
+                      "the input");
+    fxp_require_operand_type(c, "weight", shape);
+    fxp_require_operand_type(c, "bias", shape);
+    return shape;
+}
+
+static fxp_type *row_statistics(fxp_call *c, fxp_dtype dtype, const fxp_type *input, int normalized_axes) {
+    fxp_type *statistics = fxp_result_like(c, dtype, input);
+    for (int axis = input->rank - normalized_axes; axis < input->rank; axis++)
+        statistics->sizes[axis] = c->sym->one;
+    return statistics;
+}
+
+static const fxp_type *infer_layer_norm(fxp_call *c) {
+    const fxp_type *input = fxp_kernel_operand(c, "input", 0, FXP_MAX_RANK, FXP_KERNEL_FLOAT);
+    const fxp_type *shape = normalized_shape(c, input, parameter_dtype(c, input));
+    if (fxp_argument(c, "grad_out")) return gradients(c, input, shape);
+    const fxp_type *output = fxp_contiguous(fxp_fresh_like(c, input));
+    if (c->op->signature->result_count == 1) return output;
+    const fxp_type *statistics = row_statistics(c, statistics_dtype(c, shape->dtype), input, shape->rank);
+    return FXP_RESULTS(c, output, statistics, statistics);
+}
+
+/* The weight may have any dtype: it scales a result in full precision, which is then cast back. */
+static const fxp_type *infer_rms_norm(fxp_call *c) {
+    const fxp_type *input = fxp_kernel_operand(c, "input", 0, FXP_MAX_RANK, FXP_KERNEL_INEXACT);
+    const fxp_type *weight = fxp_optional_tensor(c, "weight");
+    const fxp_type *shape = normalized_shape(c, input, weight ? weight->dtype : input->dtype);
+    if (fxp_argument(c, "grad_out")) return gradients(c, input, shape);
+    return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, input),
+                               row_statistics(c, fxp_accumulator_dtype(input->dtype), input, shape->rank));
+}
+
+/* The norm of each slice along `dim`, in the rank of `v`; one norm of everything where `dim` is -1. */
+static fxp_type *slice_norms(fxp_call *c, const fxp_type *v) {
+    fxp_dtype dtype = fxp_real_dtype(v->dtype);
+    if (fxp_integer(c, "dim", 0) == -1) return fxp_result(c, dtype, 0);
+    fxp_require_rank(c, v, 1, FXP_MAX_RANK, "`v`");
+    fxp_type *norms = row_statistics(c, dtype, v, v->rank);
+    int axis = fxp_axis(c, "dim", v->rank);
+    norms->sizes[axis] = v->sizes[axis];
+    return norms;
+}
+
+static const fxp_type *infer_norm_except_dim(fxp_call *c) {
+    return slice_norms(c, fxp_kernel_operand(c, "v", 0, FXP_MAX_RANK, FXP_KERNEL_INEXACT));
+}
+
+static const fxp_type *infer_weight_norm(fxp_call *c) {
+    const fxp_type *v = fxp_kernel_operand(c, "v|saved_v", 0, FXP_MAX_RANK, FXP_KERNEL_INEXACT);
+    const fxp_type *g = fxp_operand_like(c, "g|saved_g", 0, FXP_MAX_RANK, v);
+    /* The fused kernel for the first and last axes reads `g` as a flat list; elsewhere it broadcasts. */
+    int64_t axis = fxp_integer(c, "dim", 0);
+    const fxp_type *norms = slice_norms(c, v);
+    if (axis == 0 || axis == v->rank - 1)
+        fxp_require_equal(c, fxp_numel(c->sym, g), fxp_numel(c->sym, norms),
+                          "the numbers of gains and of slices");
+    else
+        fxp_require_expandable(c, g, v);
+    if (!fxp_argument(c, "grad_w"))
+        return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, v),
+                                   fxp_result_like(c, fxp_accumulator_dtype(g->dtype), g));
+    fxp_require_operand_type(c, "grad_w", v);
+    return FXP_RESULTS(c, fxp_fresh_like(c, v), fxp_fresh_like(c, g));
+}
+
+const fxp_rule fxp_normalization_rules[] = {
+    {"batch_norm", infer_batch_norm},
+    {"batch_norm_backward", infer_batch_norm_backward},
+    {"instance_norm", infer_instance_norm},
+    {"group_norm", infer_group_norm},
+    {"layer_norm", infer_layer_norm},
+    {"rms_norm", infer_rms_norm},
+    {"norm_except_dim", infer_norm_except_dim},
+    {"weight_norm", infer_weight_norm},
+    {0},
+};

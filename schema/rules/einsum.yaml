@@ -1,0 +1,3 @@
+# Einstein summation.
+- rule: einsum
+  ops: [einsum]
