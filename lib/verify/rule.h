@@ -23,9 +23,10 @@ typedef struct fxp_call {
     fxp_verifier *verifier;
     const fxp_node *node;
     const fxp_op *op;
-    const fxp_arg **bound; /* one for each parameter, defaults filled in */
-    const char *help;      /* a rule may set this, for the next error that it raises */
-    fxp_dtype autocast;    /* the enclosing autocast block's dtype, or FXP_NO_DTYPE */
+    const fxp_arg **bound;       /* one for each parameter, defaults filled in */
+    const char *help;            /* a rule may set this, for the next error that it raises */
+    fxp_dtype autocast;          /* the enclosing autocast block's dtype, or FXP_NO_DTYPE */
+    const char *autocast_device; /* that block's device type, interned: "cpu" or "cuda" */
     bool as_if_cuda, asked_for_device;
 } fxp_call;
 
