@@ -160,24 +160,33 @@ fxp_type *fxp_pointwise_bounds(fxp_call *c, fxp_type *result) {
     return other && are_independent(self, other) ? binary_bounds(c, result, self, other) : result;
 }
 
+const fxp_expr *fxp_is_empty(fxp_call *c, const fxp_type *tensor) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *empty = s->no;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        empty = fxp_or(s, empty, fxp_simplified(c, fxp_eq(s, tensor->sizes[axis], s->zero)));
+    return empty;
+}
+
+const fxp_expr *fxp_unless(fxp_call *c, const fxp_expr *excuse, const fxp_expr *condition) {
+    if (fxp_holds(c, fxp_or(c->sym, condition, fxp_not(c->sym, excuse)))) return condition;
+    return fxp_or(c->sym, excuse, condition);
+}
+
 void fxp_require_indices(fxp_call *c, const fxp_type *indices, const fxp_expr *size, bool wraps,
                          const fxp_expr *unused, const char *what) {
     fxp_sym *s = c->sym;
     if (!indices->least && fxp_is_int(size) && size->value > 0) return;
-    const fxp_expr *idle = fxp_eq(s, fxp_numel(s, indices), s->zero);
-    if (unused) idle = fxp_or(s, idle, unused);
+    const fxp_expr *idle = fxp_or(s, fxp_is_empty(c, indices), unused ? unused : s->no);
     if (!indices->least) {
-        FXP_REQUIRE(c, fxp_or(s, idle, fxp_gt(s, size, s->zero)),
+        FXP_REQUIRE(c, fxp_unless(c, idle, fxp_gt(s, size, s->zero)),
                     "%s (%s) must be at least 1 for any index to be valid", what, FXP_SHOW(c, size));
         return;
     }
     const fxp_expr *lowest = wraps ? fxp_neg(s, size) : s->zero;
-    const fxp_expr *below = fxp_lt(s, indices->greatest, size), *above = fxp_ge(s, indices->least, lowest);
-    /* Where no indices would pass the test too, the guard is simpler without that case. */
-    if (!fxp_holds(c, fxp_or(s, below, fxp_not(s, idle)))) below = fxp_or(s, idle, below);
-    if (!fxp_holds(c, fxp_or(s, above, fxp_not(s, idle)))) above = fxp_or(s, idle, above);
-    FXP_REQUIRE(c, below, "the greatest index (%s) must be less than %s (%s)", FXP_SHOW(c, indices->greatest),
-                what, FXP_SHOW(c, size));
-    FXP_REQUIRE(c, above, "the least index (%s) must be at least %s", FXP_SHOW(c, indices->least),
-                FXP_SHOW(c, lowest));
+    FXP_REQUIRE(c, fxp_unless(c, idle, fxp_lt(s, indices->greatest, size)),
+                "the greatest index (%s) must be less than %s (%s)", FXP_SHOW(c, indices->greatest), what,
+                FXP_SHOW(c, size));
+    FXP_REQUIRE(c, fxp_unless(c, idle, fxp_ge(s, indices->least, lowest)),
+                "the least index (%s) must be at least %s", FXP_SHOW(c, indices->least), FXP_SHOW(c, lowest));
 }

@@ -28,6 +28,11 @@ fxp_type *fxp_slice_bounds(fxp_call *c, fxp_type *result, const fxp_type *source
  * by the operator's name, and reads their arguments itself. */
 fxp_type *fxp_pointwise_bounds(fxp_call *c, fxp_type *result);
 
+/* The condition that some size is 0. */
+const fxp_expr *fxp_is_empty(fxp_call *c, const fxp_type *tensor);
+/* `excuse or condition`, without the excuse where the condition covers it, so that guards stay simple. */
+const fxp_expr *fxp_unless(fxp_call *c, const fxp_expr *excuse, const fxp_expr *condition);
+
 /* Requires each index to be below `size`, and at least 0, or at least -size if `wraps`, unless `unused`
  * (which may be NULL) holds. `what` names the size, such as "the number of rows". */
 void fxp_require_indices(fxp_call *c, const fxp_type *indices, const fxp_expr *size, bool wraps,
