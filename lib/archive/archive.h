@@ -29,6 +29,7 @@ typedef struct fxp_carried_entry {
 typedef struct fxp_unsafe_finding {
     const char *entry; /* its full name */
     const char *what;  /* the rest of a sentence about the entry: "is a pickle that calls posix.system" */
+    bool reported;
 } fxp_unsafe_finding;
 
 struct fxp_archive {
@@ -48,7 +49,8 @@ struct fxp_archive {
 
     fxp_weights weights; /* all that it lists, whether or not an input takes them */
     FXP_VEC(fxp_unsafe_finding) unsafe;
-    bool audited; /* `unsafe` is complete */
+    fxp_map noted; /* the text of each finding */
+    bool audited;  /* `unsafe` is complete */
 };
 
 /* Adds to `unsafe`, unless the same is there. Audit and export turn these into `unsafe-content`. */

@@ -49,6 +49,8 @@ void fxp_stream_weight(fxp_context *ctx, const fxp_weight *weight, fxp_consumer 
 
 /* Whether the input is a parameter, buffer, constant or custom object. */
 bool fxp_takes_weight(const fxp_input_spec *input);
+/* Whether PyTorch keeps its weight with the constants, and not in the state dict. */
+bool fxp_is_kept_as_constant(const fxp_input_spec *input);
 
 /* What an archive is to hold. */
 typedef struct fxp_weight_plan {

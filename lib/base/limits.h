@@ -18,12 +18,16 @@
 /* A deflated entry that is read whole may grow to the first size, or else by the ratio. */
 #define FXP_MAX_FREELY_INFLATED_BYTES (UINT64_C(16) << 20)
 #define FXP_MAX_INFLATION_RATIO 250
-#define FXP_MAX_RECORD_MEMORY_RATIO 32 /* memory to decode a protobuf record, per byte of it */
-#define FXP_MAX_EXPANDED_BYTES                                                                               \
-    (UINT64_C(4) << 30)                          /* of a protobuf record, with every reference spelt out     \
-                                                  */
-#define FXP_MAX_WEIGHT_BYTES (UINT64_C(1) << 48) /* of one weight */
-#define FXP_MAX_WEIGHT_HEADER_BYTES (UINT64_C(100) << 20) /* of a safetensors header or index */
+/* The memory to decode a protobuf record, for each byte of it. */
+#define FXP_MAX_RECORD_MEMORY_RATIO 32
+/* A protobuf record, and one type in it, with every reference written out. */
+#define FXP_MAX_EXPANDED_BYTES (UINT64_C(4) << 30)
+#define FXP_MAX_EXPANDED_TYPE_BYTES (16 << 20)
+#define FXP_MAX_WEIGHT_BYTES (UINT64_C(1) << 48)
+/* What the strides of a weight may repeat, where its values are compared. */
+#define FXP_MAX_REPEATED_BYTES (UINT64_C(1) << 30)
+/* A safetensors header or index. */
+#define FXP_MAX_WEIGHT_HEADER_BYTES (UINT64_C(100) << 20)
 
 /* A proof that needs more steps than this is undecided. */
 #define FXP_PROOF_BUDGET 6000

@@ -1,0 +1,95 @@
+/* What only `check` and `export` look at: unsafe content, checksums, and weights without values. */
+#include "archive/parts.h"
+#include "archive/torch_read/torch_read.h"
+
+enum { NAMES_SHOWN = 3 };
+
+void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format, ...) {
+    fxp_context *ctx = archive->zip->ctx;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *what = fxp_vformat(ctx, format, arguments);
+    va_end(arguments);
+    if (fxp_map_insert(ctx, &archive->noted, fxp_name(ctx, fxp_format(ctx, "%s %s", entry, what)))->index++)
+        return;
+    FXP_PUSH(ctx, archive->unsafe, (fxp_unsafe_finding){.entry = entry, .what = what});
+}
+
+void fxp_report_unsafe(fxp_archive *archive, fxp_severity severity) {
+    for (size_t i = 0; i < archive->unsafe.count; i++) {
+        fxp_unsafe_finding *found = &archive->unsafe.items[i];
+        if (found->reported) continue;
+        found->reported = true;
+        fxp_report(archive->zip->ctx, severity, FXP_UNSAFE_CONTENT, FXP_NOWHERE, "the entry '%s' %s",
+                   found->entry, found->what)
+            ->help = severity == FXP_ERROR
+                         ? "do not load this file in PyTorch unless you trust its author; if you "
+                           "do, `fxport export --keep-unsafe` passes the content on"
+                         : NULL;
+    }
+}
+
+void fxp_read_warily(fxp_archive *archive, void (*body)(void *state), void *state) {
+    fxp_context *ctx = archive->zip->ctx;
+    fxp_status status = fxp_protect(ctx, body, state);
+    if (status == FXP_INVALID) fxp_report_unsafe(archive, FXP_ERROR);
+    if (status != FXP_OK) fxp_unwind(ctx, status);
+}
+
+static void find_unsafe(void *state) {
+    fxp_program *program = state;
+    fxp_find_unsafe_content(program, program->archive);
+}
+
+void fxp_look_for_unsafe(fxp_program *program) {
+    if (!program->archive->audited) fxp_read_warily(program->archive, find_unsafe, program);
+    program->archive->audited = true;
+}
+
+static bool is_empty_tensor(const fxp_type *type) {
+    for (int i = 0; type && i < type->rank; i++)
+        if (fxp_is_int_value(type->sizes[i], 0)) return true;
+    return false;
+}
+
+void fxp_warn_of_missing_weights(fxp_program *program, bool exporting) {
+    fxp_context *ctx = program->ctx;
+    fxp_buffer names = {.ctx = ctx};
+    size_t total = 0, missing = 0;
+    bool zeros = false;
+    for (size_t i = 0; i < program->graph->placeholders.count; i++) {
+        const fxp_node *node = program->graph->placeholders.items[i];
+        const fxp_weight *weight = node->input->weight;
+        if (!fxp_takes_weight(node->input)) continue;
+        total++;
+        if (weight ? fxp_has_values(weight) : is_empty_tensor(node->annotation)) continue;
+        zeros = zeros || (weight && weight->loads_as_zeros);
+        if (++missing <= NAMES_SHOWN)
+            fxp_putf(&names, "%s'%s'", missing > 1 ? ", " : "", node->input->target);
+    }
+    if (!missing) return;
+    if (missing > NAMES_SHOWN) fxp_putf(&names, " and %zu more", missing - NAMES_SHOWN);
+    const char *effect = exporting ? "the archive says so, and PyTorch gets meta tensors"
+                         : zeros   ? "PyTorch would load their empty entries as zeros, without a word"
+                                   : "the program can be examined but not run";
+    fxp_warning(ctx, FXP_MISSING_WEIGHTS, FXP_NOWHERE, "%zu of %zu weights %s no values (%s): %s", missing,
+                total, missing == 1 ? "has" : "have", names.bytes, effect)
+        ->help = "export with --weights FILE, which may be safetensors, their index or a .pt2";
+}
+
+static void compare_records(void *program) { fxp_compare_records(program); }
+
+void fxp_audit_archive(fxp_program *program) {
+    fxp_archive *archive = program->archive;
+    fxp_look_for_unsafe(program);
+    if (archive->proto_record && archive->torch_record && program->verified && !program->ctx->error_count)
+        fxp_read_warily(archive, compare_records, program);
+    fxp_report_unsafe(archive, FXP_ERROR);
+    for (size_t i = 0; i < archive->zip->count; i++) fxp_check_entry(&archive->zip->entries[i]);
+    /* A weight in a nested ZIP has a checksum of its own, which is the one that export compares. */
+    for (size_t i = 0; i < archive->weights.count; i++) {
+        const fxp_storage *storage = archive->weights.items[i]->storage;
+        if (storage && storage->entry) fxp_check_entry(storage->entry);
+    }
+    fxp_warn_of_missing_weights(program, false);
+}

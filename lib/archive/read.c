@@ -1,0 +1,38 @@
+/* Reads an archive, from the protobuf record where there is one. */
+#include "archive/parts.h"
+#include "archive/record/record.h"
+#include "archive/torch_read/torch_read.h"
+
+void fxp_list_weights(fxp_context *ctx, fxp_archive *archive) {
+    if (archive->layout == FXP_LAYOUT_FXPORT)
+        fxp_read_weight_list(ctx, archive);
+    else
+        fxp_list_torch_weights(ctx, archive);
+    for (size_t i = 0; i < archive->weights.count; i++) {
+        const fxp_weight *weight = archive->weights.items[i];
+        const char *fault = fxp_weight_fault(ctx, weight);
+        if (fault)
+            fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "the weight '%s' of %s %s", weight->name,
+                      archive->zip->input->name, fault);
+    }
+}
+
+static void read_program(void *state) {
+    fxp_program *program = state;
+    fxp_archive *archive = program->archive;
+    if (archive->proto_record)
+        fxp_read_record(program, archive);
+    else
+        fxp_read_torch_record(program, archive);
+    fxp_list_weights(program->ctx, archive);
+    fxp_bind_archive_weights(program);
+}
+
+void fxp_read_archive(fxp_program *program, const fxp_input *input) {
+    fxp_context *ctx = program->ctx;
+    fxp_file_kind kind = fxp_kind_of_file(ctx, input);
+    if (kind != FXP_FILE_ZIP) fxp_refuse_file(ctx, input, kind, FXP_BAD_ARCHIVE);
+    program->archive = fxp_open_archive(ctx, input, FXP_BAD_ARCHIVE);
+    program->form = program->archive->proto_record ? FXP_FORM_FXPORT_ARCHIVE : FXP_FORM_TORCH_ARCHIVE;
+    fxp_read_warily(program->archive, read_program, program);
+}

@@ -1,0 +1,19 @@
+/* The protobuf records, as schema/fxport.proto lays them out. */
+#ifndef FXP_ARCHIVE_RECORD_H
+#define FXP_ARCHIVE_RECORD_H
+
+#include "archive/archive.h"
+
+#define FXP_RECORD_ENTRY "proto/model.pb"
+#define FXP_WEIGHT_LIST_ENTRY "proto/weights.pb"
+
+/* Writes a verified program. Nothing of its weights or of the archive that it came from has any effect. */
+void fxp_write_record(fxp_program *program, fxp_zip_writer *writer);
+/* Builds the program from archive->proto_record, trusting nothing in it, and sets the format version. */
+void fxp_read_record(fxp_program *program, fxp_archive *archive);
+
+/* The weights of FXP_LAYOUT_FXPORT: their storages and their list. */
+void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer);
+void fxp_read_weight_list(fxp_context *ctx, fxp_archive *archive);
+
+#endif
