@@ -133,7 +133,7 @@
   ops: [mul, multiply]
 
 - rule: divide
-  with: int half float complex
+  with: to_float int half float complex
   ops: [div, divide]
 
 - rule: divide_whole
@@ -173,11 +173,11 @@
   ops: [frexp]
 
 - rule: polygamma
-  with: half float
+  with: to_float half float
   ops: [polygamma, special_polygamma]
 
 - rule: mvlgamma
-  with: half float
+  with: to_float half float
   ops: [mvlgamma, special_multigammaln]
 
 # Selection

@@ -5,7 +5,7 @@
 #include "verify/rules/pointwise.h"
 
 static const fxp_type *gelu(fxp_call *c) {
-    fxp_require_choice(c, "approximate", (const char *const[]){"none", "tanh", NULL});
+    fxp_option(c, "approximate", "none tanh", "none");
     return fxp_pointwise(c);
 }
 

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 static const char *kernel_class(fxp_dtype dtype) {
     if (dtype == FXP_U16 || dtype == FXP_U32 || dtype == FXP_U64) return "wide";
@@ -141,15 +140,4 @@ void fxp_require_ordered(fxp_call *c, const char *lower, const char *upper) {
     const fxp_expr *ordered = low && high ? fxp_le(c->sym, low, high) : c->sym->yes;
     if (ordered != c->sym->yes)
         require_of_number(c, lower, ordered, fxp_format(c->ctx, "at most %s (%s)", upper, FXP_SHOW(c, high)));
-}
-
-void fxp_require_choice(fxp_call *c, const char *name, const char *const *choices) {
-    const char *given = fxp_string(c, name, NULL);
-    if (!given) return;
-    for (size_t i = 0; choices[i]; i++)
-        if (strcmp(given, choices[i]) == 0) return;
-    fxp_buffer list = {.ctx = c->ctx};
-    for (size_t i = 0; choices[i]; i++)
-        fxp_putf(&list, "%s%s", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
-    fxp_fail(c, FXP_BAD_ARGUMENTS, "%s must be %s, but is '%s'", name, fxp_buffer_text(&list), given);
 }

@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_ELEMENTS_H
 #define FXP_VERIFY_RULES_ELEMENTS_H
 
-#include "verify/rule.h"
+#include "verify/rules/kernel.h"
 
 static inline bool fxp_is_exact(fxp_dtype dtype) { return fxp_category_of(dtype) <= FXP_CATEGORY_INT; }
 /* What a division or a sine gives: f32 for integers and booleans. */
@@ -27,7 +27,5 @@ void fxp_require_argument(fxp_call *c, const fxp_expr *condition, const char *me
 void fxp_require_between(fxp_call *c, const char *name, double least, double greatest);
 void fxp_require_above_zero(fxp_call *c, const char *name);
 void fxp_require_ordered(fxp_call *c, const char *lower, const char *upper);
-/* `choices` ends in NULL. */
-void fxp_require_choice(fxp_call *c, const char *name, const char *const *choices);
 
 #endif

@@ -59,23 +59,25 @@ static void require_coefficients(fxp_call *c, fxp_dtype dtype) {
     }
 }
 
-static fxp_type *compute(fxp_call *c, bool to_float) {
+fxp_dtype fxp_pointwise_dtype(fxp_call *c, fxp_dtype dtype) {
+    if (fxp_is_exact(dtype) && fxp_has_word(c, "to_float") && !fxp_argument(c, "rounding_mode"))
+        dtype = FXP_F32;
+    if (fxp_has_word(c, "to_double"))
+        dtype = fxp_category_of(dtype) == FXP_CATEGORY_COMPLEX ? FXP_C128 : FXP_F64;
+    fxp_require_kernel(c, dtype);
+    if (fxp_has_word(c, "to_bool")) return FXP_BOOL;
+    return fxp_real_dtype(dtype) != dtype && fxp_has_word(c, "to_real") ? fxp_real_dtype(dtype) : dtype;
+}
+
+fxp_type *fxp_pointwise(fxp_call *c) {
     operands given = gather_operands(c, NULL);
     if (given.tensor_count > 1 && fxp_has_word(c, "same"))
         for (int i = 1; i < given.tensor_count; i++)
             fxp_require_same_dtype(c, given.tensors[0], given.tensors[i]);
-    fxp_dtype dtype = fxp_promoted(c, &given.promotion);
-    if (to_float) dtype = fxp_made_inexact(dtype);
-    if (fxp_has_word(c, "to_double"))
-        dtype = fxp_category_of(dtype) == FXP_CATEGORY_COMPLEX ? FXP_C128 : FXP_F64;
-    fxp_require_kernel(c, dtype);
+    fxp_dtype dtype = fxp_pointwise_dtype(c, fxp_promoted(c, &given.promotion));
     require_coefficients(c, dtype);
-    if (fxp_has_word(c, "to_bool")) dtype = FXP_BOOL;
-    if (fxp_real_dtype(dtype) != dtype && fxp_has_word(c, "to_real")) dtype = fxp_real_dtype(dtype);
     return fxp_pointwise_bounds(c, broadcast_operands(c, &given, dtype));
 }
-
-fxp_type *fxp_pointwise(fxp_call *c) { return compute(c, fxp_has_word(c, "to_float")); }
 
 static const fxp_type *pointwise(fxp_call *c) {
     fxp_type *result = fxp_pointwise(c);
@@ -100,7 +102,7 @@ static const fxp_type *add(fxp_call *c) {
         c->help = "for masks, use ~a or a ^ b; for numbers, convert the boolean first";
         fxp_fail(c, FXP_DTYPE_MISMATCH, "booleans cannot be subtracted");
     }
-    fxp_type *result = compute(c, false);
+    fxp_type *result = fxp_pointwise(c);
     fxp_dtype alpha = dtype_of(c, "alpha");
     bool fits = alpha == FXP_BOOL ? result->dtype == FXP_BOOL
                                   : alpha == FXP_I64 || fxp_can_cast(alpha, result->dtype);
@@ -112,7 +114,7 @@ static const fxp_type *add(fxp_call *c) {
 
 /* floor_divide, remainder, fmod, and div with a rounding mode. */
 static const fxp_type *divide_whole(fxp_call *c) {
-    fxp_type *result = compute(c, false);
+    fxp_type *result = fxp_pointwise(c);
     fxp_dtype divisor = fxp_number_dtype(c, fxp_argument(c, "other"));
     /* CUDA gives a made-up value instead of an error. */
     if (fxp_is_exact(result->dtype) && divisor == FXP_I64) {
@@ -124,16 +126,16 @@ static const fxp_type *divide_whole(fxp_call *c) {
 }
 
 static const fxp_type *divide(fxp_call *c) {
-    if (!fxp_argument(c, "rounding_mode")) return compute(c, true);
-    fxp_require_choice(c, "rounding_mode", (const char *const[]){"trunc", "floor", NULL});
+    if (!fxp_argument(c, "rounding_mode")) return fxp_pointwise(c);
+    fxp_option(c, "rounding_mode", "trunc floor", "trunc");
     const fxp_type *result = divide_whole(c);
-    if (result->dtype == FXP_BOOL || fxp_category_of(result->dtype) == FXP_CATEGORY_COMPLEX)
+    if (fxp_category_of(result->dtype) == FXP_CATEGORY_COMPLEX)
         fxp_fail(c, FXP_DTYPE_MISMATCH, "a quotient of %s cannot be rounded", fxp_dtype_text(result->dtype));
     return result;
 }
 
 static const fxp_type *power(fxp_call *c) {
-    const fxp_type *result = compute(c, false);
+    const fxp_type *result = fxp_pointwise(c);
     if (fxp_is_exact(result->dtype) && dtype_of(c, "exponent") == FXP_I64)
         fxp_require_argument(c, fxp_ge(c->sym, fxp_number(c, "exponent"), c->sym->zero),
                              "integers cannot be raised to a negative power");
@@ -141,7 +143,7 @@ static const fxp_type *power(fxp_call *c) {
 }
 
 static const fxp_type *square(fxp_call *c) {
-    fxp_type *result = compute(c, false);
+    fxp_type *result = fxp_pointwise(c);
     if (result->dtype == FXP_BOOL) result->dtype = FXP_I64;
     return result;
 }
@@ -149,7 +151,7 @@ static const fxp_type *square(fxp_call *c) {
 static const fxp_type *clamp(fxp_call *c) {
     if (!fxp_argument(c, "min") && !fxp_argument(c, "max"))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "min or max must be given");
-    const fxp_type *result = compute(c, false);
+    const fxp_type *result = fxp_pointwise(c);
     if (fxp_has_word(c, "tensor_limits")) return result;
     fxp_require_representable(c, "min", result->dtype);
     fxp_require_representable(c, "max", result->dtype);
@@ -159,7 +161,7 @@ static const fxp_type *clamp(fxp_call *c) {
 static const fxp_type *add_quotient(fxp_call *c) {
     if (fxp_is_exact(dtype_of(c, "tensor1")) && fxp_is_exact(dtype_of(c, "tensor2")))
         fxp_fail(c, FXP_DTYPE_MISMATCH, "tensor1 and tensor2 cannot both be integers");
-    return compute(c, false);
+    return fxp_pointwise(c);
 }
 
 static const fxp_type *interpolate(fxp_call *c) {
@@ -168,11 +170,11 @@ static const fxp_type *interpolate(fxp_call *c) {
     const fxp_type *weight = fxp_type_of(c, fxp_argument(c, "weight"));
     if (weight->kind == FXP_TYPE_TENSOR && weight->rank)
         fxp_require_elements(c, weight, self->dtype, "the weight");
-    return compute(c, false);
+    return fxp_pointwise(c);
 }
 
 static const fxp_type *make_complex(fxp_call *c) {
-    fxp_type *result = compute(c, false);
+    fxp_type *result = fxp_pointwise(c);
     if (result->dtype == FXP_BF16)
         fxp_fail(c, FXP_DTYPE_MISMATCH, "there is no complex dtype with bf16 parts");
     result->dtype = fxp_complex_dtype(result->dtype);
@@ -180,7 +182,7 @@ static const fxp_type *make_complex(fxp_call *c) {
 }
 
 static const fxp_type *split_exponent(fxp_call *c) {
-    const fxp_type *mantissa = compute(c, false);
+    const fxp_type *mantissa = fxp_pointwise(c);
     return FXP_RESULTS(c, mantissa, fxp_result_like(c, FXP_I32, mantissa));
 }
 
@@ -208,19 +210,19 @@ static const fxp_type *masked_fill(fxp_call *c) {
 
 static const fxp_type *polygamma(fxp_call *c) {
     fxp_require_at_least(c, fxp_number(c, "n"), 0, "the order");
-    return compute(c, true);
+    return fxp_pointwise(c);
 }
 
 static const fxp_type *multivariate_lgamma(fxp_call *c) {
     if (dtype_of(c, "self") == FXP_BOOL) fxp_fail(c, FXP_DTYPE_MISMATCH, "the input cannot be b8");
     fxp_require_above_zero(c, "p");
-    return fxp_result_like(c, compute(c, true)->dtype, fxp_tensor(c, "self"));
+    return fxp_result_like(c, fxp_pointwise(c)->dtype, fxp_tensor(c, "self"));
 }
 
 static const fxp_type *is_close(fxp_call *c) {
     fxp_require_between(c, "rtol", 0, INFINITY);
     fxp_require_between(c, "atol", 0, INFINITY);
-    return compute(c, false);
+    return fxp_pointwise(c);
 }
 
 const fxp_rule fxp_pointwise_rules[] = {

@@ -6,8 +6,10 @@
 
 /* The operands are the call's tensors, and those of its numbers that stand where a tensor could. The row's
  * words are the kernel classes, and same       the tensors must have one dtype to_float   integers and
- * booleans are computed as f32 to_double  everything is computed as f64 or c128 to_real    a complex result
- * gives way to its real dtype to_bool    the result is b8 */
+ * booleans are computed as f32, unless the call has a rounding mode to_double  everything is computed as f64
+ * or c128 to_real    a complex result gives way to its real dtype to_bool    the result is b8 */
 fxp_type *fxp_pointwise(fxp_call *c);
+/* The result's dtype, by those words, for operands that promote to `dtype`. */
+fxp_dtype fxp_pointwise_dtype(fxp_call *c, fxp_dtype dtype);
 
 #endif

@@ -46,8 +46,7 @@ static const fxp_type *quantile(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     const fxp_type *q = fxp_type_of(c, fxp_argument(c, "q"));
     fxp_require_kernel(c, self->dtype);
-    fxp_require_choice(c, "interpolation",
-                       (const char *const[]){"linear", "lower", "higher", "midpoint", "nearest", NULL});
+    fxp_option(c, "interpolation", "linear lower higher midpoint nearest", "linear");
     fxp_require_at_least(c, fxp_numel(c->sym, self), 1, "the number of elements");
     const fxp_type *reduced = fxp_reduce_call(c, self->dtype, self);
     if (q->kind != FXP_TYPE_TENSOR) {
@@ -85,8 +84,7 @@ static const fxp_type *search_sorted(fxp_call *c) {
     const fxp_type *sequence = fxp_tensor(c, "sorted_sequence");
     const fxp_type *values = sought_values(c, "self", "sorted_sequence");
     const fxp_type *sorter = fxp_optional_tensor(c, "sorter");
-    fxp_require_choice(c, "side", (const char *const[]){"left", "right", NULL});
-    if (fxp_flag(c, "right", false) && strcmp(fxp_string(c, "side", "right"), "left") == 0)
+    if (strcmp(fxp_option(c, "side", "left right", "right"), "left") == 0 && fxp_flag(c, "right", false))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "side is 'left', but right is True");
     if (sorter) {
         fxp_require_elements(c, sorter, FXP_I64, "the sorter");
