@@ -4,6 +4,9 @@
 
 #include "registry/registry.h"
 
+/* That release and every later one, as a mask. */
+#define FXP_SINCE(release) (FXP_ALL_RELEASES & ~((1U << (release)) - 1))
+
 typedef struct fxp_target {
     const char *name;  /* "torch", "torch-2.7", "fxport" */
     unsigned releases; /* all of which must load it; 0 for the protobuf record alone */
