@@ -15,6 +15,7 @@
 - rule: put
   ops: [put]
 - rule: index_select
+  with: always_checks
   ops: [index_select.default]
 - rule: index_accumulate
   ops: [index_add.default]

@@ -76,8 +76,8 @@ static const fxp_expr *repeated_length(fxp_call *c, const fxp_type *repeats, con
     fxp_sym *s = c->sym;
     fxp_require_rank(c, repeats, 0, 1, "the tensor of repeats");
     fxp_require_expandable(c, repeats, FXP_SHAPED(c, FXP_I64, size));
-    if (size == s->zero) return size;
     fxp_require_index_dtype(c, repeats, true);
+    if (size == s->zero) return size;
     const fxp_expr *stated = fxp_optional_number(c, "output_size");
     if (!stated)
         return fxp_data_size(c, fxp_numel(s, repeats) == size ? "sum" : NULL, repeats, s->zero, NULL);

@@ -56,7 +56,7 @@ static const fxp_type *embedding_backward(fxp_call *c) {
 
 typedef enum bag_mode { BAG_SUM, BAG_MEAN, BAG_MAX } bag_mode;
 
-static bag_mode read_bag_mode(fxp_call *c, const fxp_type *table, const fxp_type *indices) {
+static bag_mode read_bag_mode(fxp_call *c, const fxp_type *table) {
     const int64_t mode = fxp_integer(c, "mode", BAG_SUM);
     if (mode < BAG_SUM || mode > BAG_MAX)
         fxp_fail(c, FXP_BAD_ARGUMENTS, "mode must be 0 (sum), 1 (mean) or 2 (max)");
@@ -64,7 +64,7 @@ static bag_mode read_bag_mode(fxp_call *c, const fxp_type *table, const fxp_type
     if (!weights) return (bag_mode)mode;
     if (mode != BAG_SUM) fxp_fail(c, FXP_BAD_ARGUMENTS, "per_sample_weights need mode 0 (sum)");
     fxp_require_same_dtype(c, table, weights);
-    fxp_require_same_shape(c, weights, indices);
+    fxp_require_same_shape(c, weights, fxp_tensor(c, "indices"));
     return BAG_SUM;
 }
 
@@ -92,10 +92,11 @@ static const fxp_type *embedding_bag(fxp_call *c) {
     const fxp_type *offsets = fxp_tensor(c, "offsets");
     require_floating(c, table);
     fxp_require_index_dtype(c, offsets, true);
-    if (indices->rank == 2) fxp_decline(c);
+    if (indices->rank == 2)
+        indices = fxp_keep_bounds(FXP_SHAPED(c, indices->dtype, fxp_numel(s, indices)), indices);
     fxp_require_rank(c, indices, 1, 1, "the tensor of indices");
     fxp_require_rank(c, offsets, 1, 1, "the tensor of offsets");
-    const bag_mode mode = read_bag_mode(c, table, indices);
+    const bag_mode mode = read_bag_mode(c, table);
     const bool skips = skips_a_row(c, table), ends = fxp_flag(c, "include_last_offset", false);
     if (ends) fxp_require_at_least(c, offsets->sizes[0], 1, "the number of offsets");
     const fxp_expr *bags = fxp_add_int(s, offsets->sizes[0], -(int64_t)ends), *width = table->sizes[1];

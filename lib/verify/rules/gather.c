@@ -108,7 +108,8 @@ static fxp_type *indexed_slices(fxp_call *c, const fxp_type *self, bool takes_i3
     fxp_require_rank(c, index, 0, 1, "the tensor of indices");
     fxp_type *slices = fxp_result_like(c, self->dtype, self);
     if (self->rank) slices->sizes[axis] = size_along(c, index, 0);
-    fxp_require_indices(c, index, size_along(c, self, axis), wraps, fxp_is_empty(c, slices), axis_size);
+    const fxp_expr *unused = fxp_has_word(c, "always_checks") ? NULL : fxp_is_empty(c, slices);
+    fxp_require_indices(c, index, size_along(c, self, axis), wraps, unused, axis_size);
     return slices;
 }
 
@@ -123,9 +124,7 @@ static const fxp_type *index_select(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_type *result = indexed_slices(c, self, true, false);
     require_one_index_for_scalar(c, self);
-    if (self->rank)
-        fxp_require_indices(c, fxp_tensor(c, "index"), self->sizes[fxp_axis(c, "dim", self->rank)], false,
-                            fxp_bool(c->sym, fxp_tensor(c, "index")->least != NULL), axis_size);
+
     return fxp_contiguous(result);
 }
 

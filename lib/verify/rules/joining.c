@@ -139,15 +139,14 @@ static const fxp_type *block_diag(fxp_call *c) {
     const fxp_tensors blocks = fxp_tensor_list(c, "tensors");
     if (!blocks.count) return FXP_SHAPED(c, FXP_F32, s->one, s->zero);
     const fxp_expr *rows = s->zero, *columns = s->zero;
-    fxp_promotion promotion = {0};
     for (int i = 0; i < blocks.count; i++) {
         fxp_require_rank(c, blocks.items[i], 0, 2, "each block");
         const fxp_type *block = fxp_with_rank_at_least(c, blocks.items[i], 2);
-        fxp_promote_tensor(c, &promotion, block);
+
         rows = fxp_add(s, rows, block->sizes[0]);
         columns = fxp_add(s, columns, block->sizes[1]);
     }
-    return fxp_contiguous(FXP_SHAPED(c, fxp_promoted(c, &promotion), rows, columns));
+    return fxp_contiguous(FXP_SHAPED(c, common_dtype(c, blocks), rows, columns));
 }
 
 /* One axis for each vector. */

@@ -24,7 +24,7 @@ static void require_image(fxp_call *c, const fxp_type *self, pad_mode mode, int 
     const fxp_expr *value = fxp_optional_number(c, "value");
     if (value && fxp_eq(c->sym, value, c->sym->zero) == c->sym->no)
         fxp_fail(c, FXP_BAD_ARGUMENTS, "%s padding takes no value", mode_names[mode]);
-    if (padded_axes < 1 || (padded_axes > 3 && fxp_argument(c, "mode")))
+    if (padded_axes < 1 || padded_axes > 3)
         fxp_fail(c, FXP_BAD_ARGUMENTS, "%s padding takes 2, 4 or 6 amounts", mode_names[mode]);
     fxp_require_rank(c, self, padded_axes + 1, padded_axes + 2, "the input");
     if (mode == CIRCULAR) return;

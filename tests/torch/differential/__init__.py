@@ -1,0 +1,1 @@
+"""Random programs that both fxport and PyTorch judge. See docs/differential-test.md."""

@@ -1,0 +1,241 @@
+"""Builds the program of a seed, and holds what fxport says about it against what PyTorch does."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import math
+import random
+import re
+import subprocess
+from collections import Counter
+from typing import Any
+
+import torch
+
+from . import math_operators, shape_operators
+from .operands import Builder
+from .program import DTYPES, Dim, Node, Point, Program, Refused, Run, Unsuitable
+
+GENERATORS = shape_operators.GENERATORS + math_operators.GENERATORS
+POINTS = 7
+FUNCTIONS = {
+    "Min": min,
+    "Max": max,
+    "Abs": abs,
+    "trunc": math.trunc,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "Piecewise": lambda *cases: next(value for value, condition in cases if condition),
+}
+# What fxport does not claim to find. Each is counted.
+BEYOND_TYPES = {
+    "no kernel for the dtype": re.compile("not implemented for '"),
+    "strides that fxport does not know": re.compile(r"view size is not compatible|stride|storage_offset"),
+    "values": re.compile("ZeroDivisionError|failed to converge|conjugate|negative bit"),
+}
+# The strides of what these make of inputs are always known.
+PLAIN_VIEWS = re.compile(r"|aten\.(view|permute|transpose|t|slice|select|narrow|unsqueeze|unfold|diagonal)\.\w+")
+
+
+class Disagreement(Exception):
+    def __init__(self, kind: str, node: Node | None, detail: str) -> None:
+        super().__init__(f"{kind}: {f'{node.name} ({node.target})' if node else 'the program'}: {detail}")
+
+
+def extend(g: Builder) -> None:
+    node = g.rng.choice(GENERATORS)(g)
+    if isinstance(node.value, torch.Tensor):
+        g.pool.append(node)
+        return
+    if not node.value or len(node.value) > 12:
+        raise Unsuitable
+    items = [g("operator.getitem", node, i) for i in range(len(node.value))]
+    g.pool.append(g.rng.choice(items))
+
+
+def build(seed: int) -> Program:
+    """A chain that runs at the example sizes, though now and then it ends in a call that PyTorch refuses."""
+    torch.manual_seed(seed)
+    g = Builder(random.Random(seed))
+    sizes: list[int | str] = [*g.example, *(g.pick(1, 2, 3, 4, 6) for _ in range(g.between(0, 4 - len(g.example))))]
+    g.rng.shuffle(sizes)
+    g.pool.append(g.input(sizes, g.pick(*[torch.float32] * 12, *math_operators.DTYPES)))
+    length = g.between(2, 6)
+    while len(g.pool) < length:
+        kept = len(g.nodes)
+        try:
+            extend(g)
+        except Refused:
+            if g.chance(0.1):
+                break
+            del g.nodes[kept:]
+        except Unsuitable:
+            del g.nodes[kept:]
+    return g
+
+
+def sizes_to_try(rng: random.Random, dims: list[Dim]) -> list[Point]:
+    example = {dim.name: dim.example for dim in dims}
+    points = [example, *(example | {rng.choice(dims).name: edge} for edge in (0, 1))]
+    points.append({name: 2 * size for name, size in example.items()})
+    while len(points) < POINTS:
+        points.append({name: rng.choice([size, size, 0, 1, 2, rng.randint(2, 13)]) for name, size in example.items()})
+    clamped = [{d.name: min(max(p[d.name], d.least), d.most or p[d.name] + d.least) for d in dims} for p in points]
+    return [point for i, point in enumerate(clamped) if point not in clamped[:i]]
+
+
+def size_matches(said: int | str, real: int, names: dict[str, Any]) -> bool:
+    """A data-dependent symbol takes its value where it first stands alone."""
+    if isinstance(said, int):
+        return said == real
+    if said.isidentifier():
+        return bool(names.setdefault(said, real) == real)
+    try:
+        return bool(eval(said, FUNCTIONS, names) == real)  # noqa: S307 (fxport's own output)
+    except NameError:
+        return True
+    except ZeroDivisionError:
+        return False
+
+
+def type_matches(said: dict[str, Any], real: Any, names: dict[str, Any]) -> bool:
+    if isinstance(real, int):
+        return size_matches(said["sym"], real, names)
+    if not isinstance(real, torch.Tensor):
+        return True
+    same_kind = said["dtype"] == DTYPES[real.dtype] and len(said["shape"]) == real.dim()
+    return same_kind and all(size_matches(a, b, names) for a, b in zip(said["shape"], real.shape, strict=True))
+
+
+def outline(value: Any) -> Any:
+    """What a graph fixes about a value: a rank and dtype, or a number of results."""
+    if isinstance(value, torch.Tensor):
+        return value.dim(), value.dtype
+    return len(value) if isinstance(value, list | tuple) else None
+
+
+class Trial:
+    def __init__(self, fxport: str, seed: int, counts: Counter[str]) -> None:
+        self.fxport, self.seed, self.counts = fxport, seed, counts
+        self.program = build(seed)
+        self.text = self.program.text()
+        self.nodes = {node.name: node for node in self.program.nodes}
+        self.symbolic: dict[str, Any] = {}
+        self.diagnostics: list[dict[str, Any]] = []
+
+    def ask(self, *args: str) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run([self.fxport, *args, "-"], input=self.text, capture_output=True, text=True, check=False)
+        if done.returncode not in (0, 1):
+            raise Disagreement("crash", None, f"{args}: exit {done.returncode}: {done.stderr[:300]}")
+        return done
+
+    def first_mismatch(self, said: dict[str, Any], run: Run, point: Point) -> Node | None:
+        names = dict(point)
+        wrong = (name for name, real in run.values.items() if name in said and not type_matches(said[name], real, names))
+        return self.nodes.get(next(wrong, ""))
+
+    def differs_from_example(self, run: Run) -> bool:
+        return any(outline(run.values[name]) != outline(node.value) for name, node in self.nodes.items())
+
+    def leans_on_size_one(self, run: Run) -> bool:
+        """PyTorch broadcasts and squeezes a size that happens to be 1, where the graph takes it to be 2 or more."""
+        for name, real in run.values.items():
+            if isinstance(real, torch.Tensor):
+                said = self.symbolic.get(name, {}).get("shape", ["?"] * real.dim())
+                if any(size == 1 and claim != 1 for size, claim in zip(real.shape, said, strict=False)):
+                    return True
+        return False
+
+    def sized_by_data(self, node: Node) -> bool:
+        said = (self.symbolic.get(each.name, {}) for each in (node, *node.operands()))
+        return any(re.search(r"\bu\d", json.dumps([each.get("shape"), each.get("sym")])) for each in said)
+
+    def has_plain_strides(self, node: Node) -> bool:
+        plain = PLAIN_VIEWS.fullmatch(node.target) is not None
+        return plain and (not node.target or self.has_plain_strides(node.args[0]))
+
+    def excuse_for(self, node: Node, error: str) -> str | None:
+        if self.sized_by_data(node):
+            return "sizes that depend on data"
+        if node.target == "aten.view.default" and self.has_plain_strides(node):
+            return None
+        return next((excuse for excuse, pattern in BEYOND_TYPES.items() if pattern.search(error)), None)
+
+    def check_accepted(self, point: Point, run: Run, said: dict[str, Any]) -> None:
+        if wrong := self.first_mismatch(said, run, {}):
+            raise Disagreement("wrong type", wrong, f"at {point}: {said[wrong.name]}, not {describe(run.values[wrong.name])}")
+        if run.failed_at:
+            excuse = self.excuse_for(run.failed_at, run.error)
+            if not excuse:
+                raise Disagreement("wrongly accepted", run.failed_at, f"at {point}: {run.error}")
+            self.counts[f"sizes accepted where PyTorch fails on {excuse}"] += 1
+            return
+        wrong = self.first_mismatch(self.symbolic, run, point)
+        # A minimum of 2 on an auto dim is an assumption, but no size below a minimum is tried.
+        if wrong and not any(d["code"] == "edge-size" for d in self.diagnostics):
+            real = describe(run.values[wrong.name])
+            raise Disagreement("wrong symbolic type", wrong, f"at {point}: {self.symbolic[wrong.name]}, not {real}")
+        self.counts["sizes accepted, as edge-size warned" if wrong else "sizes accepted, and every type matches"] += 1
+
+    def check_rejected(self, point: Point, run: Run, node: Node | None, reason: str) -> None:
+        if run.failed_at:
+            self.counts["sizes rejected, and PyTorch fails"] += 1
+        elif self.differs_from_example(run):
+            self.counts["sizes rejected, and a rank or a number of results differs"] += 1
+        elif self.leans_on_size_one(run):
+            self.counts["sizes rejected where PyTorch runs with a dynamic size of 1"] += 1
+        elif any(0 in real.shape for real in run.values.values() if isinstance(real, torch.Tensor)):
+            self.counts["sizes rejected where PyTorch skips a check on an empty tensor"] += 1
+            self.counts[f"~empty {node.target if node else ''} {re.sub(r'[(][^ ]*|[0-9]+', '', reason)[:90]}"] += 1
+        else:
+            raise Disagreement("wrongly rejected", node, f"at {point}: {reason}")
+
+    def check_point(self, point: Point) -> None:
+        run = self.program.run(point)
+        done = self.ask("shapes", "--json", *(f"--dim={name}={size}" for name, size in point.items()))
+        if done.returncode == 0:
+            self.check_accepted(point, run, json.loads(done.stdout)["values"])
+        else:
+            reason = next(line for line in done.stderr.splitlines() if "error" in line)
+            blamed = re.search(r"%(v\d+) =", done.stderr[done.stderr.index(reason) :])
+            self.check_rejected(point, run, self.nodes[blamed[1]] if blamed else None, reason)
+
+    def check_counterexample(self, diagnostic: dict[str, Any]) -> None:
+        found = re.search(r"fails at ((?:\w+=-?\d+(?:, )?)+)", diagnostic["message"])
+        sizes = {name: int(size) for name, size in re.findall(r"(\w+)=(-?\d+)", found[1] if found else "")}
+        if not sizes or not sizes.keys() <= self.program.example.keys() or max(sizes.values()) > 100:
+            return
+        point = self.program.example | sizes
+        run = self.program.run(point)
+        if run.failed_at or self.differs_from_example(run):
+            self.counts["counterexamples confirmed"] += 1
+        elif any(0 in real.shape for real in run.values.values() if isinstance(real, torch.Tensor)):
+            self.counts["counterexamples where PyTorch skips a check on an empty tensor"] += 1
+        else:
+            raise Disagreement("false counterexample", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"])
+
+    def judge(self) -> None:
+        report = json.loads(self.ask("check", "--format=json", "--target=fxport").stdout)
+        self.diagnostics = report["diagnostics"]
+        self.counts["programs accepted" if report["ok"] else "programs refused"] += 1
+        self.counts["calls"] += sum(bool(node.target) for node in self.program.nodes)
+        if report["ok"]:
+            self.symbolic = json.loads(self.ask("shapes", "--json").stdout)["values"]
+        for diagnostic in self.diagnostics:
+            if diagnostic["code"] in ("syntax", "bad-spec", "unknown-op", "unchecked-op", "limit"):
+                raise Disagreement("not judged", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"])
+            with contextlib.suppress(Unsuitable):
+                self.check_counterexample(diagnostic)
+        never_valid = [d for d in self.diagnostics if d["code"] in ("shape-mismatch", "dtype-mismatch", "bad-arguments")]
+        for point in sizes_to_try(random.Random(self.seed), self.program.used_dims()):
+            with contextlib.suppress(Unsuitable):
+                if report["ok"]:
+                    self.check_point(point)
+                elif never_valid:
+                    node = self.nodes.get(never_valid[0].get("node", ""))
+                    self.check_rejected(point, self.program.run(point), node, never_valid[0]["message"])
+
+
+def describe(value: Any) -> str:
+    return f"{DTYPES[value.dtype]}{list(value.shape)}" if isinstance(value, torch.Tensor) else repr(value)
