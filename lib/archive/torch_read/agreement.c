@@ -1,0 +1,321 @@
+/* Shows that PyTorch's record in one of fxport's archives is the program of the protobuf record.
+ *
+ * The two are compared by meaning, not by text, so that the answer does not depend on which release of
+ * fxport wrote them, and no checksum that an editor could recompute is trusted. Both are verified. Their
+ * operators must then match one for one, with equal arguments. Arithmetic on sizes is where a writer rewrites
+ * and adds guards, so it is compared only by the values that reach an operator, an output or an assertion. */
+#include <math.h>
+#include <string.h>
+
+#include "archive/torch_read/json_tree.h"
+#include "archive/torch_read/python_code.h"
+#include "archive/torch_read/record.h"
+#include "archive/torch_read/torch_read.h"
+#include "graph/note_keys.h"
+#include "registry/registry.h"
+#include "verify/verify.h"
+
+/* "Ours" is the protobuf record and "theirs" is PyTorch's. */
+typedef struct comparison {
+    fxp_context *ctx;
+    fxp_sym *sym;
+    fxp_program *ours, *theirs;
+    fxp_map counterparts;       /* their node or graph -> ours */
+    fxp_map to_ours, to_theirs; /* symbol -> expression */
+    const char *difference;     /* the first */
+} comparison;
+
+static bool same_graph(comparison *c, const fxp_graph *ours, const fxp_graph *theirs);
+
+static bool differ(comparison *c, const char *difference) {
+    if (!c->difference) c->difference = difference;
+    return false;
+}
+
+/* An exact rewrite is often beyond the prover, so a claim stands unless some sizes break it. */
+static bool stands(const comparison *c, fxp_facts *facts, const fxp_expr *claim) {
+    if (fxp_is_invalid(claim)) return false;
+    fxp_truth truth = fxp_prove(facts, claim);
+    fxp_point witness = {0};
+    return truth == FXP_UNDECIDED ? !fxp_find_witness(facts, fxp_not(c->sym, claim), &witness)
+                                  : truth == FXP_ALWAYS;
+}
+
+static bool same_size(const comparison *c, const fxp_expr *ours, const fxp_expr *theirs) {
+    theirs = fxp_substitute(c->sym, theirs, &c->to_ours);
+    return ours == theirs || stands(c, c->ours->facts, fxp_eq(c->sym, ours, theirs));
+}
+
+static void bind_symbol(comparison *c, fxp_map *map, const fxp_expr *from, const fxp_expr *to) {
+    if (from->kind == FXP_EXPR_SUM && from->count == 1 && to->kind == FXP_EXPR_SUM && to->count == 1) {
+        from = from->args[0];
+        to = to->args[0];
+    }
+    if (from->kind == FXP_EXPR_SYMBOL && !fxp_map_find(map, from)) fxp_map_set(c->ctx, map, from, to);
+}
+
+/* The records name their dims differently. Each is known by the first size that it is. */
+static bool match_size(comparison *c, const fxp_expr *ours, const fxp_expr *theirs, bool compare) {
+    bind_symbol(c, &c->to_ours, theirs, ours);
+    bind_symbol(c, &c->to_theirs, ours, theirs);
+    return !compare || same_size(c, ours, theirs);
+}
+
+static bool match_types(comparison *c, const fxp_type *ours, const fxp_type *theirs, bool compare) {
+    if (!ours || !theirs || ours->kind == FXP_TYPE_OPAQUE || theirs->kind == FXP_TYPE_OPAQUE) return true;
+    if (ours->kind != theirs->kind) return !compare;
+    bool same = ours->dtype == theirs->dtype && ours->rank == theirs->rank && ours->count == theirs->count;
+    if (ours->kind == FXP_TYPE_SYM) return match_size(c, ours->value, theirs->value, compare);
+    for (int axis = 0; same && axis < ours->rank; axis++)
+        same = match_size(c, ours->sizes[axis], theirs->sizes[axis], compare);
+    for (size_t i = 0; same && i < ours->count; i++)
+        same = match_types(c, ours->items[i], theirs->items[i], compare);
+    return same;
+}
+
+static bool is_getitem(const fxp_node *node) {
+    return node->kind == FXP_CALL && strcmp(node->target, "operator.getitem") == 0;
+}
+
+/* Whether the node counts only through its value, or through what it asserts. */
+static bool is_incidental(const fxp_node *node) {
+    static const char names[] = "aten.sym_size.int aten.sym_numel.default aten._assert_scalar.default "
+                                "aten.sym_constrain_range.default aten.sym_constrain_range_for_size.default "
+                                "aten._assert_tensor_metadata.default ";
+    if (node->kind != FXP_CALL || is_getitem(node)) return true;
+    if (!node->type || (node->type->kind != FXP_TYPE_SYM && node->type->kind != FXP_TYPE_NONE)) return false;
+    const fxp_signature *signature = node->op ? node->op->signature : NULL;
+    bool is_size_operator =
+        signature && signature->param_count && signature->params[0].kind == FXP_PARAM_NUMBER;
+    return is_size_operator || strcmp(node->target, "torch.sym_sum") == 0 ||
+           fxp_is_listed(node->target, strlen(node->target), names);
+}
+
+static const fxp_expr *number_of(const comparison *c, const fxp_arg *arg) {
+    switch (arg->kind) {
+    case FXP_ARG_BOOL: return fxp_bool(c->sym, arg->integer);
+    case FXP_ARG_INT: return fxp_int(c->sym, arg->integer);
+    case FXP_ARG_FLOAT: return isfinite(arg->real) ? fxp_float(c->sym, arg->real) : NULL;
+    case FXP_ARG_NODE:
+        return arg->node->type && arg->node->type->kind == FXP_TYPE_SYM ? arg->node->type->value : NULL;
+    default: return NULL;
+    }
+}
+
+static bool same_real(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
+
+static bool same_arg(comparison *c, const fxp_arg *ours, const fxp_arg *theirs);
+
+static bool same_args(comparison *c, const fxp_arg *ours, const fxp_arg *theirs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!same_arg(c, &ours[i], &theirs[i])) return false;
+    return true;
+}
+
+static bool same_value(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
+    if (ours->kind == FXP_GET_ATTR && theirs->kind == FXP_GET_ATTR)
+        return same_graph(c, ours->subgraph, theirs->subgraph);
+    if (is_getitem(ours) && is_getitem(theirs) && ours->arg_count == 2 && theirs->arg_count == 2) {
+        const fxp_arg *whole = &ours->args[0];
+        fxp_arg index = ours->args[1];
+        if (index.kind == FXP_ARG_INT && index.integer < 0 && whole->kind == FXP_ARG_NODE &&
+            whole->node->type)
+            index.integer += (int64_t)whole->node->type->count;
+        return same_arg(c, &index, &theirs->args[1]) && same_arg(c, whole, &theirs->args[0]);
+    }
+    return fxp_map_get(&c->counterparts, theirs) == ours;
+}
+
+/* A constant input is its value. */
+static const fxp_arg *resolved(const fxp_arg *arg) {
+    bool is_input = arg->kind == FXP_ARG_NODE && arg->node->kind == FXP_PLACEHOLDER && arg->node->input;
+    return is_input && arg->node->input->value ? arg->node->input->value : arg;
+}
+
+static bool same_arg(comparison *c, const fxp_arg *ours, const fxp_arg *theirs) {
+    ours = resolved(ours);
+    theirs = resolved(theirs);
+    const fxp_expr *our_number = number_of(c, ours), *their_number = number_of(c, theirs);
+    if (our_number && their_number) return same_size(c, our_number, their_number);
+    if (fxp_is_sequence(ours) && fxp_is_sequence(theirs))
+        return ours->count == theirs->count && same_args(c, ours->items, theirs->items, ours->count);
+    if (our_number && fxp_is_sequence(theirs)) { /* one number for an int[2] */
+        for (size_t i = 0; i < theirs->count; i++)
+            if (!same_arg(c, ours, &theirs->items[i])) return false;
+        return theirs->count > 0;
+    }
+    if (ours->kind == FXP_ARG_STRING && theirs->kind == FXP_ARG_DEVICE) return ours->text == theirs->text;
+    if (ours->kind != theirs->kind) return false;
+    switch (ours->kind) {
+    case FXP_ARG_NONE: return true;
+    case FXP_ARG_NODE: return same_value(c, ours->node, theirs->node);
+    case FXP_ARG_FLOAT: return same_real(ours->real, theirs->real);
+    case FXP_ARG_COMPLEX:
+        return same_real(ours->real, theirs->real) && same_real(ours->imaginary, theirs->imaginary);
+    case FXP_ARG_DTYPE: return ours->dtype == theirs->dtype;
+    default: return strcmp(ours->text, theirs->text) == 0;
+    }
+}
+
+/* By parameter where there is a signature, so that defaults may be left out; else as they stand. */
+static bool same_call_args(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
+    const fxp_signature *signature = ours->op ? ours->op->signature : NULL;
+    if (!signature || signature->variadic || signature->param_count > FXP_MAX_RANK)
+        return ours->arg_count == theirs->arg_count &&
+               same_args(c, ours->args, theirs->args, ours->arg_count);
+    const fxp_arg *our_args[FXP_MAX_RANK], *their_args[FXP_MAX_RANK];
+    fxp_binding_fault fault;
+    if (!fxp_bind(c->ctx, signature, ours, our_args, &fault) ||
+        !fxp_bind(c->ctx, signature, theirs, their_args, &fault))
+        return false;
+    for (size_t i = 0; i < signature->param_count; i++)
+        if (our_args[i] != their_args[i] && !same_arg(c, our_args[i], their_args[i])) return false;
+    return true;
+}
+
+static bool same_call(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
+    if (!ours)
+        return differ(c, fxp_format(c->ctx, "it has another node, '%s' (%s)", theirs->name, theirs->target));
+    if (!theirs)
+        return differ(c, fxp_format(c->ctx, "it lacks the node '%s' (%s)", ours->name, ours->target));
+    if (ours->target != theirs->target)
+        return differ(c, fxp_format(c->ctx, "where '%s' calls %s, it calls %s", ours->name, ours->target,
+                                    theirs->target));
+    fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
+    if (!same_call_args(c, ours, theirs))
+        return differ(c, fxp_format(c->ctx, "it gives '%s' (%s) other arguments", ours->name, ours->target));
+    return match_types(c, ours->type, theirs->type, false) ||
+           differ(c, fxp_format(c->ctx, "it gives '%s' another type", ours->name));
+}
+
+static const fxp_node *next_call(const fxp_graph *graph, size_t *at) {
+    while (*at < graph->nodes.count)
+        if (!is_incidental(graph->nodes.items[(*at)++])) return graph->nodes.items[*at - 1];
+    return NULL;
+}
+
+static bool same_input(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
+    fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
+    const fxp_input_spec *a = ours->input, *b = theirs->input;
+    bool same = match_types(c, ours->type, theirs->type, a != NULL);
+    if (same && a) {
+        same = a->kind == b->kind && a->target == b->target &&
+               (a->kind != FXP_INPUT_BUFFER || a->persistent == b->persistent) &&
+               (!a->value || (b->value && same_arg(c, a->value, b->value)));
+    }
+    return same || differ(c, fxp_format(c->ctx, "its input '%s' is not the same", ours->name));
+}
+
+static bool same_graph(comparison *c, const fxp_graph *ours, const fxp_graph *theirs) {
+    if (fxp_map_get(&c->counterparts, theirs) == ours) return true;
+    fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
+    if (ours->placeholders.count != theirs->placeholders.count) return differ(c, "it has other inputs");
+    for (size_t i = 0; i < ours->placeholders.count; i++)
+        if (!same_input(c, ours->placeholders.items[i], theirs->placeholders.items[i])) return false;
+    for (size_t our_at = 0, their_at = 0;;) {
+        const fxp_node *our_call = next_call(ours, &our_at), *their_call = next_call(theirs, &their_at);
+        if (!our_call && !their_call) break;
+        if (!same_call(c, our_call, their_call)) return false;
+    }
+    size_t count = ours->output->arg_count;
+    return (count == theirs->output->arg_count &&
+            same_args(c, ours->output->args, theirs->output->args, count)) ||
+           differ(c, "it returns other values");
+}
+
+static bool same_output_kinds(comparison *c) {
+    const fxp_output_spec user = {.kind = FXP_OUTPUT_USER};
+    for (size_t i = 0; i < c->ours->graph->output->arg_count; i++) {
+        const fxp_output_spec *a = i < c->ours->outputs.count ? &c->ours->outputs.items[i] : &user;
+        const fxp_output_spec *b = i < c->theirs->outputs.count ? &c->theirs->outputs.items[i] : &user;
+        const fxp_node *input = b->target ? fxp_map_get(&c->theirs->graph->nodes_by_name, b->target) : NULL;
+        const fxp_node *ours = input ? fxp_map_get(&c->counterparts, input) : NULL;
+        if (a->kind != b->kind || (a->target != b->target && (!ours || ours->name != a->target)))
+            return differ(
+                c, fxp_format(c->ctx, "its output %zu is of another kind, or updates something else", i));
+    }
+    return true;
+}
+
+static bool same_call_structure(comparison *c, const char *key) {
+    const fxp_tree *ours = fxp_parse_tree(c->ctx, fxp_find_note(&c->ours->notes, key));
+    const fxp_tree *theirs = fxp_parse_tree(c->ctx, fxp_find_note(&c->theirs->notes, key));
+    return !ours || (theirs && strcmp(fxp_tree_text(c->ctx, ours), fxp_tree_text(c->ctx, theirs)) == 0) ||
+           differ(c, fxp_format(c->ctx, "it has another %s", key));
+}
+
+/* A writer may narrow a range to what the guards allow, and nothing else. */
+static bool same_range(comparison *c, const fxp_dim *ours) {
+    const fxp_expr *symbol = fxp_map_get(&c->to_theirs, ours->symbol);
+    const fxp_dim *theirs = symbol ? fxp_find_dim(c->theirs, symbol) : NULL;
+    if (!theirs || ours->kind == FXP_DIM_DATA) return true;
+    fxp_range range = theirs->range;
+    if (range.min == ours->range.min && range.max == ours->range.max) return true;
+    fxp_range allowed = fxp_allowed_sizes(c->ours, ours).range;
+    bool same = range.min >= ours->range.min && range.max <= ours->range.max &&
+                (range.min == ours->range.min || range.min <= allowed.min) &&
+                (range.max == ours->range.max || range.max >= allowed.max);
+    return same || differ(c, fxp_format(c->ctx, "it gives %s another range", ours->symbol->name));
+}
+
+static bool is_kept(comparison *c, const fxp_guard *guard) {
+    if (!guard->condition || guard->kind == FXP_GUARD_DERIVED) return true;
+    return stands(c, c->theirs->facts, fxp_substitute(c->sym, guard->condition, &c->to_theirs)) ||
+           differ(c,
+                  fxp_format(c->ctx, "it does not require that %s", fxp_expr_text(c->ctx, guard->condition)));
+}
+
+/* Which guards are derived changes with the verifier, so theirs may ask for more, if not the impossible. */
+static bool is_possible(comparison *c, const fxp_guard *guard) {
+    const fxp_expr *condition =
+        guard->condition ? fxp_substitute(c->sym, guard->condition, &c->to_ours) : NULL;
+    return !condition || fxp_prove(c->ours->facts, condition) != FXP_NEVER ||
+           differ(c, fxp_format(c->ctx, "it requires that %s", fxp_expr_text(c->ctx, condition)));
+}
+
+static bool all_guards(comparison *c, const fxp_program *program,
+                       bool (*test)(comparison *, const fxp_guard *)) {
+    for (size_t i = 0; i < program->guards.count; i++)
+        if (!test(c, &program->guards.items[i])) return false;
+    for (size_t i = 0; i < program->derived_guards.count; i++)
+        if (!test(c, &program->derived_guards.items[i])) return false;
+    return true;
+}
+
+static bool same_program(comparison *c) {
+    if (!same_graph(c, c->ours->graph, c->theirs->graph) || !same_output_kinds(c)) return false;
+    for (size_t i = 0; i < c->ours->dims.count; i++)
+        if (!same_range(c, c->ours->dims.items[i])) return false;
+    return all_guards(c, c->ours, is_kept) && all_guards(c, c->theirs, is_possible) &&
+           same_call_structure(c, FXP_NOTE_IN_SPEC) && same_call_structure(c, FXP_NOTE_OUT_SPEC);
+}
+
+/* An empty program that shares the expressions and operators of `ours`. */
+static fxp_program *new_program_beside(const fxp_program *ours) {
+    fxp_program *program = fxp_new_program(ours->ctx);
+    program->sym = ours->sym;
+    program->registry = ours->registry;
+    program->path = ours->path;
+    program->form = FXP_FORM_TORCH_ARCHIVE;
+    return program;
+}
+
+void fxp_compare_records(fxp_program *program) {
+    fxp_context *ctx = program->ctx;
+    fxp_archive *archive = program->archive;
+    comparison c = {.ctx = ctx, .sym = program->sym, .ours = program, .theirs = new_program_beside(program)};
+    size_t reported = ctx->diagnostics.count, errors = ctx->error_count;
+    fxp_read_torch_record(c.theirs, archive);
+    fxp_audit_torch_program(c.theirs, archive, archive->torch_record);
+    if (ctx->error_count == errors) fxp_verify_program(c.theirs);
+    for (size_t i = reported; i < ctx->diagnostics.count; i++) {
+        const fxp_diagnostic *found = ctx->diagnostics.items[i];
+        if (found->severity == FXP_ERROR) differ(&c, fxp_format(ctx, "in it, %s", found->message));
+    }
+    fxp_drop_diagnostics(ctx, reported);
+    if (!c.difference && same_program(&c)) return;
+    fxp_error(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,
+              "the archive's two records disagree: %s is not the program in %s; %s",
+              archive->torch_record->name, archive->proto_record->name, c.difference)
+        ->help = "one of them was edited; `fxport export` writes both afresh from the protobuf record";
+}

@@ -1,0 +1,28 @@
+/* Judges the text that PyTorch evaluates, or splices into Python source that it then runs.
+ * These tests are lexical and list what is allowed, so they hold whether or not fxport can parse the text. */
+#ifndef FXP_ARCHIVE_TORCH_READ_PYTHON_CODE_H
+#define FXP_ARCHIVE_TORCH_READ_PYTHON_CODE_H
+
+#include "graph/program.h"
+
+#define FXP_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+
+/* Whether sympy's evaluator would do arithmetic and no more. */
+bool fxp_is_plain_size(const char *text);
+/* Whether a line of guards_code computes with the inputs' sizes and no more. */
+bool fxp_is_plain_guard(const char *code);
+
+bool fxp_is_python_name(const char *text);
+/* Whether the text, put between such quotes without escaping, could end them and go on as a call. */
+bool fxp_escapes_quotes(const char *text, const char *quotes);
+
+/* What is wrong with calling a target as PyTorch's record spells it, as the end of a sentence; or NULL. */
+const char *fxp_target_danger(fxp_program *program, const char *target);
+
+/* The start of the text, in quotes and on one line, for a message. */
+const char *fxp_code_excerpt(fxp_context *ctx, const char *text);
+
+/* Whether the `length` bytes of `word` are one of `words`, which have a space after each. */
+bool fxp_is_listed(const char *word, size_t length, const char *words);
+
+#endif

@@ -1,0 +1,107 @@
+/* Goes through every entry of an archive and asks what PyTorch's loader would do with it.
+ * It goes by names alone, whatever layout the archive seems to have and whatever their case: the loader tries
+ * one layout after another, and finds entries without regard to case. */
+#include <string.h>
+
+#include "archive/torch_read/python_code.h"
+#include "archive/torch_read/record.h"
+#include "archive/torch_read/saved_file.h"
+#include "archive/torch_read/torch_read.h"
+#include "archive/torch_read/unsafe.h"
+#include "archive/torch_read/weight_lists.h"
+
+typedef struct source {
+    fxp_archive *archive;
+    const char *entry;
+} source;
+
+static void note_in_entry(void *state, const char *what) {
+    const source *from = state;
+    fxp_note_unsafe(from->archive, from->entry, "%s", what);
+}
+
+void fxp_audit_torch_program(fxp_program *program, fxp_archive *archive, const fxp_zip_entry *entry) {
+    fxp_find_unsafe_text(program, note_in_entry, &(source){archive, entry->name});
+}
+
+static bool leaves_its_folder(const char *name) {
+    for (const char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\\') return true;
+    return name[0] == '/' || (name[0] && name[1] == ':' && name[2] == '/') || fxp_starts_with(name, "../") ||
+           strstr(name, "/../") || fxp_ends_with(name, "/..");
+}
+
+static const char *in_lower_case(fxp_context *ctx, const char *name) {
+    size_t length = strlen(name);
+    char *lower = fxp_copy(ctx, name, length + 1, 1);
+    for (char *at = lower; *at; at++)
+        if (*at >= 'A' && *at <= 'Z') *at = (char)(*at - 'A' + 'a');
+    return fxp_intern(ctx, lower, length);
+}
+
+static bool is_record(const char *name, const char *below_root) {
+    return strcmp(name, "serialized_exported_program.json") == 0 || fxp_starts_with(below_root, "models/");
+}
+
+static bool is_saved_file(const char *name, const char *below_root) {
+    if (fxp_starts_with(name, "serialized_") && !strchr(name, '/')) return true;
+    return fxp_ends_with(name, ".pt") &&
+           (fxp_starts_with(below_root, "data/sample_inputs/") ||
+            fxp_starts_with(below_root, "data/weights/") || fxp_starts_with(below_root, "data/constants/"));
+}
+
+/* `name` is in lower case. An entry of the flat layout would be below the root once it was exported. */
+static void audit_content(fxp_archive *archive, fxp_zip_entry *entry, const char *name) {
+    const char *slash = strchr(name, '/'), *below_root = slash ? slash + 1 : "";
+    fxp_weights unused = {0};
+    if (is_record(name, below_root)) {
+        fxp_note_unsafe(archive, entry->name,
+                        "is a second program, which the loader may read in place of the first");
+    } else if (is_saved_file(name, below_root)) {
+        fxp_open_saved_file(archive, entry);
+    } else if (fxp_starts_with(below_root, "data/") && fxp_ends_with(name, "_weights_config.json")) {
+        fxp_list_raw_weights(archive, entry, false, &unused);
+    } else if (fxp_starts_with(below_root, "data/") && fxp_ends_with(name, "_constants_config.json")) {
+        fxp_list_raw_weights(archive, entry, true, &unused);
+    }
+}
+
+static bool is_compiled_code(const char *name) {
+    const char *slash = strchr(name, '/');
+    return fxp_starts_with(name, "data/aotinductor/") ||
+           (slash && fxp_starts_with(slash, "/data/aotinductor/"));
+}
+
+/* The findings of what fxport has already read were noted then. */
+static bool has_been_read(const fxp_archive *archive, const fxp_zip_entry *entry,
+                          fxp_zip_entry *const lists[2]) {
+    return entry == archive->torch_record || entry == lists[0] || entry == lists[1];
+}
+
+void fxp_find_unsafe_content(fxp_program *program, fxp_archive *archive) {
+    fxp_context *ctx = program->ctx;
+    fxp_audit_torch_program(program, archive,
+                            archive->proto_record ? archive->proto_record : archive->torch_record);
+    fxp_zip_entry *const lists[] = {fxp_find_weight_list(archive, false),
+                                    fxp_find_weight_list(archive, true)};
+    const fxp_zip_entry *compiled = NULL;
+    fxp_map names = {0};
+    for (size_t i = 0; i < archive->zip->count; i++) {
+        fxp_zip_entry *entry = &archive->zip->entries[i];
+        const char *name = in_lower_case(ctx, entry->name);
+        if (leaves_its_folder(name))
+            fxp_note_unsafe(archive, entry->name,
+                            "has a name that leads out of the folder that it is unpacked in");
+        const fxp_zip_entry *twin = fxp_map_get(&names, name);
+        if (twin)
+            fxp_note_unsafe(archive, entry->name,
+                            "differs from %s only in case, so the loader may read either",
+                            fxp_code_excerpt(ctx, twin->name));
+        fxp_map_set(ctx, &names, name, entry);
+        if (is_compiled_code(name) && (!compiled || fxp_ends_with(name, ".so"))) compiled = entry;
+        if (!is_compiled_code(name) && !has_been_read(archive, entry, lists))
+            audit_content(archive, entry, name);
+    }
+    if (compiled)
+        fxp_note_unsafe(archive, compiled->name, "is part of a compiled model, which the loader would run");
+}

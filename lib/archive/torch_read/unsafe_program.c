@@ -1,0 +1,171 @@
+/* PyTorch turns a graph into Python source and runs that. Most names go into it as they are. */
+#include <string.h>
+
+#include "archive/torch_read/json_tree.h"
+#include "archive/torch_read/python_code.h"
+#include "archive/torch_read/unsafe.h"
+#include "graph/note_keys.h"
+
+typedef struct auditor {
+    fxp_program *program;
+    fxp_context *ctx;
+    fxp_unsafe_observer *observe;
+    void *state;
+    fxp_map targets; /* already judged */
+} auditor;
+
+static void note(const auditor *a, const char *what, const char *text, const char *effect) {
+    a->observe(a->state, fxp_format(a->ctx, "%s %s, which %s", what, fxp_code_excerpt(a->ctx, text), effect));
+}
+
+static void note_spliced(const auditor *a, const char *what, const char *text) {
+    note(a, what, text, "would become part of generated Python code");
+}
+
+static void audit_name(const auditor *a, const char *what, const char *name) {
+    if (!fxp_is_python_name(name)) note_spliced(a, what, name);
+}
+
+static void audit_quoted(const auditor *a, const char *what, const char *text, const char *quotes) {
+    if (text && fxp_escapes_quotes(text, quotes)) note_spliced(a, what, text);
+}
+
+/* A keyword of forward need not be a name; PyTorch then fails, which is harmless unless it can do more. */
+static void audit_parameter(const auditor *a, const char *name) {
+    if (name && strpbrk(name, "()[]=:;#'\"\\\n\r")) note_spliced(a, "gives forward the parameter", name);
+}
+
+/* The record's reader judges targets as they were written. These are canonical: "aten.add.Tensor". */
+static void audit_target(auditor *a, const char *target) {
+    if (a->program->form == FXP_FORM_TORCH_ARCHIVE || fxp_map_insert(a->ctx, &a->targets, target)->index++)
+        return;
+    if (fxp_starts_with(target, "torch.") && !fxp_target_danger(a->program, target)) return;
+    const char *danger = fxp_target_danger(a->program, fxp_format(a->ctx, "torch.ops.%s", target));
+    if (danger) note(a, "calls", target, danger);
+}
+
+static void audit_args(auditor *a, const fxp_arg *args, size_t count) {
+    for (const fxp_arg *arg = args; count--; arg++) {
+        if (arg->keyword) audit_name(a, "has an argument named", arg->keyword);
+        if (arg->kind == FXP_ARG_OPERATOR) audit_target(a, arg->text);
+        if (fxp_is_sequence(arg)) audit_args(a, arg->items, arg->count);
+    }
+}
+
+static void audit_graph(auditor *a, const fxp_graph *graph) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const fxp_node *node = graph->nodes.items[i];
+        if (node->kind != FXP_OUTPUT) audit_name(a, "has a value named", node->name);
+        if (node->kind == FXP_CALL && node->target) audit_target(a, node->target);
+        audit_args(a, node->args, node->arg_count);
+        if (node->kind != FXP_PLACEHOLDER || !node->input) continue;
+        audit_quoted(a, "has a weight named", node->input->target, "\"");
+        const fxp_arg *value = node->input->value;
+        if (value && value->kind == FXP_ARG_STRING)
+            audit_quoted(a, "has the constant input", value->text, "'\"");
+    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++) {
+        audit_name(a, "has a subgraph named", graph->subgraphs.items[i]->name);
+        audit_graph(a, graph->subgraphs.items[i]);
+    }
+}
+
+static void note_import(const auditor *a, const fxp_tree *module) {
+    note(a, "has a call structure that names", fxp_tree_string(module) ? module->text : "",
+         "the loader would import");
+}
+
+/* A context may name an enum or the factory of a defaultdict, and then its module is imported. */
+static void audit_context(const auditor *a, const fxp_tree *context) {
+    const fxp_tree *module = fxp_tree_member(context, "default_factory_module");
+    const char *factory = fxp_tree_string(fxp_tree_member(context, "default_factory_name"));
+    bool is_container = fxp_tree_string(module) && strcmp(module->text, "builtins") == 0 && factory &&
+                        fxp_is_listed(factory, strlen(factory), "bool int float str tuple list dict set ");
+    if (module && !is_container) note_import(a, module);
+    if (fxp_tree_member(context, "__enum__")) note_import(a, fxp_tree_member(context, "fqn"));
+    for (size_t i = 0; i < fxp_tree_count(context); i++) audit_context(a, fxp_tree_item(context, i));
+}
+
+/* A context is mostly JSON in a string. One that fxport cannot parse, Python still might. */
+static const fxp_tree *context_of(const auditor *a, const fxp_tree *spec) {
+    const fxp_tree *context = fxp_tree_member(spec, "context");
+    const char *text = fxp_tree_string(context);
+    if (!text) return context;
+    context = fxp_parse_tree(a->ctx, text);
+    if (!context && strchr(text, '{'))
+        note(a, "has the call structure", text, "cannot be shown to be harmless");
+    return context;
+}
+
+static void audit_treespec(const auditor *a, const fxp_tree *spec, bool is_keywords, bool is_call) {
+    const fxp_tree *context = context_of(a, spec), *children = fxp_tree_member(spec, "children_spec");
+    audit_context(a, context);
+    for (size_t i = 0; is_keywords && i < fxp_tree_count(context); i++)
+        audit_parameter(a, fxp_tree_string(fxp_tree_item(context, i)));
+    if (is_keywords && fxp_tree_count(context) && context->kind != FXP_TREE_ARRAY)
+        note_spliced(a, "gives forward the parameters", fxp_tree_text(a->ctx, context));
+    for (size_t i = 0; i < fxp_tree_count(children); i++)
+        audit_treespec(a, fxp_tree_item(children, i), is_call && i == 1, false);
+}
+
+static void audit_spec_text(const auditor *a, const char *text, bool is_call) {
+    if (!text) return;
+    const fxp_tree *dumped = fxp_parse_tree(a->ctx, text);
+    if (!dumped && strchr(text, '{'))
+        note(a, "has the call structure", text, "cannot be shown to be harmless");
+    audit_treespec(a, fxp_tree_item(dumped, 1), false, is_call);
+}
+
+static void audit_call(const auditor *a, const char *in_spec, const char *out_spec, const fxp_tree *names) {
+    audit_spec_text(a, in_spec, true);
+    audit_spec_text(a, out_spec, false);
+    for (size_t i = 0; i < fxp_tree_count(names); i++)
+        audit_parameter(a, fxp_tree_string(fxp_tree_item(names, i)));
+}
+
+/* The arguments of a module's signature are read as a node's are, so they could hold a whole subgraph. */
+static void audit_module_arguments(const auditor *a, const fxp_tree *tree) {
+    if (fxp_tree_member(tree, "as_graph"))
+        note(a, "has a subgraph in a module's signature,", fxp_tree_text(a->ctx, tree),
+             "would be compiled unchecked");
+    else
+        for (size_t i = 0; i < fxp_tree_count(tree); i++) audit_module_arguments(a, fxp_tree_item(tree, i));
+}
+
+static void audit_call_structure(const auditor *a) {
+    const fxp_notes *notes = &a->program->notes;
+    audit_call(a, fxp_find_note(notes, FXP_NOTE_IN_SPEC), fxp_find_note(notes, FXP_NOTE_OUT_SPEC),
+               fxp_parse_tree(a->ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES)));
+    const char *text = fxp_find_note(notes, FXP_NOTE_MODULE_CALLS);
+    if (!text || !strchr(text, '{')) return;
+    const fxp_tree *calls = fxp_parse_tree(a->ctx, text);
+    if (!calls) note(a, "has the module calls", text, "cannot be shown to be harmless");
+    for (size_t i = 0; i < fxp_tree_count(calls); i++) {
+        const fxp_tree *signature = fxp_tree_member(fxp_tree_item(calls, i), "signature");
+        audit_call(a, fxp_tree_string(fxp_tree_member(signature, "in_spec")),
+                   fxp_tree_string(fxp_tree_member(signature, "out_spec")),
+                   fxp_tree_member(signature, "forward_arg_names"));
+        audit_module_arguments(a, signature);
+    }
+}
+
+static void audit_guard(const auditor *a, const char *code) {
+    if (code && !fxp_is_plain_guard(code))
+        note(a, "has the guard", code, "is more than a comparison of sizes, and which ep.module() would run");
+}
+
+static void audit_guards(const auditor *a) {
+    for (size_t i = 0; i < a->program->guards.count; i++) audit_guard(a, a->program->guards.items[i].code);
+    const char *text = fxp_find_note(&a->program->notes, FXP_NOTE_GUARDS_CODE);
+    const fxp_tree *lines = fxp_parse_tree(a->ctx, text);
+    if (text && !lines) note(a, "has the guards", text, "cannot be shown to be harmless");
+    for (size_t i = 0; i < fxp_tree_count(lines); i++)
+        audit_guard(a, fxp_tree_string(fxp_tree_item(lines, i)));
+}
+
+void fxp_find_unsafe_text(fxp_program *program, fxp_unsafe_observer *observe, void *state) {
+    auditor a = {.program = program, .ctx = program->ctx, .observe = observe, .state = state};
+    audit_graph(&a, program->graph);
+    audit_call_structure(&a);
+    audit_guards(&a);
+}
