@@ -1,9 +1,10 @@
 /* Shows that PyTorch's record in one of fxport's archives is the program of the protobuf record.
  *
- * The two are compared by meaning, not by text, so that the answer does not depend on which release of
- * fxport wrote them, and no checksum that an editor could recompute is trusted. Both are verified. Their
- * operators must then match one for one, with equal arguments. Arithmetic on sizes is where a writer rewrites
- * and adds guards, so it is compared only by the values that reach an operator, an output or an assertion. */
+ * The two are compared by meaning, so the answer does not depend on how a release of fxport spells its JSON,
+ * and rests on no checksum that an editor could recompute. Both are verified, and ours is lowered as it was
+ * for writing. Their operators must then match one for one, with equal arguments. Arithmetic on sizes is
+ * where writers differ, so it is compared only by the values that reach an operator, an output or an
+ * assertion. */
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +13,7 @@
 #include "archive/torch_read/record.h"
 #include "archive/torch_read/torch_read.h"
 #include "graph/note_keys.h"
-#include "registry/registry.h"
+#include "tools/lower.h"
 #include "verify/verify.h"
 
 /* "Ours" is the protobuf record and "theirs" is PyTorch's. */
@@ -20,12 +21,12 @@ typedef struct comparison {
     fxp_context *ctx;
     fxp_sym *sym;
     fxp_program *ours, *theirs;
-    fxp_map counterparts;       /* their node or graph -> ours */
+    fxp_map counterparts;       /* their node or graph -> our step or lowered graph */
     fxp_map to_ours, to_theirs; /* symbol -> expression */
     const char *difference;     /* the first */
 } comparison;
 
-static bool same_graph(comparison *c, const fxp_graph *ours, const fxp_graph *theirs);
+static bool same_graph(comparison *c, const fxp_lowered_graph *ours, const fxp_graph *theirs);
 
 static bool differ(comparison *c, const char *difference) {
     if (!c->difference) c->difference = difference;
@@ -80,14 +81,11 @@ static bool is_getitem(const fxp_node *node) {
 /* Whether the node counts only through its value, or through what it asserts. */
 static bool is_incidental(const fxp_node *node) {
     static const char names[] = "aten.sym_size.int aten.sym_numel.default aten._assert_scalar.default "
-                                "aten.sym_constrain_range.default aten.sym_constrain_range_for_size.default "
-                                "aten._assert_tensor_metadata.default ";
-    if (node->kind != FXP_CALL || is_getitem(node)) return true;
-    if (!node->type || (node->type->kind != FXP_TYPE_SYM && node->type->kind != FXP_TYPE_NONE)) return false;
-    const fxp_signature *signature = node->op ? node->op->signature : NULL;
-    bool is_size_operator =
-        signature && signature->param_count && signature->params[0].kind == FXP_PARAM_NUMBER;
-    return is_size_operator || strcmp(node->target, "torch.sym_sum") == 0 ||
+                                "aten.sym_constrain_range.default aten.sym_constrain_range_for_size.default ";
+    if (node->kind != FXP_CALL) return true;
+    if (!node->op || (node->type->kind != FXP_TYPE_SYM && node->type->kind != FXP_TYPE_NONE)) return false;
+    const fxp_signature *signature = node->op->signature;
+    return (signature->param_count && signature->params[0].kind == FXP_PARAM_NUMBER) ||
            fxp_is_listed(node->target, strlen(node->target), names);
 }
 
@@ -112,31 +110,29 @@ static bool same_args(comparison *c, const fxp_arg *ours, const fxp_arg *theirs,
     return true;
 }
 
-static bool same_value(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
-    if (ours->kind == FXP_GET_ATTR && theirs->kind == FXP_GET_ATTR)
-        return same_graph(c, ours->subgraph, theirs->subgraph);
-    if (is_getitem(ours) && is_getitem(theirs) && ours->arg_count == 2 && theirs->arg_count == 2) {
-        const fxp_arg *whole = &ours->args[0];
-        fxp_arg index = ours->args[1];
-        if (index.kind == FXP_ARG_INT && index.integer < 0 && whole->kind == FXP_ARG_NODE &&
-            whole->node->type)
-            index.integer += (int64_t)whole->node->type->count;
-        return same_arg(c, &index, &theirs->args[1]) && same_arg(c, whole, &theirs->args[0]);
-    }
+static bool same_value(comparison *c, const fxp_step *ours, const fxp_node *theirs) {
+    if (ours->graph && theirs->kind == FXP_GET_ATTR) return same_graph(c, ours->graph, theirs->subgraph);
     return fxp_map_get(&c->counterparts, theirs) == ours;
 }
 
-/* A constant input is its value. */
-static const fxp_arg *resolved(const fxp_arg *arg) {
-    bool is_input = arg->kind == FXP_ARG_NODE && arg->node->kind == FXP_PLACEHOLDER && arg->node->input;
-    return is_input && arg->node->input->value ? arg->node->input->value : arg;
+/* Our items have keywords, and theirs are pairs. */
+static bool same_dictionary(comparison *c, const fxp_arg *ours, const fxp_arg *theirs) {
+    bool same = ours->count == theirs->count;
+    for (size_t i = 0; same && i < ours->count; i++) {
+        const fxp_arg *pair = &theirs->items[i];
+        same = pair->kind == FXP_ARG_TUPLE && pair->items[0].text == ours->items[i].keyword &&
+               same_arg(c, &ours->items[i], &pair->items[1]);
+    }
+    return same;
 }
 
 static bool same_arg(comparison *c, const fxp_arg *ours, const fxp_arg *theirs) {
-    ours = resolved(ours);
-    theirs = resolved(theirs);
+    if (ours->kind == FXP_ARG_NODE && theirs->kind == FXP_ARG_NODE &&
+        same_value(c, fxp_step_of(ours), theirs->node))
+        return true;
     const fxp_expr *our_number = number_of(c, ours), *their_number = number_of(c, theirs);
     if (our_number && their_number) return same_size(c, our_number, their_number);
+    if (ours->kind == FXP_ARG_TUPLE && theirs->kind == FXP_ARG_LIST) return same_dictionary(c, ours, theirs);
     if (fxp_is_sequence(ours) && fxp_is_sequence(theirs))
         return ours->count == theirs->count && same_args(c, ours->items, theirs->items, ours->count);
     if (our_number && fxp_is_sequence(theirs)) { /* one number for an int[2] */
@@ -148,7 +144,7 @@ static bool same_arg(comparison *c, const fxp_arg *ours, const fxp_arg *theirs) 
     if (ours->kind != theirs->kind) return false;
     switch (ours->kind) {
     case FXP_ARG_NONE: return true;
-    case FXP_ARG_NODE: return same_value(c, ours->node, theirs->node);
+    case FXP_ARG_NODE: return false;
     case FXP_ARG_FLOAT: return same_real(ours->real, theirs->real);
     case FXP_ARG_COMPLEX:
         return same_real(ours->real, theirs->real) && same_real(ours->imaginary, theirs->imaginary);
@@ -157,80 +153,117 @@ static bool same_arg(comparison *c, const fxp_arg *ours, const fxp_arg *theirs) 
     }
 }
 
+static const fxp_arg *argument_for(const fxp_step *step, const fxp_param *param) {
+    for (size_t i = 0; i < step->node.arg_count; i++)
+        if (strcmp(step->node.args[i].keyword, param->name) == 0) return &step->node.args[i];
+    return param->default_value;
+}
+
 /* By parameter where there is a signature, so that defaults may be left out; else as they stand. */
-static bool same_call_args(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
-    const fxp_signature *signature = ours->op ? ours->op->signature : NULL;
-    if (!signature || signature->variadic || signature->param_count > FXP_MAX_RANK)
-        return ours->arg_count == theirs->arg_count &&
-               same_args(c, ours->args, theirs->args, ours->arg_count);
-    const fxp_arg *our_args[FXP_MAX_RANK], *their_args[FXP_MAX_RANK];
+static bool same_call_args(comparison *c, const fxp_step *ours, const fxp_node *theirs) {
+    if (ours->style != FXP_BY_SCHEMA || !theirs->op) {
+        bool same = ours->node.arg_count == theirs->arg_count;
+        for (size_t i = ours->positional_count; same && i < theirs->arg_count; i++)
+            same = ours->node.args[i].keyword == theirs->args[i].keyword;
+        return same && same_args(c, ours->node.args, theirs->args, theirs->arg_count);
+    }
+    const fxp_signature *signature = theirs->op->signature;
+    const fxp_arg **bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, signature->param_count);
     fxp_binding_fault fault;
-    if (!fxp_bind(c->ctx, signature, ours, our_args, &fault) ||
-        !fxp_bind(c->ctx, signature, theirs, their_args, &fault))
-        return false;
-    for (size_t i = 0; i < signature->param_count; i++)
-        if (our_args[i] != their_args[i] && !same_arg(c, our_args[i], their_args[i])) return false;
-    return true;
+    bool same = fxp_bind(c->ctx, signature, theirs, bound, &fault);
+    for (size_t i = 0; same && i < signature->param_count; i++) {
+        const fxp_arg *arg = argument_for(ours, &signature->params[i]);
+        same = arg == bound[i] || (arg && same_arg(c, arg, bound[i]));
+    }
+    return same;
 }
 
-static bool same_call(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
-    if (!ours)
-        return differ(c, fxp_format(c->ctx, "it has another node, '%s' (%s)", theirs->name, theirs->target));
-    if (!theirs)
-        return differ(c, fxp_format(c->ctx, "it lacks the node '%s' (%s)", ours->name, ours->target));
-    if (ours->target != theirs->target)
-        return differ(c, fxp_format(c->ctx, "where '%s' calls %s, it calls %s", ours->name, ours->target,
-                                    theirs->target));
-    fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
-    if (!same_call_args(c, ours, theirs))
-        return differ(c, fxp_format(c->ctx, "it gives '%s' (%s) other arguments", ours->name, ours->target));
-    return match_types(c, ours->type, theirs->type, false) ||
-           differ(c, fxp_format(c->ctx, "it gives '%s' another type", ours->name));
+static bool same_call(comparison *c, const fxp_step *step, const fxp_node *theirs) {
+    fxp_context *ctx = c->ctx;
+    if (!step)
+        return differ(c, fxp_format(ctx, "it has a further node, '%s' (%s)", theirs->name, theirs->target));
+    if (!theirs) return differ(c, fxp_format(ctx, "it lacks a call of %s", step->node.target));
+    if (strcmp(step->node.target, theirs->target) != 0)
+        return differ(c, fxp_format(ctx, "its node '%s' calls %s, not %s", theirs->name, theirs->target,
+                                    step->node.target));
+    fxp_map_set(ctx, &c->counterparts, theirs, step);
+    if (!same_call_args(c, step, theirs))
+        return differ(
+            c, fxp_format(ctx, "its node '%s' (%s) has other arguments", theirs->name, theirs->target));
+    return match_types(c, step->node.type, theirs->type, false) ||
+           differ(c, fxp_format(ctx, "its node '%s' has another type", theirs->name));
 }
 
-static const fxp_node *next_call(const fxp_graph *graph, size_t *at) {
-    while (*at < graph->nodes.count)
-        if (!is_incidental(graph->nodes.items[(*at)++])) return graph->nodes.items[*at - 1];
+/* The reader makes each getitem, with an index that the call's recorded results have. */
+static void match_result(comparison *c, const fxp_node *getitem) {
+    const fxp_arg *args = getitem->args;
+    if (getitem->arg_count != 2 || args[0].kind != FXP_ARG_NODE || args[1].kind != FXP_ARG_INT) return;
+    const fxp_step *call = fxp_map_get(&c->counterparts, args[0].node);
+    if (!call || !call->results || (uint64_t)args[1].integer >= call->node.type->count) return;
+    const fxp_step *result = call->results[args[1].integer];
+    fxp_map_set(c->ctx, &c->counterparts, getitem, result);
+    match_types(c, result->node.type, getitem->type, false);
+}
+
+static const fxp_step *our_next_call(const fxp_lowered_graph *graph, size_t *at) {
+    while (*at < graph->calls.count) {
+        const fxp_step *step = graph->calls.items[(*at)++];
+        if (step->style != FXP_BY_POSITION && !is_incidental(&step->node)) return step;
+    }
     return NULL;
 }
 
-static bool same_input(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
-    fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
-    const fxp_input_spec *a = ours->input, *b = theirs->input;
-    bool same = match_types(c, ours->type, theirs->type, a != NULL);
-    if (same && a) {
-        same = a->kind == b->kind && a->target == b->target &&
-               (a->kind != FXP_INPUT_BUFFER || a->persistent == b->persistent) &&
-               (!a->value || (b->value && same_arg(c, a->value, b->value)));
+static const fxp_node *their_next_call(comparison *c, const fxp_graph *graph, size_t *at) {
+    while (*at < graph->nodes.count) {
+        const fxp_node *node = graph->nodes.items[(*at)++];
+        if (is_getitem(node))
+            match_result(c, node);
+        else if (!is_incidental(node))
+            return node;
     }
-    return same || differ(c, fxp_format(c->ctx, "its input '%s' is not the same", ours->name));
+    return NULL;
 }
 
-static bool same_graph(comparison *c, const fxp_graph *ours, const fxp_graph *theirs) {
+static bool same_input(comparison *c, const fxp_step *ours, const fxp_node *theirs) {
+    fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
+    const fxp_input_spec *a = ours->node.input, *b = theirs->input;
+    bool same = match_types(c, ours->node.type, theirs->type, a != NULL);
+    if (same && a) {
+        const fxp_arg *value =
+            a->value || ours->node.type ? a->value : &(const fxp_arg){.kind = FXP_ARG_NONE};
+        same = a->kind == b->kind && a->target == b->target &&
+               (a->kind != FXP_INPUT_BUFFER || a->persistent == b->persistent) &&
+               (value && b->value ? same_arg(c, value, b->value) : value == b->value);
+    }
+    return same || differ(c, fxp_format(c->ctx, "its input '%s' is another", theirs->name));
+}
+
+static bool same_graph(comparison *c, const fxp_lowered_graph *ours, const fxp_graph *theirs) {
     if (fxp_map_get(&c->counterparts, theirs) == ours) return true;
     fxp_map_set(c->ctx, &c->counterparts, theirs, ours);
-    if (ours->placeholders.count != theirs->placeholders.count) return differ(c, "it has other inputs");
-    for (size_t i = 0; i < ours->placeholders.count; i++)
-        if (!same_input(c, ours->placeholders.items[i], theirs->placeholders.items[i])) return false;
+    if (ours->inputs.count != theirs->placeholders.count) return differ(c, "it has other inputs");
+    for (size_t i = 0; i < ours->inputs.count; i++)
+        if (!same_input(c, ours->inputs.items[i], theirs->placeholders.items[i])) return false;
     for (size_t our_at = 0, their_at = 0;;) {
-        const fxp_node *our_call = next_call(ours, &our_at), *their_call = next_call(theirs, &their_at);
+        const fxp_step *our_call = our_next_call(ours, &our_at);
+        const fxp_node *their_call = their_next_call(c, theirs, &their_at);
         if (!our_call && !their_call) break;
         if (!same_call(c, our_call, their_call)) return false;
     }
-    size_t count = ours->output->arg_count;
-    return (count == theirs->output->arg_count &&
-            same_args(c, ours->output->args, theirs->output->args, count)) ||
-           differ(c, "it returns other values");
+    bool same = ours->outputs.count == theirs->output->arg_count;
+    for (size_t i = 0; same && i < ours->outputs.count; i++)
+        same = same_arg(c, &ours->outputs.items[i].value, &theirs->output->args[i]);
+    return same || differ(c, "it returns other values");
 }
 
-static bool same_output_kinds(comparison *c) {
+static bool same_output_kinds(comparison *c, const fxp_lowered_graph *ours) {
     const fxp_output_spec user = {.kind = FXP_OUTPUT_USER};
-    for (size_t i = 0; i < c->ours->graph->output->arg_count; i++) {
-        const fxp_output_spec *a = i < c->ours->outputs.count ? &c->ours->outputs.items[i] : &user;
+    for (size_t i = 0; i < ours->outputs.count; i++) {
+        const fxp_output_spec *a = &ours->outputs.items[i].spec;
         const fxp_output_spec *b = i < c->theirs->outputs.count ? &c->theirs->outputs.items[i] : &user;
         const fxp_node *input = b->target ? fxp_map_get(&c->theirs->graph->nodes_by_name, b->target) : NULL;
-        const fxp_node *ours = input ? fxp_map_get(&c->counterparts, input) : NULL;
-        if (a->kind != b->kind || (a->target != b->target && (!ours || ours->name != a->target)))
+        const fxp_step *step = input ? fxp_map_get(&c->counterparts, input) : NULL;
+        if (a->kind != b->kind || (a->target != b->target && (!step || step->node.name != a->target)))
             return differ(
                 c, fxp_format(c->ctx, "its output %zu is of another kind, or updates something else", i));
     }
@@ -282,8 +315,28 @@ static bool all_guards(comparison *c, const fxp_program *program,
     return true;
 }
 
+/* The archive does not say which target it was written for, but its schema and layout leave little choice. */
+static const fxp_lowered *lower_as_written(fxp_program *ours) {
+    const fxp_archive *archive = ours->archive;
+    fxp_release first = archive->layout == FXP_LAYOUT_RAW       ? FXP_TORCH_2_10
+                        : archive->layout == FXP_LAYOUT_PICKLED ? FXP_TORCH_2_8
+                        : archive->schema_major > 5             ? FXP_TORCH_2_6
+                                                                : FXP_TORCH_2_4;
+    size_t reported = ours->ctx->diagnostics.count;
+    const fxp_lowered *lowered = NULL;
+    for (int release = first; !lowered && release < FXP_RELEASE_COUNT; release++) {
+        fxp_target target = fxp_release_target(ours->ctx, (fxp_release)release);
+        lowered = fxp_lower(ours, &target);
+        fxp_drop_diagnostics(ours->ctx, reported);
+    }
+    return lowered;
+}
+
 static bool same_program(comparison *c) {
-    if (!same_graph(c, c->ours->graph, c->theirs->graph) || !same_output_kinds(c)) return false;
+    const fxp_lowered *lowered = lower_as_written(c->ours);
+    if (!lowered) return differ(c, "no record of PyTorch's can hold that program");
+    if (!same_graph(c, lowered->graph, c->theirs->graph) || !same_output_kinds(c, lowered->graph))
+        return false;
     for (size_t i = 0; i < c->ours->dims.count; i++)
         if (!same_range(c, c->ours->dims.items[i])) return false;
     return all_guards(c, c->ours, is_kept) && all_guards(c, c->theirs, is_possible) &&

@@ -105,13 +105,15 @@ static void pass_by_signature(const fxp_signature *signature, fxp_torch_args *in
         if (at == inputs->count) continue;
         fxp_torch_arg input = inputs->items[at];
         if (input.passing == FXP_PASSING_UNSAID)
-            input.passing = positional == p && !param->keyword_only ? FXP_BY_POSITION : FXP_BY_KEYWORD;
-        positional += input.passing == FXP_BY_POSITION;
+            input.passing =
+                positional == p && !param->keyword_only ? FXP_PASSED_BY_POSITION : FXP_PASSED_BY_KEYWORD;
+        positional += input.passing == FXP_PASSED_BY_POSITION;
         inputs->items[at] = inputs->items[placed];
         inputs->items[placed++] = input;
     }
     for (; placed < inputs->count; placed++)
-        inputs->items[placed].passing = *inputs->items[placed].key ? FXP_BY_KEYWORD : FXP_BY_POSITION;
+        inputs->items[placed].passing =
+            *inputs->items[placed].key ? FXP_PASSED_BY_KEYWORD : FXP_PASSED_BY_POSITION;
 }
 
 static bool is_higher_order(const char *target) { return fxp_starts_with(target, "higher_order."); }
@@ -125,9 +127,9 @@ static void decide_passing(const builder *b, fxp_torch_node *from, const char *t
     }
     for (size_t i = 0; i < from->inputs.count; i++) {
         fxp_torch_arg *input = &from->inputs.items[i];
-        bool keyword =
-            higher_order ? input->passing != FXP_BY_POSITION : !op && input->passing == FXP_BY_KEYWORD;
-        input->passing = keyword && *input->key ? FXP_BY_KEYWORD : FXP_BY_POSITION;
+        bool keyword = higher_order ? input->passing != FXP_PASSED_BY_POSITION
+                                    : !op && input->passing == FXP_PASSED_BY_KEYWORD;
+        input->passing = keyword && *input->key ? FXP_PASSED_BY_KEYWORD : FXP_PASSED_BY_POSITION;
     }
 }
 
@@ -135,15 +137,15 @@ static void decide_passing(const builder *b, fxp_torch_node *from, const char *t
 static fxp_arg *convert_inputs(builder *b, const fxp_torch_args *inputs, fxp_buffer *dictionaries) {
     fxp_arg *args = FXP_NEW_ARRAY(b->ctx, fxp_arg, inputs->count);
     size_t count = 0;
-    for (int passing = FXP_BY_POSITION; passing <= FXP_BY_KEYWORD; passing++) {
+    for (int passing = FXP_PASSED_BY_POSITION; passing <= FXP_PASSED_BY_KEYWORD; passing++) {
         for (size_t i = 0; i < inputs->count; i++) {
             const fxp_torch_arg *input = &inputs->items[i];
             if (input->passing != (fxp_passing)passing) continue;
             args[count] = convert(b, input);
-            if (passing == FXP_BY_KEYWORD) args[count].keyword = input->key;
+            if (passing == FXP_PASSED_BY_KEYWORD) args[count].keyword = input->key;
             if (input->form == FXP_TORCH_DICTIONARY)
                 fxp_putf(dictionaries, "%s%s", dictionaries->length ? "," : "",
-                         passing == FXP_BY_KEYWORD ? input->key : fxp_format(b->ctx, "%zu", count));
+                         passing == FXP_PASSED_BY_KEYWORD ? input->key : fxp_format(b->ctx, "%zu", count));
             count++;
         }
     }

@@ -166,7 +166,7 @@ static const char *past_guard_operand(const char *at) {
 
 bool fxp_is_plain_guard(const char *code) { return is_plain(code, past_guard_operand); }
 
-bool fxp_is_python_name(const char *text) {
+bool fxp_is_identifier(const char *text) {
     if (!*text || is_digit(*text)) return false;
     for (; *text; text++) {
         bool letter = (*text | 0x20) >= 'a' && (*text | 0x20) <= 'z';

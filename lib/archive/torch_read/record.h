@@ -17,7 +17,7 @@ typedef enum fxp_torch_arg_form {
 } fxp_torch_arg_form;
 
 /* The numbers are PyTorch's. Releases before 2.7 do not say. */
-typedef enum fxp_passing { FXP_PASSING_UNSAID, FXP_BY_POSITION, FXP_BY_KEYWORD } fxp_passing;
+typedef enum fxp_passing { FXP_PASSING_UNSAID, FXP_PASSED_BY_POSITION, FXP_PASSED_BY_KEYWORD } fxp_passing;
 
 typedef struct fxp_torch_arg fxp_torch_arg;
 

@@ -161,10 +161,11 @@ static fxp_torch_arg read_floats(fxp_torch_record *record, fxp_torch_graph *grap
 #define ARGUMENT_KINDS(X)                                                                                    \
     X(TENSOR, "as_tensor")                                                                                   \
     X(INT, "as_int")                                                                                         \
-    X(INTS, "as_ints") X(SYM_INTS, "as_sym_ints") X(SYM_INT, "as_sym_int") X(NONE, "as_none")                \
-        X(FLOAT, "as_float") X(BOOL, "as_bool") X(DTYPE, "as_scalar_type") X(DEVICE, "as_device")            \
-            X(LAYOUT, "as_layout") X(TENSORS, "as_tensors") X(MEMORY_FORMAT, "as_memory_format")             \
-                X(STRING, "as_string") X(FLOATS, "as_floats") X(BOOLS, "as_bools") X(STRINGS, "as_strings")  \
+    X(INTS, "as_ints")                                                                                       \
+    X(SYM_INTS, "as_sym_ints") X(SYM_INT, "as_sym_int") X(NONE, "as_none") X(FLOAT, "as_float")              \
+        X(BOOL, "as_bool") X(DTYPE, "as_scalar_type") X(DEVICE, "as_device") X(LAYOUT, "as_layout")          \
+            X(TENSORS, "as_tensors") X(MEMORY_FORMAT, "as_memory_format") X(STRING, "as_string")             \
+                X(FLOATS, "as_floats") X(BOOLS, "as_bools") X(STRINGS, "as_strings")                         \
                     X(SYM_BOOL, "as_sym_bool") X(SYM_BOOLS, "as_sym_bools") X(SYM_FLOAT, "as_sym_float")     \
                         X(SYM_FLOATS, "as_sym_floats") X(OPTIONAL, "as_optional_tensor")                     \
                             X(OPTIONALS, "as_optional_tensors") X(GRAPH, "as_graph")                         \
@@ -253,7 +254,8 @@ static fxp_torch_arg read_input(fxp_torch_record *record, fxp_torch_graph *graph
         }
     }
     arg.key = name;
-    arg.passing = kind == FXP_BY_POSITION || kind == FXP_BY_KEYWORD ? (fxp_passing)kind : FXP_PASSING_UNSAID;
+    arg.passing = kind == FXP_PASSED_BY_POSITION || kind == FXP_PASSED_BY_KEYWORD ? (fxp_passing)kind
+                                                                                  : FXP_PASSING_UNSAID;
     return arg;
 }
 

@@ -208,7 +208,7 @@ void fxp_settle_dims(fxp_size_table *table, const fxp_torch_range *ranges, size_
     fxp_program *program = table->program;
     forget_free_layouts(table);
     for (size_t i = 0; i < count; i++) {
-        if (!fxp_is_python_name(ranges[i].key)) continue;
+        if (!fxp_is_identifier(ranges[i].key)) continue;
         fxp_dim *dim = fxp_find_dim(program, fxp_symbol(program->sym, ranges[i].key));
         if (dim && dim->symbol->sort == FXP_SORT_INT) dim->range = ranges[i].range;
     }
@@ -224,7 +224,7 @@ void fxp_settle_dims(fxp_size_table *table, const fxp_torch_range *ranges, size_
     for (size_t i = 0; i < count; i++) {
         fxp_size_reader reader;
         const fxp_expr *e =
-            fxp_is_python_name(ranges[i].key) ? NULL : parse(program->sym, ranges[i].key, &reader);
+            fxp_is_identifier(ranges[i].key) ? NULL : parse(program->sym, ranges[i].key, &reader);
         if (e && e->sort == FXP_SORT_INT && !fxp_is_constant(e) && fxp_is_over_dims(program, e, false))
             guard_derived_range(program, facts, e, ranges[i].range);
     }

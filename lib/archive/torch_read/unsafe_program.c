@@ -23,7 +23,7 @@ static void note_spliced(const auditor *a, const char *what, const char *text) {
 }
 
 static void audit_name(const auditor *a, const char *what, const char *name) {
-    if (!fxp_is_python_name(name)) note_spliced(a, what, name);
+    if (!fxp_is_identifier(name)) note_spliced(a, what, name);
 }
 
 static void audit_quoted(const auditor *a, const char *what, const char *text, const char *quotes) {
