@@ -34,6 +34,17 @@ static inline const char *fxp_dotted_name_end(const char *at, const char *end) {
     return stop;
 }
 
+/* Whether a name is safe to write without quotes. */
+static inline bool fxp_is_ascii_name(const char *name, bool dotted) {
+    const char *end = name;
+    while (*end && (unsigned char)*end < 0x80) end++;
+    return end > name && !*end && (dotted ? fxp_dotted_name_end(name, end) : fxp_name_end(name, end)) == end;
+}
+
+static inline bool fxp_span_ends(const char *at, const char *end, const char *suffix) {
+    return (size_t)(end - at) >= strlen(suffix) && memcmp(end - strlen(suffix), suffix, strlen(suffix)) == 0;
+}
+
 static inline bool fxp_span_starts(const char *at, const char *end, const char *prefix) {
     return (size_t)(end - at) >= strlen(prefix) && memcmp(at, prefix, strlen(prefix)) == 0;
 }

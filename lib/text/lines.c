@@ -55,7 +55,8 @@ static const char *escape_end(const char *at, const char *end) {
 /* A web page indents with no-break spaces, and then no other one is meant as such. */
 static bool indents_with_no_break_spaces(const char *text, const char *end) {
     const char *at = fxp_span_find(text, end, NO_BREAK_SPACE);
-    return at && (at == text || at[-1] == '\n' || at[-1] == ' ');
+    while (at && at > text && at[-1] == ' ') at--;
+    return at && (at == text || at[-1] == '\n');
 }
 
 static void tidy(fxp_context *ctx, fxp_source *source) {
@@ -99,8 +100,7 @@ static const char *line_end(const char *at, const char *end) {
     return found ? found : end;
 }
 
-/* Blank lines are left out, so that a file of them takes no memory. */
-fxp_lines fxp_split_lines(fxp_context *ctx, fxp_source *source) {
+fxp_line *fxp_split_lines(fxp_context *ctx, fxp_source *source, size_t *count) {
     decode(ctx, source);
     tidy(ctx, source);
     FXP_VEC(fxp_line) lines = {0};
@@ -113,6 +113,6 @@ fxp_lines fxp_split_lines(fxp_context *ctx, fxp_source *source) {
         if (line.at < line.end) FXP_PUSH(ctx, lines, line);
         at = stop < end ? stop + 1 : end;
     }
-    fxp_line *first = lines.count ? lines.items : FXP_NEW(ctx, fxp_line);
-    return (fxp_lines){source, first, first + lines.count};
+    *count = lines.count;
+    return lines.count ? lines.items : FXP_NEW(ctx, fxp_line);
 }

@@ -18,17 +18,17 @@ typedef struct fxp_line {
 /* The lines from `first` up to `stop`. */
 typedef struct fxp_lines {
     fxp_source *source;
-    fxp_line *first, *stop;
+    const fxp_line *first, *stop;
 } fxp_lines;
 
 /* Where needed, replaces the source's text with UTF-8 that has no byte-order mark and no terminal escapes.
- * Every line keeps its number. */
-fxp_lines fxp_split_lines(fxp_context *ctx, fxp_source *source);
+ * Blank lines are left out, and the others keep their numbers. */
+fxp_line *fxp_split_lines(fxp_context *ctx, fxp_source *source, size_t *count);
 /* Makes the line start at `at`, and measures its indent from there. */
 void fxp_start_line_at(fxp_line *line, const char *at);
 
-/* Neither blank nor a comment. */
-static inline bool fxp_has_content(const fxp_line *line) { return line->at < line->end && *line->at != '#'; }
+/* Not a comment. */
+static inline bool fxp_has_content(const fxp_line *line) { return *line->at != '#'; }
 
 static inline fxp_place fxp_line_place(fxp_source *source, const fxp_line *line) {
     return (fxp_place){source, line->number, line->column};

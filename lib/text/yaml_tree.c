@@ -244,5 +244,7 @@ const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_lines lines) {
 }
 
 const fxp_yaml *fxp_read_yaml(fxp_context *ctx, fxp_source *source) {
-    return fxp_read_yaml_lines(ctx, fxp_split_lines(ctx, source));
+    size_t count;
+    const fxp_line *first = fxp_split_lines(ctx, source, &count);
+    return fxp_read_yaml_lines(ctx, (fxp_lines){source, first, first + count});
 }

@@ -1,0 +1,50 @@
+/* Reads the graph, and then lays the specs over it: its own, and last the one that was given apart. */
+#include "text/dump.h"
+#include "text/graph_reader.h"
+#include "text/spec.h"
+#include "text/text_forms.h"
+
+static void warn_of_missing_ranges(fxp_program *program, fxp_place place) {
+    for (size_t i = 0; i < program->dims.count; i++) {
+        const fxp_dim *dim = program->dims.items[i];
+        if (dim->place.source != place.source || dim->place.line < place.line) continue;
+        fxp_warning(
+            program->ctx, FXP_BAD_SPEC, place,
+            "the text has no range constraints, so dims such as '%s' are taken to have no upper bound",
+            dim->symbol->name)
+            ->help = "give the whole of print(ep), or give the dims' ranges with --spec";
+        return;
+    }
+}
+
+void fxp_read_text(fxp_program *program, fxp_source *text, fxp_source *spec) {
+    fxp_context *ctx = program->ctx;
+    fxp_dump dump = fxp_find_dump(ctx, text);
+    bool python = dump.form == FXP_FORM_PYTHON;
+    fxp_graph_reader reader = {.sc = fxp_new_scanner(program, dump.graph, FXP_SYNTAX),
+                               .graph = program->graph};
+    reader.args.sc = &reader.sc;
+    program->form = dump.form;
+    program->strides_unknown = python;
+    (python ? fxp_read_python_form : fxp_read_node_form)(&reader, dump.graph.first);
+    fxp_link_attributes(&reader);
+    if (python) fxp_declare_input_symbols(program);
+
+    fxp_spec_reader specs = {.program = program};
+    if (dump.front_matter.first) fxp_lay_spec(&specs, fxp_read_yaml_lines(ctx, dump.front_matter), python);
+    if (reader.trailing_spec.first)
+        fxp_lay_spec(&specs, fxp_read_yaml_lines(ctx, reader.trailing_spec), true);
+    if (spec) fxp_lay_spec(&specs, fxp_read_yaml(ctx, spec), true);
+    fxp_check_inputs_typed(&specs, reader.shows_types);
+    fxp_check_dims_declared(&specs);
+
+    fxp_place start = fxp_line_place(text, dump.graph.first);
+    if (python && !reader.has_signature && !ctx->error_count) fxp_check_signature_known(&specs, start);
+    if (python && !reader.has_ranges && !ctx->error_count) warn_of_missing_ranges(program, start);
+}
+
+void fxp_apply_spec(fxp_program *program, fxp_source *spec) {
+    fxp_spec_reader specs = {.program = program};
+    fxp_lay_spec(&specs, fxp_read_yaml(program->ctx, spec), true);
+    fxp_check_dims_declared(&specs);
+}
