@@ -265,6 +265,13 @@ bool fxp_ends_with(const char *text, const char *suffix) {
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool fxp_lists_word(const char *words, const char *word) {
+    const size_t length = strlen(word);
+    for (const char *at = words; length && (at = strstr(at, word)) != NULL; at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
+    return false;
+}
+
 enum { LONGEST_SUGGESTION = 96 };
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }

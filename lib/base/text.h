@@ -42,6 +42,8 @@ const char *fxp_vformat(fxp_context *ctx, const char *format, va_list arguments)
 double fxp_parse_double(const char *text, const char **end);
 bool fxp_starts_with(const char *text, const char *prefix);
 bool fxp_ends_with(const char *text, const char *suffix);
+/* Whether `words`, separated by spaces, include this one. */
+bool fxp_lists_word(const char *words, const char *word);
 /* How many leading bytes are well-formed UTF-8. */
 size_t fxp_valid_utf8_length(const char *text, size_t length);
 

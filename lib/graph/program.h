@@ -38,6 +38,7 @@ typedef struct fxp_guard {
     const fxp_node *node;
     const char *reason; /* what `node` needs, in words */
     fxp_place place;
+    bool on_data; /* it mentions a data-dependent symbol, so only a run can check it */
 } fxp_guard;
 
 typedef enum fxp_output_kind {
@@ -87,6 +88,7 @@ struct fxp_program {
     bool verified;
     FXP_VEC(fxp_guard) derived_guards; /* derived and asserted, in the order of their nodes */
     FXP_VEC(fxp_dim *) data_dims;      /* each data-dependent symbol in use, with its final range */
+    fxp_facts *declared_facts;         /* the ranges and the promised guards */
     fxp_facts *facts;                  /* the ranges and every guard */
     size_t inferred, trusted;
 };

@@ -1,5 +1,7 @@
 #include "graph/type.h"
 
+#include <string.h>
+
 fxp_type *fxp_new_type(fxp_context *ctx, fxp_type_kind kind) {
     fxp_type *type = FXP_NEW(ctx, fxp_type);
     type->kind = kind;
@@ -25,6 +27,14 @@ fxp_type *fxp_new_tuple(fxp_context *ctx, size_t count) {
     type->items = FXP_NEW_ARRAY(ctx, const fxp_type *, count);
     type->count = count;
     return type;
+}
+
+const fxp_type *fxp_without_values(fxp_context *ctx, const fxp_type *type) {
+    fxp_type *copy = fxp_copy(ctx, type, 1, sizeof *type);
+    copy->least = copy->greatest = NULL;
+    if (type->count) copy->items = FXP_NEW_ARRAY(ctx, const fxp_type *, type->count);
+    for (size_t i = 0; i < type->count; i++) copy->items[i] = fxp_without_values(ctx, type->items[i]);
+    return copy;
 }
 
 static const fxp_expr **substitute_all(fxp_sym *s, const fxp_expr *const *sizes, int rank,
@@ -57,6 +67,12 @@ void fxp_collect_type_symbols(fxp_context *ctx, const fxp_type *type, fxp_exprs 
     for (size_t i = 0; i < type->count; i++) fxp_collect_type_symbols(ctx, type->items[i], symbols);
 }
 
+bool fxp_devices_differ(const char *a, const char *b) {
+    if (!a || !b || a == b || strcmp(a, "meta") == 0 || strcmp(b, "meta") == 0) return false;
+    const size_t kind = strcspn(a, ":");
+    return kind != strcspn(b, ":") || strncmp(a, b, kind) != 0 || (a[kind] && b[kind]);
+}
+
 const fxp_expr *fxp_numel(fxp_sym *s, const fxp_type *tensor) {
     const fxp_expr *product = s->one;
     for (int i = 0; i < tensor->rank; i++) {
@@ -64,6 +80,17 @@ const fxp_expr *fxp_numel(fxp_sym *s, const fxp_type *tensor) {
         product = fxp_mul(s, product, tensor->sizes[i]);
     }
     return product;
+}
+
+bool fxp_has_too_many_elements(const fxp_type *tensor) {
+    int64_t product = 1;
+    bool overflow = false;
+    for (int i = 0; i < tensor->rank; i++) {
+        if (!fxp_is_int(tensor->sizes[i])) continue;
+        if (!tensor->sizes[i]->value) return false;
+        overflow |= __builtin_mul_overflow(product, tensor->sizes[i]->value, &product);
+    }
+    return overflow;
 }
 
 const fxp_expr **fxp_strides_or_contiguous(fxp_sym *s, const fxp_type *tensor) {

@@ -44,12 +44,19 @@ fxp_type *fxp_new_tensor(fxp_context *ctx, fxp_dtype dtype, int rank);
 fxp_type *fxp_new_sym(fxp_context *ctx, const fxp_expr *value);
 fxp_type *fxp_new_tuple(fxp_context *ctx, size_t count);
 fxp_type *fxp_new_type(fxp_context *ctx, fxp_type_kind kind);
+/* A copy of `type` that says nothing of its tensors' elements. */
+const fxp_type *fxp_without_values(fxp_context *ctx, const fxp_type *type);
 /* A copy of `type` with fxp_substitute applied to every expression. */
 const fxp_type *fxp_substitute_type(fxp_sym *s, const fxp_type *type, const fxp_map *replacements);
 /* Appends the symbols in the sizes and values of `type` that `symbols` does not yet hold. */
 void fxp_collect_type_symbols(fxp_context *ctx, const fxp_type *type, fxp_exprs *symbols);
 
+/* Whether both are stated and cannot be one device. "meta" stands in for any, and "cuda" for any "cuda:N". */
+bool fxp_devices_differ(const char *a, const char *b);
+
 const fxp_expr *fxp_numel(fxp_sym *s, const fxp_type *tensor);
+/* Whether the sizes that are numbers, none of them 0, multiply past 64 bits. */
+bool fxp_has_too_many_elements(const fxp_type *tensor);
 /* The stated strides, or those of a contiguous tensor of this shape. */
 const fxp_expr **fxp_strides_or_contiguous(fxp_sym *s, const fxp_type *tensor);
 

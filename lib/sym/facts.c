@@ -28,6 +28,11 @@ const fxp_known *fxp_recall(const fxp_facts *facts, const fxp_expr *e) {
     return &nothing;
 }
 
+bool fxp_is_constrained(const fxp_facts *facts, const fxp_expr *symbol) {
+    const fxp_known *known = fxp_recall(facts, symbol);
+    return known->conditions || known->replacement || known->height;
+}
+
 static fxp_known *learn_about(fxp_facts *facts, const fxp_expr *e) {
     fxp_known *known = fxp_map_get(&facts->known, e);
     if (!known) {

@@ -27,7 +27,11 @@ typedef struct fxp_call {
     const char *help;            /* a rule may set this, for the next error that it raises */
     fxp_dtype autocast;          /* the enclosing autocast block's dtype, or FXP_NO_DTYPE */
     const char *autocast_device; /* that block's device type, interned: "cpu" or "cuda" */
+
+    /* The verifier's own. */
+    const char *device; /* of the operands */
     bool as_if_cuda, asked_for_device;
+    jmp_buf *leave;
 } fxp_call;
 
 typedef struct fxp_rule {
@@ -110,6 +114,8 @@ void fxp_require_rank(fxp_call *c, const fxp_type *tensor, int least, int most, 
 void fxp_require_same_shape(fxp_call *c, const fxp_type *a, const fxp_type *b);
 /* That `tensor` broadcasts to the shape of `shape` without changing it. */
 void fxp_require_expandable(fxp_call *c, const fxp_type *tensor, const fxp_type *shape);
+/* Where both devices are stated and neither tensor is 0-d. fxp_broadcast and the next function include it. */
+void fxp_require_same_device(fxp_call *c, const fxp_type *a, const fxp_type *b);
 void fxp_require_same_dtype(fxp_call *c, const fxp_type *a, const fxp_type *b);
 /* A run-time assertion of the graph's own: a requirement on dims, a fact about data-dependent sizes. */
 void fxp_assert(fxp_call *c, const fxp_expr *condition);
@@ -125,7 +131,7 @@ bool fxp_decide(fxp_call *c, const fxp_expr *condition, const char *what);
 int64_t fxp_fix(fxp_call *c, const fxp_expr *value, const char *what);
 /* Like fxp_fix for the number of results; without examples, it goes by the highest index that is used. */
 size_t fxp_fix_result_count(fxp_call *c, const fxp_expr *count);
-/* Whether a size is 1 for the purpose of broadcasting; it adds no guard and no warning. */
+/* Whether a size is proved to be 1; it adds no guard and no warning. */
 bool fxp_broadcasts(fxp_call *c, const fxp_expr *size);
 const fxp_expr *fxp_simplified(fxp_call *c, const fxp_expr *e);
 bool fxp_depends_on_data(fxp_call *c, const fxp_expr *e);

@@ -1,0 +1,19 @@
+/* The compiled registry. Rows hold offsets and no pointers, so nothing is relocated or built at start-up. */
+#ifndef FXP_REGISTRY_ROWS_H
+#define FXP_REGISTRY_ROWS_H
+
+#include "registry/registry.h"
+
+enum { FXP_ROW_CORE = 1, FXP_ROW_CHANGES_SHAPE = 2 };
+
+/* Sorted by name. An operator whose signature changed has a row for each, the newest first. */
+typedef struct fxp_row {
+    uint32_t name, signature, rule, words; /* in fxp_row_text */
+    uint8_t releases, flags;
+} fxp_row;
+
+extern const fxp_row fxp_rows[];
+extern const size_t fxp_row_count;
+extern const char fxp_row_text[];
+
+#endif

@@ -1,0 +1,212 @@
+#include "registry/signature.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct parser {
+    fxp_context *ctx;
+    const char *at, *problem;
+} parser;
+
+typedef FXP_VEC(fxp_param) params;
+
+static bool fail(parser *p, const char *expected) {
+    p->problem = *p->at ? fxp_format(p->ctx, "expected %s at '%.20s'", expected, p->at)
+                        : fxp_format(p->ctx, "expected %s at the end", expected);
+    return false;
+}
+
+static bool accept(parser *p, const char *text) {
+    p->at += strspn(p->at, " \n");
+    if (!fxp_starts_with(p->at, text)) return false;
+    p->at += strlen(text);
+    return true;
+}
+
+static const char *read_word(parser *p) {
+    p->at += strspn(p->at, " \n");
+    const size_t length = strspn(p->at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.");
+    p->at += length;
+    return length ? fxp_intern(p->ctx, p->at - length, length) : NULL;
+}
+
+static fxp_param_kind kind_named(const char *name) {
+    static const struct {
+        char name[16];
+        fxp_param_kind kind;
+    } kinds[] = {{"Tensor", FXP_PARAM_TENSOR},
+                 {"int", FXP_PARAM_INT},
+                 {"SymInt", FXP_PARAM_INT},
+                 {"float", FXP_PARAM_FLOAT},
+                 {"SymFloat", FXP_PARAM_FLOAT},
+                 {"bool", FXP_PARAM_BOOL},
+                 {"SymBool", FXP_PARAM_BOOL},
+                 {"Scalar", FXP_PARAM_SCALAR},
+                 {"str", FXP_PARAM_STRING},
+                 {"ScalarType", FXP_PARAM_DTYPE},
+                 {"Device", FXP_PARAM_DEVICE},
+                 {"Layout", FXP_PARAM_LAYOUT},
+                 {"MemoryFormat", FXP_PARAM_MEMORY_FORMAT},
+                 {"Number", FXP_PARAM_NUMBER},
+                 {"Any", FXP_PARAM_ANY},
+                 {"DeviceIndex", FXP_PARAM_INT}};
+    for (size_t i = 0; i < FXP_COUNT(kinds); i++)
+        if (strcmp(kinds[i].name, name) == 0) return kinds[i].kind;
+    return FXP_PARAM_OTHER;
+}
+
+/* type = word (alias | "?" | "[" digits? "]")*
+ * alias = "(" ... "!"? ... ")" */
+static bool parse_type(parser *p, fxp_param *param) {
+    const char *start = p->at + strspn(p->at, " \n"), *base = read_word(p);
+    if (!base) return fail(p, "a type");
+    param->kind = kind_named(base);
+    for (;;) {
+        if (*p->at == '(') {
+            const size_t length = strcspn(p->at, ")");
+            param->aliased = true;
+            param->written |= memchr(p->at, '!', length) != NULL;
+            p->at += length;
+            if (!accept(p, ")")) return fail(p, "')'");
+        } else if (*p->at == '?') {
+            param->optional = true;
+            p->at++;
+        } else if (*p->at == '[') {
+            char *end;
+            const long length = strtol(p->at + 1, &end, 10);
+            if (*end != ']' || length < 0 || length > 64) return fail(p, "'[]' or a short length");
+            if (param->is_list) param->kind = FXP_PARAM_OTHER;
+            param->optional_items = param->optional;
+            param->optional = false;
+            param->is_list = true;
+            param->list_length = (int)length;
+            p->at = end + 1;
+        } else {
+            param->type_text = fxp_intern(p->ctx, start, (size_t)(p->at - start));
+            return true;
+        }
+    }
+}
+
+/* Schemas give dtypes, layouts and memory formats as the numbers of PyTorch's C++ enums. */
+static fxp_arg enumerated(parser *p, fxp_param_kind kind, int64_t number) {
+    static const char formats[][20] = {"contiguous_format", "preserve_format", "channels_last",
+                                       "channels_last_3d"};
+    if (kind == FXP_PARAM_DTYPE && number < 16)
+        return (fxp_arg){.kind = FXP_ARG_DTYPE, .dtype = fxp_dtype_by_torch_number(number + 1)};
+    if (kind == FXP_PARAM_LAYOUT)
+        return (fxp_arg){.kind = FXP_ARG_LAYOUT, .text = fxp_name(p->ctx, "strided")};
+    if (kind == FXP_PARAM_MEMORY_FORMAT)
+        return (fxp_arg){.kind = FXP_ARG_MEMORY_FORMAT, .text = fxp_name(p->ctx, formats[number & 3])};
+    return (fxp_arg){.kind = FXP_ARG_INT, .integer = number};
+}
+
+/* quoted = quote (character | "\\" character)* quote */
+static bool parse_quoted(parser *p, const fxp_param *param, fxp_arg *value) {
+    fxp_buffer text = {.ctx = p->ctx};
+    for (const char quote = *p->at++; *p->at != quote; p->at++) {
+        if (*p->at == '\\') p->at++;
+        if (!*p->at) return fail(p, "a closing quote");
+        fxp_put_char(&text, *p->at);
+    }
+    p->at++;
+    *value = (fxp_arg){.kind = param->kind == FXP_PARAM_DEVICE ? FXP_ARG_DEVICE : FXP_ARG_STRING,
+                       .text = fxp_name(p->ctx, fxp_buffer_text(&text))};
+    return true;
+}
+
+/* literal = "None" | "True" | "False" | quoted | number */
+static bool parse_literal(parser *p, const fxp_param *param, fxp_arg *value) {
+    if (accept(p, "None")) return true;
+    const bool is_true = accept(p, "True");
+    if (is_true || accept(p, "False")) {
+        *value = (fxp_arg){.kind = FXP_ARG_BOOL, .integer = is_true};
+        return true;
+    }
+    if (*p->at == '"' || *p->at == '\'') return parse_quoted(p, param, value);
+    char *integer_end;
+    const int64_t integer = strtoll(p->at, &integer_end, 10);
+    if (integer_end > p->at && (!*integer_end || !strchr(".eE", *integer_end))) {
+        *value = enumerated(p, param->kind, integer);
+        p->at = integer_end;
+        return true;
+    }
+    const char *start = p->at;
+    *value = (fxp_arg){.kind = FXP_ARG_FLOAT, .real = fxp_parse_double(start, &p->at)};
+    return p->at > start || fail(p, "a default value");
+}
+
+/* default = literal | "[" (literal ("," literal)*)? "]" */
+static bool parse_default(parser *p, fxp_param *param) {
+    fxp_arg *value = FXP_NEW(p->ctx, fxp_arg);
+    param->default_value = value;
+    if (!accept(p, "[")) return parse_literal(p, param, value);
+    FXP_VEC(fxp_arg) items = {0};
+    while (!accept(p, "]")) {
+        if (items.count && !accept(p, ",")) return fail(p, "',' or ']'");
+        FXP_PUSH(p->ctx, items, (fxp_arg){0});
+        if (!parse_literal(p, param, &items.items[items.count - 1])) return false;
+    }
+    *value = (fxp_arg){.kind = FXP_ARG_LIST, .items = items.items, .count = items.count};
+    return true;
+}
+
+/* params = (param ("," param)*)? ")"
+ * param = "*" | "..." | type word? ("=" default)? */
+static bool parse_params(parser *p, params *list, bool *variadic, bool named) {
+    bool keyword_only = false;
+    for (bool first = true; !accept(p, ")"); first = false) {
+        if (!first && !accept(p, ",")) return fail(p, "',' or ')'");
+        fxp_param param = {.keyword_only = keyword_only};
+        if (accept(p, "*")) {
+            keyword_only = true;
+        } else if (accept(p, "...")) {
+            *variadic = true;
+        } else {
+            if (!parse_type(p, &param)) return false;
+            param.name = read_word(p);
+            if (named && !param.name) return fail(p, "a parameter's name");
+            if (accept(p, "=") && !parse_default(p, &param)) return false;
+            FXP_PUSH(p->ctx, *list, param);
+        }
+    }
+    return true;
+}
+
+/* signature = "(" params "->" ("(" params | type word?) */
+static bool parse_whole(parser *p, params *inputs, params *results, bool *variadic) {
+    bool variadic_results = false;
+    if (!accept(p, "(")) return fail(p, "'('");
+    if (!parse_params(p, inputs, variadic, true)) return false;
+    if (!accept(p, "->")) return fail(p, "'->'");
+    if (accept(p, "(")) {
+        if (!parse_params(p, results, &variadic_results, false)) return false;
+    } else {
+        fxp_param result = {0};
+        if (!parse_type(p, &result)) return false;
+        result.name = read_word(p);
+        FXP_PUSH(p->ctx, *results, result);
+    }
+    return !p->at[strspn(p->at, " \n")] || fail(p, "the end");
+}
+
+const fxp_signature *fxp_parse_signature(fxp_context *ctx, const char *text, const char **problem) {
+    parser p = {.ctx = ctx, .at = text};
+    params inputs = {0}, results = {0};
+    bool variadic = false;
+    if (!parse_whole(&p, &inputs, &results, &variadic)) {
+        *problem = p.problem;
+        return NULL;
+    }
+    const fxp_signature signature = {text,         inputs.items,  results.items,
+                                     inputs.count, results.count, variadic};
+    return fxp_copy(ctx, &signature, 1, sizeof signature);
+}
+
+int fxp_param_index(const fxp_signature *signature, const char *name) {
+    for (size_t i = 0; i < signature->param_count; i++) {
+        const char *candidate = signature->params[i].name;
+        if (candidate[0] == name[0] && strcmp(candidate, name) == 0) return (int)i;
+    }
+    return -1;
+}

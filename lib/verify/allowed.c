@@ -1,0 +1,91 @@
+/* The sizes that a dim may really take, found by bisecting with the prover. */
+#include "verify/verifier.h"
+
+/* A bound is looked for only this far out; beyond it a size counts as unbounded. */
+#define FAR (INT64_C(1) << 39)
+
+/* The greatest k for which `e >= k` can be proved, given that `from` is one. */
+static int64_t greatest_lower_bound(fxp_facts *facts, fxp_sym *s, const fxp_expr *e, int64_t from) {
+    int64_t step = 1;
+    for (; step <= FAR && fxp_proves(facts, fxp_ge(s, e, fxp_int(s, from + step))); step *= 2) from += step;
+    for (step /= 2; step; step /= 2)
+        if (fxp_proves(facts, fxp_ge(s, e, fxp_int(s, from + step)))) from += step;
+    return from;
+}
+
+static int64_t tightened_min(fxp_facts *facts, fxp_sym *s, const fxp_expr *e, int64_t known) {
+    if (known >= FAR || (known <= -FAR && !fxp_proves(facts, fxp_gt(s, e, fxp_int(s, -FAR))))) return known;
+    return greatest_lower_bound(facts, s, e, known <= -FAR ? -FAR : known);
+}
+
+fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {
+    fxp_allowed allowed = {fxp_bounds(facts, e), .step = 1};
+    fxp_range *range = &allowed.range;
+    if (range->min >= range->max) return allowed;
+    range->min = tightened_min(facts, s, e, range->min);
+    range->max = -tightened_min(facts, s, fxp_neg(s, e), -range->max);
+    if (range->min >= range->max || range->min <= -FAR || range->min >= FAR) return allowed;
+    const fxp_expr *least = fxp_int(s, range->min);
+    if (!fxp_proves(facts, fxp_ne(s, e, fxp_add_int(s, least, 1)))) return allowed;
+    fxp_facts *above = fxp_facts_extend(facts);
+    fxp_assume(above, fxp_gt(s, e, least));
+    const int64_t step = greatest_lower_bound(above, s, e, range->min + 1) - range->min;
+    if (fxp_proves(facts, fxp_eq(s, fxp_mod(s, fxp_sub(s, e, least), fxp_int(s, step)), s->zero))) {
+        allowed.step = step;
+        allowed.remainder = fxp_mod(s, least, fxp_int(s, step))->value;
+    }
+    return allowed;
+}
+
+const fxp_expr *fxp_allowed_condition(fxp_sym *s, const fxp_expr *e, fxp_allowed allowed) {
+    const fxp_expr *min = fxp_int(s, allowed.range.min), *max = fxp_int(s, allowed.range.max);
+    const fxp_expr *within =
+        min == max ? fxp_eq(s, e, min) : fxp_and(s, fxp_ge(s, e, min), fxp_le(s, e, max));
+    return fxp_and(s, within,
+                   fxp_eq(s, fxp_mod(s, e, fxp_int(s, allowed.step)), fxp_int(s, allowed.remainder)));
+}
+
+bool fxp_is_narrower(fxp_allowed allowed, fxp_allowed than) {
+    return allowed.range.min > than.range.min || allowed.range.max < than.range.max ||
+           allowed.step > than.step;
+}
+
+static bool implies_guards_on(fxp_facts *facts, const fxp_guard *guards, size_t count,
+                              const fxp_expr *symbol) {
+    for (size_t i = 0; i < count; i++)
+        if (guards[i].condition && fxp_mentions(guards[i].condition, symbol) &&
+            !fxp_proves(facts, guards[i].condition))
+            return false;
+    return true;
+}
+
+fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim) {
+    if (dim->kind == FXP_DIM_DATA || dim->symbol->sort != FXP_SORT_INT)
+        return (fxp_allowed){dim->range, .step = 1};
+    fxp_sym *s = program->sym;
+    fxp_allowed allowed = fxp_allowed_under(program->facts, s, dim->symbol);
+    allowed.exact = true;
+    if (!fxp_is_constrained(program->facts, dim->symbol)) return allowed;
+    fxp_facts *alone = fxp_facts_new(s);
+    fxp_assume(alone, fxp_allowed_condition(s, dim->symbol, allowed));
+    allowed.exact = implies_guards_on(alone, program->guards.items, program->guards.count, dim->symbol);
+    for (size_t i = 0; i < program->derived_guards.count && allowed.exact; i++) {
+        const fxp_guard *guard = &program->derived_guards.items[i];
+        allowed.exact = guard->on_data || implies_guards_on(alone, guard, 1, dim->symbol);
+    }
+    return allowed;
+}
+
+const char *fxp_allowed_text(fxp_context *ctx, fxp_allowed allowed) {
+    const long long min = allowed.range.min, max = allowed.range.max, step = allowed.step;
+    if (min == max) return fxp_format(ctx, "%lld", min);
+    if (min != FXP_NO_MIN && max != FXP_NO_MAX && max - step == min)
+        return fxp_format(ctx, "%lld or %lld", min, max);
+    const char *span = max == FXP_NO_MAX
+                           ? (min == FXP_NO_MIN ? "any integer" : fxp_format(ctx, "at least %lld", min))
+                       : min == FXP_NO_MIN ? fxp_format(ctx, "at most %lld", max)
+                                           : fxp_format(ctx, "from %lld to %lld", min, max);
+    if (step == 1) return span;
+    if (!allowed.remainder) return fxp_format(ctx, "a multiple of %lld, %s", step, span);
+    return fxp_format(ctx, "%lld more than a multiple of %lld, %s", (long long)allowed.remainder, step, span);
+}

@@ -1,0 +1,89 @@
+/* Types at given sizes. The guards are tested, and then the rules run again on the numbers, so that
+ * sizes 0 and 1 broadcast and squeeze as they do in PyTorch. */
+#include "verify/verifier.h"
+
+static const fxp_dim *dim_named(fxp_program *program, const char *name) {
+    const fxp_dim *dim = fxp_find_dim(program, fxp_symbol(program->sym, name));
+    if (dim && dim->kind != FXP_DIM_DATA) return dim;
+    fxp_buffer names = {.ctx = program->ctx};
+    for (size_t i = 0; i < program->dims.count && names.length < 200; i++)
+        if (program->dims.items[i]->kind != FXP_DIM_DATA)
+            fxp_putf(&names, "%s%s", names.length ? ", " : "its dims are ",
+                     program->dims.items[i]->symbol->name);
+    fxp_give_up(program->ctx, FXP_MISUSE, "the program has no dim '%s'; %s", name,
+                names.length ? names.bytes : "all its sizes are fixed");
+}
+
+static void check_range(fxp_context *ctx, const fxp_dim *dim, int64_t size) {
+    fxp_range range = dim->range;
+    if (dim->kind == FXP_DIM_AUTO && range.min == 2) range.min = 0; /* only an assumption of tracing */
+    if (size < range.min || size > range.max)
+        fxp_error(ctx, FXP_CONSTRAINT_VIOLATION, dim->place, "%s=%lld is outside its range: %s must be %s",
+                  dim->symbol->name, (long long)size, dim->symbol->name,
+                  fxp_allowed_text(ctx, (fxp_allowed){dim->range, .step = 1}));
+}
+
+static void check_guards(fxp_verifier *v, const fxp_guard *guards, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const fxp_guard *guard = &guards[i];
+        if (!guard->condition || guard->on_data) continue;
+        const fxp_expr *condition = fxp_substitute(v->sym, guard->condition, &v->bindings);
+        if (condition != v->sym->no && !fxp_is_invalid(condition)) continue;
+        const char *text = fxp_expr_text(v->ctx, guard->condition);
+        if (guard->node)
+            fxp_report_node(v->ctx, guard->node, FXP_ERROR, FXP_CONSTRAINT_VIOLATION,
+                            "these sizes break the guard %s (%s)", text, guard->reason);
+        else
+            fxp_error(v->ctx, FXP_CONSTRAINT_VIOLATION, guard->place, "these sizes break the guard %s", text);
+    }
+}
+
+static void drop_warnings_from(fxp_context *ctx, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < ctx->diagnostics.count; i++)
+        if (ctx->diagnostics.items[i]->severity == FXP_ERROR)
+            ctx->diagnostics.items[kept++] = ctx->diagnostics.items[i];
+    ctx->diagnostics.count = kept;
+}
+
+/* A later assertion may have fixed a size that was unknown when its node was met. */
+static const fxp_type *final_type(fxp_verifier *v, const fxp_type *type) {
+    if (!type || !v->data_dims.count) return type;
+    fxp_type *final = fxp_copy(v->ctx, type, 1, sizeof *type);
+    final->sizes = FXP_NEW_ARRAY(v->ctx, const fxp_expr *, (size_t)type->rank);
+    for (int i = 0; i < type->rank; i++) final->sizes[i] = fxp_simplify(v->facts, type->sizes[i]);
+    if (type->value && type->value->sort == FXP_SORT_INT) final->value = fxp_simplify(v->facts, type->value);
+    return fxp_substitute_type(v->sym, final, &v->renames);
+}
+
+static void collect_published(const fxp_graph *graph, const fxp_type **types) {
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        types[graph->nodes.items[i]->id] = graph->nodes.items[i]->type;
+    for (size_t i = 0; i < graph->subgraphs.count; i++) collect_published(graph->subgraphs.items[i], types);
+}
+
+const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *values, size_t count) {
+    fxp_context *ctx = program->ctx;
+    const fxp_type **types = FXP_NEW_ARRAY(ctx, const fxp_type *, program->node_count);
+    if (!count && !program->data_dims.count) {
+        collect_published(program->graph, types);
+        return types;
+    }
+    const size_t errors = ctx->error_count, diagnostics = ctx->diagnostics.count;
+    fxp_verifier *v = fxp_new_verifier(program);
+    v->at_sizes = true;
+    for (size_t i = 0; i < count; i++) {
+        const fxp_dim *dim = dim_named(program, values[i].name);
+        check_range(ctx, dim, values[i].size);
+        fxp_map_set(ctx, &v->bindings, dim->symbol, fxp_int(v->sym, values[i].size));
+    }
+    if (ctx->error_count == errors) check_guards(v, program->guards.items, program->guards.count);
+    if (ctx->error_count == errors)
+        check_guards(v, program->derived_guards.items, program->derived_guards.count);
+    if (ctx->error_count == errors) fxp_assume_inputs(v);
+    if (ctx->error_count == errors) fxp_walk_graph(v, program->graph, NULL);
+    drop_warnings_from(ctx, diagnostics);
+    if (ctx->error_count != errors) return NULL;
+    for (size_t id = 0; id < program->node_count; id++) types[id] = final_type(v, v->values[id].type);
+    return types;
+}

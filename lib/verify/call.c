@@ -1,0 +1,257 @@
+/* One call: find its operator, bind its arguments, run its rule, and finish the result. */
+#include <string.h>
+
+#include "verify/verifier.h"
+
+enum { FAILED = 1, DECLINED = 2 };
+
+const fxp_type *fxp_attempt(fxp_call *c, const fxp_type *(*step)(fxp_call *c), bool *declined) {
+    jmp_buf leave;
+    c->leave = &leave;
+    switch (setjmp(leave)) {
+    case 0: return step(c);
+    case DECLINED:
+        if (declined) *declined = true;
+        return NULL;
+    default: return NULL;
+    }
+}
+
+void fxp_abandon(fxp_call *c) { longjmp(*c->leave, FAILED); }
+
+void fxp_decline(fxp_call *c) { longjmp(*c->leave, DECLINED); }
+
+const fxp_rule *fxp_find_rule(const char *name) {
+    for (const fxp_rule *const *table = fxp_rule_tables; *table; table++)
+        for (const fxp_rule *rule = *table; rule->name; rule++)
+            if (rule->name[0] == name[0] && strcmp(rule->name, name) == 0) return rule;
+    return NULL;
+}
+
+static const fxp_rule *rule_of(fxp_verifier *v, const fxp_op *op) {
+    if (!op->rule) return NULL;
+    fxp_map_slot *slot = fxp_map_insert(v->ctx, &v->rules, op);
+    if (!slot->constant) slot->constant = fxp_find_rule(op->rule);
+    return slot->constant;
+}
+
+static const fxp_expr *finished_size(fxp_call *c, const fxp_expr *size) {
+    if (fxp_is_invalid(size))
+        fxp_fail(c, FXP_LIMIT, "a size of the result does not fit in 64 bits, or is too long an expression");
+    if (size->sort == FXP_SORT_BOOL || fxp_is_constant(size)) return size;
+    return fxp_simplify(c->verifier->facts, fxp_substitute(c->sym, size, &c->verifier->renames));
+}
+
+/* Always a copy, because a tensor's type stands for its identity. */
+static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device) {
+    fxp_type *type = fxp_copy(c->ctx, raw, 1, sizeof *raw);
+    if (type->value) type->value = finished_size(c, type->value);
+    for (int i = 0; i < raw->rank; i++) {
+        const fxp_expr *size = finished_size(c, raw->sizes[i]);
+        if (size == raw->sizes[i]) continue;
+        if (type->sizes == raw->sizes)
+            type->sizes = fxp_copy(c->ctx, raw->sizes, (size_t)raw->rank, sizeof(const fxp_expr *));
+        type->sizes[i] = size;
+    }
+    if (fxp_has_too_many_elements(type))
+        fxp_fail(c, FXP_LIMIT, "the result is %s, whose number of elements does not fit in 64 bits",
+                 FXP_SHOW_TYPE(c, type));
+    if (type->kind == FXP_TYPE_TENSOR && !type->device) type->device = device;
+    if (raw->count) type->items = FXP_NEW_ARRAY(c->ctx, const fxp_type *, raw->count);
+    for (size_t i = 0; i < raw->count; i++) type->items[i] = finished(c, raw->items[i], device);
+    return type;
+}
+
+static void require_castable(fxp_call *c, const fxp_type *result, const fxp_type *into, const char *name) {
+    if (!fxp_can_cast(result->dtype, into->dtype))
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "the result is %s, which cannot be stored in '%s', which is %s",
+                 fxp_dtype_text(result->dtype), name, fxp_dtype_text(into->dtype));
+}
+
+static const fxp_type *stored_in_place(fxp_call *c, const fxp_type *result, const fxp_type *self) {
+    if (result->kind != FXP_TYPE_TENSOR || self->kind != FXP_TYPE_TENSOR || c->op->changes_shape)
+        return result;
+    require_castable(c, result, self, c->op->signature->params[0].name);
+    if (result->rank != self->rank)
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "the result is %s, which does not fit in place in %s",
+                 FXP_SHOW_TYPE(c, result), FXP_SHOW_TYPE(c, self));
+    for (int i = 0; i < self->rank; i++)
+        fxp_require_equal(c, result->sizes[i], self->sizes[i],
+                          "the sizes of the result and of the tensor that it overwrites");
+    fxp_type *stored = fxp_copy(c->ctx, self, 1, sizeof *self);
+    stored->least = result->dtype == self->dtype && result != self ? result->least : NULL;
+    stored->greatest = result->dtype == self->dtype && result != self ? result->greatest : NULL;
+    return stored;
+}
+
+/* PyTorch resizes an out= argument to the result, and keeps its dtype. */
+static const fxp_type *stored_in_out(fxp_call *c, const fxp_type *result, size_t param) {
+    const fxp_type *out = fxp_type_of(c, c->bound[param]);
+    if (result->kind != FXP_TYPE_TENSOR || out->kind != FXP_TYPE_TENSOR) return result;
+    const bool takes_dtype_from_out = !c->device && !fxp_argument(c, "self");
+    if (!takes_dtype_from_out) require_castable(c, result, out, c->op->signature->params[param].name);
+    fxp_type *stored = fxp_result_like(c, out->dtype, result);
+    stored->device = out->device;
+    return stored;
+}
+
+static const fxp_type *stored(fxp_call *c, const fxp_type *result) {
+    const fxp_signature *signature = c->op->signature;
+    if (!signature->result_count) return fxp_no_result(c);
+    if (!signature->results[0].written) return result;
+    size_t first_out = signature->param_count;
+    while (first_out && signature->params[first_out - 1].written &&
+           signature->params[first_out - 1].keyword_only)
+        first_out--;
+    if (first_out == signature->param_count)
+        return signature->param_count ? stored_in_place(c, result, fxp_type_of(c, c->bound[0])) : result;
+    if (result->kind != FXP_TYPE_TUPLE) return stored_in_out(c, result, first_out);
+    fxp_type *results = fxp_new_tuple(c->ctx, result->count);
+    for (size_t i = 0; i < result->count; i++)
+        results->items[i] = first_out + i < signature->param_count
+                                ? stored_in_out(c, result->items[i], first_out + i)
+                                : result->items[i];
+    return results;
+}
+
+static const fxp_type *run_rule(fxp_call *c) {
+    const fxp_rule *rule = rule_of(c->verifier, c->op);
+    if (!rule) fxp_decline(c);
+    const fxp_type *result = rule->infer(c);
+    c->help = NULL;
+    c->autocast = FXP_NO_DTYPE; /* what is written to keeps its own dtype */
+    const char *chosen = fxp_string(c, "device", NULL);
+    fxp_type *type = finished(c, stored(c, result), chosen ? chosen : c->device);
+    if (chosen && type->kind == FXP_TYPE_TENSOR) type->device = chosen;
+    return type;
+}
+
+static const fxp_type *bind_and_run_rule(fxp_call *c) {
+    fxp_binding_fault fault;
+    if (!fxp_bind(c->ctx, c->op->signature, c->node, c->bound, &fault)) {
+        c->help = fault.help;
+        fxp_fail_at_argument(c, fault.arg, fault.message);
+    }
+    fxp_check_argument_types(c);
+    return run_rule(c);
+}
+
+static const fxp_type *with_cuda_variant(fxp_context *ctx, const fxp_type *type, const fxp_type *on_cuda) {
+    if (!on_cuda || on_cuda->kind != type->kind || on_cuda->count != type->count) return type;
+    fxp_type *both = fxp_copy(ctx, type, 1, sizeof *type);
+    if (type->kind == FXP_TYPE_TENSOR) both->on_cuda = on_cuda;
+    for (size_t i = 0; i < type->count; i++)
+        both->items[i] = with_cuda_variant(ctx, type->items[i], on_cuda->items[i]);
+    return both;
+}
+
+static bool is_in_error(fxp_verifier *v, const fxp_arg *arg) {
+    if (arg->kind == FXP_ARG_NODE) return !arg->node || !v->values[arg->node->id].current;
+    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++)
+        if (is_in_error(v, &arg->items[i])) return true;
+    return false;
+}
+
+static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
+    const fxp_value_state *value = &v->values[node->id];
+    const bool is_item = node->op && strcmp(node->op->name, "operator.getitem") == 0;
+    if (is_item && node->annotation) return fxp_trust_annotation(v, node); /* its source has been reported */
+    const char *what = is_item    ? "fxport does not know the results that are given to"
+                       : node->op ? "fxport has no shape rule for this call of"
+                                  : "fxport does not know the operator";
+    if (!node->annotation && value->used && !value->results_used) {
+        fxp_report_node(v->ctx, node, FXP_ERROR, FXP_UNCHECKED_OP, "%s %s, and '%s' has no annotation", what,
+                        node->target, node->name)
+            ->help = fxp_format(
+            v->ctx, "state its type, as in `%%%s : f32[2, 3] = ...`, or describe the operator with --ops",
+            node->name);
+        return NULL;
+    }
+    v->trusted++;
+    fxp_report_node(v->ctx, node, FXP_WARNING, FXP_UNCHECKED_OP, "%s %s, so its annotation is taken on trust",
+                    what, node->target)
+        ->help = "describe the operator in a file given with --ops to have it checked";
+    if (node->annotation) return fxp_trust_annotation(v, node);
+    return fxp_new_type(v->ctx, value->results_used ? FXP_TYPE_OPAQUE : FXP_TYPE_NONE);
+}
+
+/* Only torch.ops holds custom operators, and all of aten is in the registry. */
+static bool may_be_custom(const char *target) {
+    static const char closed[][12] = {"aten.", "operator.", "math.", "builtins.", "torch."};
+    for (size_t i = 0; i < FXP_COUNT(closed); i++)
+        if (fxp_starts_with(target, closed[i])) return false;
+    const char *dot = strchr(target, '.');
+    return dot && dot != target && (fxp_starts_with(target, "higher_order.") || strchr(dot + 1, '.'));
+}
+
+static const fxp_type *verify_unregistered(fxp_verifier *v, const fxp_node *node) {
+    const char *suggestion = fxp_suggest_op(v->program, node->target);
+    if (may_be_custom(node->target) && (node->annotation || !suggestion || v->values[node->id].results_used))
+        return trust(v, node);
+    fxp_report_node(v->ctx, node, FXP_ERROR, FXP_UNKNOWN_OP, "there is no operator %s", node->target)->help =
+        suggestion;
+    return NULL;
+}
+
+static void note_write(fxp_verifier *v, const fxp_arg *arg) {
+    if (arg->kind == FXP_ARG_NODE) v->values[v->values[arg->node->id].storage].writes++;
+    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++) note_write(v, &arg->items[i]);
+}
+
+static void note_effects(fxp_call *c, const fxp_type *result) {
+    fxp_verifier *v = c->verifier;
+    const fxp_signature *signature = c->op->signature;
+    const bool shares = signature->result_count &&
+                        (signature->results[0].aliased || signature->results[0].kind == FXP_PARAM_ANY);
+    for (size_t i = 0; i < signature->param_count; i++) {
+        const fxp_param *param = &signature->params[i];
+        if (param->written && !c->op->changes_shape) note_write(v, c->bound[i]);
+        if (c->bound[i]->kind != FXP_ARG_NODE) continue;
+        fxp_value_state *operand = &v->values[c->bound[i]->node->id];
+        if (shares && (param->aliased || (!i && param->kind == FXP_PARAM_ANY)))
+            v->values[c->node->id].storage = operand->storage;
+        if (param->written && (c->op->changes_shape || param->keyword_only) &&
+            result->kind == FXP_TYPE_TENSOR)
+            operand->current = result;
+    }
+}
+
+static const fxp_type *verify_registered(fxp_verifier *v, const fxp_node *node, bool operands_known) {
+    const fxp_arg *few[24];
+    const size_t count = node->op->signature->param_count;
+    const fxp_call fresh = {.ctx = v->ctx,
+                            .sym = v->sym,
+                            .verifier = v,
+                            .node = node,
+                            .op = node->op,
+                            .bound =
+                                count <= FXP_COUNT(few) ? few : FXP_NEW_ARRAY(v->ctx, const fxp_arg *, count),
+                            .autocast = v->autocast,
+                            .autocast_device = v->autocast_device};
+    fxp_call c = fresh;
+    bool declined = false;
+    const fxp_type *type = fxp_attempt(&c, bind_and_run_rule, &declined);
+    if (type && c.asked_for_device && !c.device) {
+        fxp_call again = fresh;
+        again.as_if_cuda = true;
+        type = with_cuda_variant(v->ctx, type, fxp_attempt(&again, run_rule, NULL));
+    }
+    if (type) {
+        v->inferred++;
+        type = fxp_reconcile_annotation(v, node, type);
+    } else if (declined && operands_known) {
+        type = trust(v, node);
+    }
+    if (type && operands_known) note_effects(&c, type);
+    return type;
+}
+
+void fxp_verify_call(fxp_verifier *v, fxp_node *node) {
+    if (!node->target) return;
+    node->op = fxp_find_op(v->program, node->target);
+    if (node->broken) return;
+    bool operands_known = true;
+    for (size_t i = 0; i < node->arg_count; i++) operands_known &= !is_in_error(v, &node->args[i]);
+    v->values[node->id].type =
+        node->op ? verify_registered(v, node, operands_known) : verify_unregistered(v, node);
+}

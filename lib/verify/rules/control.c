@@ -1,0 +1,281 @@
+/* Higher-order operators: each walks its subgraphs with the types of its operands. */
+#include "verify/verifier.h"
+
+typedef FXP_VEC(const fxp_type *) types;
+
+static const fxp_graph *graph_argument(fxp_call *c, const char *name) {
+    const fxp_arg *arg = fxp_argument(c, name);
+    if (!arg || fxp_type_of(c, arg)->kind != FXP_TYPE_GRAPH || arg->node->kind != FXP_GET_ATTR)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "'%s' must be a subgraph", name);
+    return arg->node->subgraph;
+}
+
+/* A copy, since within the subgraph it is a value of its own. */
+static void push_operand(fxp_call *c, types *list, const fxp_type *type) {
+    FXP_PUSH(c->ctx, *list, fxp_copy(c->ctx, type, 1, sizeof *type));
+}
+
+static size_t push_operands(fxp_call *c, types *list, const char *name) {
+    const fxp_type *operands = fxp_type_of(c, fxp_argument(c, name));
+    for (size_t i = 0; i < operands->count; i++) push_operand(c, list, operands->items[i]);
+    return operands->count;
+}
+
+/* The returned values as a tuple, or NULL after an error within. */
+static const fxp_type *returned_by(fxp_call *c, const fxp_graph *graph) {
+    const fxp_node *output = graph->output;
+    if (!output || output->broken) return NULL;
+    fxp_type *results = fxp_new_tuple(c->ctx, output->arg_count);
+    for (size_t i = 0; i < output->arg_count; i++) {
+        const fxp_arg *arg = &output->args[i];
+        if (arg->kind == FXP_ARG_NODE && (!arg->node || !fxp_current_type(c->verifier, arg->node)))
+            return NULL;
+        results->items[i] =
+            fxp_is_sequence(arg) ? fxp_new_type(c->ctx, FXP_TYPE_OPAQUE) : fxp_type_of(c, arg);
+    }
+    return results;
+}
+
+static void require_arity(fxp_call *c, const fxp_graph *graph, const types *operands) {
+    if (graph->placeholders.count != operands->count)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "'%s' takes %zu operands, but is given %zu", graph->name,
+                 graph->placeholders.count, operands->count);
+}
+
+static const fxp_type *call_subgraph(fxp_call *c, const fxp_graph *graph, const types *operands) {
+    require_arity(c, graph, operands);
+    fxp_walk_graph(c->verifier, graph, operands->items);
+    const fxp_type *results = returned_by(c, graph);
+    if (!results) fxp_abandon(c);
+    return results;
+}
+
+static const fxp_type *as_returned(const fxp_graph *graph, const fxp_type *results) {
+    return graph->return_style == FXP_RETURN_SINGLE && results->count == 1 ? results->items[0] : results;
+}
+
+/* Walks a subgraph that may not run. What it learns of data stays inside; what it needs of dims is needed
+ * only where `taken` holds. NULL after an error within. */
+static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const types *operands,
+                                   const fxp_expr *taken) {
+    fxp_verifier *v = c->verifier;
+    fxp_facts *const outer = v->facts;
+    const fxp_expr *const path = v->path;
+    const size_t findings = v->findings.count, data_dims = v->data_dims.count,
+                 diagnostics = c->ctx->diagnostics.count;
+    require_arity(c, graph, operands);
+    const bool dead = fxp_holds(c, fxp_not(c->sym, taken));
+    v->facts = fxp_facts_extend(outer);
+    if (!dead) {
+        fxp_assume(v->facts, taken);
+        v->path = fxp_and(c->sym, path, taken);
+    }
+    fxp_walk_graph(v, graph, operands->items);
+    fxp_settle_data_dims(v, data_dims);
+    v->facts = outer;
+    v->path = path;
+    if (dead) v->findings.count = findings;
+    if (dead && v->at_sizes) fxp_drop_diagnostics(c->ctx, diagnostics);
+    for (size_t i = findings; i < v->findings.count; i++)
+        if (!v->findings.items[i].guard.on_data) fxp_assume(outer, v->findings.items[i].guard.condition);
+    return returned_by(c, graph);
+}
+
+static const fxp_expr *either_size(fxp_call *c, const fxp_expr *a, const fxp_expr *b, bool is_size) {
+    if (a == b || fxp_holds(c, fxp_eq(c->sym, a, b))) return a;
+    if (a->sort == FXP_SORT_FLOAT) return fxp_data_float(c);
+    if (a->sort == FXP_SORT_BOOL)
+        return fxp_eq(c->sym, fxp_data_size(c, NULL, NULL, c->sym->zero, c->sym->one), c->sym->one);
+    if (fxp_depends_on_data(c, a) || fxp_depends_on_data(c, b))
+        return fxp_data_size(c, NULL, NULL, is_size ? c->sym->zero : NULL, NULL);
+    return fxp_data_size(c, NULL, NULL, fxp_min(c->sym, a, b), fxp_max(c->sym, a, b));
+}
+
+static void require_alike(fxp_call *c, const fxp_type *a, const fxp_type *b, const char *what) {
+    const bool same_kind =
+        a->kind == b->kind && (a->kind != FXP_TYPE_SYM || a->value->sort == b->value->sort);
+    if (!same_kind || a->dtype != b->dtype || a->rank != b->rank)
+        fxp_fail(c, same_kind && a->rank != b->rank ? FXP_SHAPE_MISMATCH : FXP_DTYPE_MISMATCH,
+                 "%s must be alike, and are %s and %s", what, FXP_SHOW_TYPE(c, a), FXP_SHOW_TYPE(c, b));
+}
+
+static const fxp_type *either_result(fxp_call *c, const fxp_type *a, const fxp_type *b) {
+    require_alike(c, a, b, "the results of the two branches");
+    if (a->kind == FXP_TYPE_SYM) return fxp_new_sym(c->ctx, either_size(c, a->value, b->value, false));
+    if (a->kind != FXP_TYPE_TENSOR) return a;
+    fxp_type *result = fxp_result(c, a->dtype, a->rank);
+    for (int i = 0; i < a->rank; i++) result->sizes[i] = either_size(c, a->sizes[i], b->sizes[i], true);
+    result->device = a->device;
+    return result;
+}
+
+/* NULL where a tensor decides. */
+static const fxp_expr *predicate(fxp_call *c, const fxp_type *type) {
+    if (type->kind == FXP_TYPE_SYM) return fxp_to_bool(c->sym, type->value);
+    if (type->kind != FXP_TYPE_TENSOR)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "the predicate must be a bool or a tensor, and is %s",
+                 FXP_SHOW_TYPE(c, type));
+    FXP_REQUIRE(c, fxp_eq(c->sym, fxp_numel(c->sym, type), c->sym->one),
+                "the predicate must have one element, and is %s", FXP_SHOW_TYPE(c, type));
+    return NULL;
+}
+
+static const fxp_type *cond(fxp_call *c) {
+    c->autocast = FXP_NO_DTYPE;
+    const fxp_expr *holds = predicate(c, fxp_type_of(c, c->bound[0]));
+    const fxp_graph *graphs[] = {graph_argument(c, "true_graph"), graph_argument(c, "false_graph")};
+    const fxp_type *results[2];
+    for (int side = 0; side < 2; side++) {
+        types operands = {0};
+        push_operands(c, &operands, "operands");
+        results[side] = call_branch(c, graphs[side], &operands,
+                                    !holds ? c->sym->yes
+                                    : side ? fxp_not(c->sym, holds)
+                                           : holds);
+    }
+    const fxp_type *a = results[0], *b = results[1];
+    /* At given sizes, the branch that is not taken need not be valid. */
+    if (c->verifier->at_sizes && holds && fxp_is_constant(holds) && !results[holds->value])
+        a = b = results[!holds->value];
+    if (!a || !b) fxp_abandon(c);
+    if (a->count != b->count)
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "the branches must return as many values, not %zu and %zu", a->count,
+                 b->count);
+    fxp_type *merged = fxp_new_tuple(c->ctx, a->count);
+    for (size_t i = 0; i < a->count; i++) merged->items[i] = either_result(c, a->items[i], b->items[i]);
+    return as_returned(graphs[0], merged);
+}
+
+/* Pushes one step of each tensor in `xs`, and returns the number of steps. */
+static const fxp_expr *push_steps(fxp_call *c, types *list) {
+    const fxp_type *xs = fxp_type_of(c, fxp_argument(c, "xs"));
+    const fxp_expr *steps = NULL;
+    for (size_t i = 0; i < xs->count; i++) {
+        const fxp_type *x = xs->items[i];
+        fxp_require_rank(c, x, 1, FXP_MAX_RANK, "each of 'xs'");
+        steps = steps ? fxp_require_equal(c, steps, x->sizes[0], "the lengths of 'xs'") : x->sizes[0];
+        fxp_type *step = fxp_result_of_sizes(c, x->dtype, x->sizes + 1, x->rank - 1);
+        step->device = x->device;
+        FXP_PUSH(c->ctx, *list, step);
+    }
+    if (!steps) fxp_fail(c, FXP_BAD_ARGUMENTS, "'xs' must hold a tensor");
+    fxp_require_at_least(c, steps, 1, "the length of 'xs'");
+    return steps;
+}
+
+static const fxp_type *stacked(fxp_call *c, const fxp_expr *steps, const fxp_type *step,
+                               size_t data_dims_before) {
+    if (step->kind != FXP_TYPE_TENSOR) return step;
+    fxp_type *result = fxp_result(c, step->dtype, step->rank + 1);
+    result->sizes[0] = steps;
+    result->device = step->device;
+    for (int i = 0; i < step->rank; i++) {
+        result->sizes[i + 1] = step->sizes[i];
+        for (size_t j = data_dims_before; j < c->verifier->data_dims.count; j++) {
+            if (!fxp_mentions(step->sizes[i], c->verifier->data_dims.items[j]->symbol)) continue;
+            c->help = "pad each step's result to one size";
+            fxp_fail(c, FXP_DATA_DEPENDENT,
+                     "the steps' results are stacked, but each is %s with a size of its own",
+                     FXP_SHOW_TYPE(c, step));
+        }
+    }
+    return result;
+}
+
+/* A carried value as any iteration may see it: a tensor's elements and a number are no longer known. */
+static const fxp_type *in_any_iteration(fxp_call *c, const fxp_type *first) {
+    if (first->kind == FXP_TYPE_SYM && first->value->sort == FXP_SORT_INT)
+        return fxp_new_sym(c->ctx, fxp_data_size(c, NULL, NULL, NULL, NULL));
+    if (first->kind != FXP_TYPE_TENSOR)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "a loop carries tensors and integers, not %s",
+                 FXP_SHOW_TYPE(c, first));
+    fxp_type *type = fxp_result_like(c, first->dtype, first);
+    type->device = first->device;
+    return type;
+}
+
+static size_t push_carried(fxp_call *c, types *list, const char *name) {
+    const size_t count = fxp_argument(c, name) ? push_operands(c, list, name) : 0;
+    for (size_t i = list->count - count; i < list->count; i++)
+        list->items[i] = in_any_iteration(c, list->items[i]);
+    return count;
+}
+
+static const fxp_type *carried_on(fxp_call *c, const fxp_type *before, const fxp_type *after) {
+    require_alike(c, before, after, "a carried value before and after a step");
+    fxp_require_same_shape(c, before, after);
+    return in_any_iteration(c, before);
+}
+
+/* map is a scan that carries nothing. */
+static const fxp_type *scan(fxp_call *c) {
+    c->autocast = FXP_NO_DTYPE;
+    types operands = {0};
+    const size_t carried = push_carried(c, &operands, "init"), data_dims = c->verifier->data_dims.count;
+    const fxp_expr *steps = push_steps(c, &operands);
+    push_operands(c, &operands, "operands");
+    const fxp_type *step = call_subgraph(c, graph_argument(c, "body"), &operands);
+    if (step->count < carried)
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "the body must return the %zu carried values first", carried);
+    fxp_type *results = fxp_new_tuple(c->ctx, step->count);
+    for (size_t i = 0; i < step->count; i++)
+        results->items[i] = i < carried ? carried_on(c, operands.items[i], step->items[i])
+                                        : stacked(c, steps, step->items[i], data_dims);
+    return results;
+}
+
+static const fxp_type *while_loop(fxp_call *c) {
+    c->autocast = FXP_NO_DTYPE;
+    types tested = {0}, operands = {0};
+    push_carried(c, &tested, "carried");
+    push_operands(c, &tested, "operands");
+    const fxp_type *verdict = call_subgraph(c, graph_argument(c, "cond_graph"), &tested);
+    if (verdict->count != 1 ||
+        (verdict->items[0]->kind == FXP_TYPE_TENSOR && verdict->items[0]->dtype != FXP_BOOL))
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "the condition must return one bool, not %s",
+                 FXP_SHOW_TYPE(c, verdict));
+    predicate(c, verdict->items[0]);
+    const size_t carried = push_carried(c, &operands, "carried");
+    push_operands(c, &operands, "operands");
+    const fxp_type *step = call_branch(c, graph_argument(c, "body"), &operands, c->sym->yes);
+    if (!step) fxp_abandon(c);
+    if (step->count != carried)
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "the body must return the %zu carried values, not %zu", carried,
+                 step->count);
+    fxp_type *results = fxp_new_tuple(c->ctx, carried);
+    for (size_t i = 0; i < carried; i++) results->items[i] = carried_on(c, operands.items[i], step->items[i]);
+    return results;
+}
+
+/* A block that runs once, under no_grad or autocast. */
+static const fxp_type *block(fxp_call *c) {
+    fxp_verifier *v = c->verifier;
+    const fxp_dtype outer_dtype = v->autocast;
+    const char *const outer_device = v->autocast_device, *device = fxp_string(c, "device_type", NULL);
+    c->autocast = FXP_NO_DTYPE;
+    const fxp_graph *body = graph_argument(c, "body");
+    types operands = {0};
+    for (size_t i = c->op->signature->param_count; i < c->node->arg_count; i++)
+        push_operand(c, &operands, fxp_type_of(c, &c->node->args[i]));
+    require_arity(c, body, &operands);
+    if (device) {
+        const fxp_dtype usual = device == fxp_name(c->ctx, "cpu") ? FXP_BF16 : FXP_F16;
+        v->autocast = fxp_flag(c, "enabled", true) ? fxp_dtype_argument(c, "dtype", usual) : FXP_NO_DTYPE;
+        v->autocast_device = device;
+    }
+    /* The block may write to its operands. */
+    for (size_t i = 0; i < operands.count; i++) {
+        const fxp_arg *arg = &c->node->args[c->op->signature->param_count + i];
+        if (arg->kind == FXP_ARG_NODE)
+            v->values[body->placeholders.items[i]->id].storage = v->values[arg->node->id].storage;
+    }
+    fxp_walk_graph(v, body, operands.items);
+    v->autocast = outer_dtype;
+    v->autocast_device = outer_device;
+    const fxp_type *results = returned_by(c, body);
+    if (!results) fxp_abandon(c);
+    return as_returned(body, results);
+}
+
+const fxp_rule fxp_control_rules[] = {
+    {"cond", cond}, {"scan", scan}, {"while_loop", while_loop}, {"block", block}, {0}};

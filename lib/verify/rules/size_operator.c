@@ -1,0 +1,142 @@
+/* Python's operators on sizes, and getitem. */
+#include <string.h>
+
+#include "verify/verifier.h"
+
+typedef const fxp_expr *(*binary_operator)(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
+
+static const char *short_name(const fxp_call *c) { return strrchr(c->op->name, '.') + 1; }
+
+static const fxp_type *number(fxp_call *c, const fxp_expr *value) { return fxp_new_sym(c->ctx, value); }
+
+static const fxp_expr *integer_operand(fxp_call *c, const char *name) {
+    const fxp_expr *operand = fxp_number(c, name);
+    if (operand->sort == FXP_SORT_FLOAT)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "'%s' must be an integer, and is the float %s", name,
+                 FXP_SHOW(c, operand));
+    return operand;
+}
+
+static const fxp_type *binary(fxp_call *c) {
+    static const struct {
+        const char *name;
+        binary_operator apply;
+    } operators[] = {{"add", fxp_add},     {"sub", fxp_sub},        {"mul", fxp_mul},
+                     {"eq", fxp_eq},       {"ne", fxp_ne},          {"lt", fxp_lt},
+                     {"le", fxp_le},       {"gt", fxp_gt},          {"ge", fxp_ge},
+                     {"sym_min", fxp_min}, {"sym_max", fxp_max},    {"floordiv", fxp_floordiv},
+                     {"mod", fxp_mod},     {"truediv", fxp_truediv}};
+    const fxp_expr *a = fxp_number(c, "a"), *b = fxp_number(c, "b");
+    if (fxp_has_word(c, "divides"))
+        FXP_REQUIRE(c, fxp_ne(c->sym, b, c->sym->zero), "the divisor must not be 0, and is %s",
+                    FXP_SHOW(c, b));
+    for (size_t i = 0; i < FXP_COUNT(operators); i++)
+        if (strcmp(operators[i].name, short_name(c)) == 0) return number(c, operators[i].apply(c->sym, a, b));
+    fxp_decline(c);
+}
+
+static const fxp_type *power(fxp_call *c) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *base = fxp_number(c, "a"), *exponent = fxp_number(c, "b");
+    if (fxp_has_word(c, "to_float")) base = fxp_to_float(s, base);
+    if (base->sort != FXP_SORT_FLOAT && exponent->sort != FXP_SORT_FLOAT && !fxp_is_constant(exponent))
+        fxp_require_at_least(c, exponent, 0, "an integer's exponent");
+    FXP_REQUIRE(c, fxp_or(s, fxp_ge(s, exponent, s->zero), fxp_ne(s, base, s->zero)),
+                "0 has no negative power");
+    if (exponent->sort == FXP_SORT_FLOAT &&
+        fxp_to_float(s, fxp_to_int(s, FXP_EXPR_TRUNC, exponent)) != exponent)
+        FXP_REQUIRE(c, fxp_ge(s, base, s->zero),
+                    "the base of a fractional power must not be negative, and is %s", FXP_SHOW(c, base));
+    return number(c, fxp_pow(s, base, exponent));
+}
+
+static const fxp_type *shift(fxp_call *c) {
+    const fxp_expr *value = integer_operand(c, "a"), *count = integer_operand(c, "b");
+    fxp_require_at_least(c, count, 0, "the shift count");
+    return number(c, (fxp_has_word(c, "left") ? fxp_lshift : fxp_rshift)(c->sym, value, count));
+}
+
+static const fxp_type *bitwise(fxp_call *c) {
+    const fxp_expr_kind kind = fxp_has_word(c, "and")  ? FXP_EXPR_BIT_AND
+                               : fxp_has_word(c, "or") ? FXP_EXPR_BIT_OR
+                                                       : FXP_EXPR_BIT_XOR;
+    const fxp_expr *a = integer_operand(c, "a");
+    return number(c, fxp_bitwise(c->sym, kind, a, integer_operand(c, "b")));
+}
+
+static const fxp_expr *as_it_is(fxp_sym *s, const fxp_expr *a) { return fxp_mul_int(s, a, 1); }
+
+static const fxp_type *unary(fxp_call *c) {
+    static const struct {
+        const char *names;
+        const fxp_expr *(*apply)(fxp_sym *s, const fxp_expr *a);
+    } operators[] = {{"neg", fxp_neg},
+                     {"pos", as_it_is},
+                     {"abs", fxp_abs},
+                     {"sym_float", fxp_to_float},
+                     {"sym_not not_", fxp_not}};
+    for (size_t i = 0; i < FXP_COUNT(operators); i++)
+        if (fxp_lists_word(operators[i].names, short_name(c)))
+            return number(c, operators[i].apply(c->sym, fxp_number(c, "a")));
+    fxp_decline(c);
+}
+
+static const fxp_type *square_root(fxp_call *c) {
+    const fxp_expr *a = fxp_number(c, "a");
+    FXP_REQUIRE(c, fxp_ge(c->sym, a, c->sym->zero), "the operand must not be negative, and is %s",
+                FXP_SHOW(c, a));
+    return number(c, fxp_sqrt(c->sym, a));
+}
+
+static const fxp_type *rounding(fxp_call *c) {
+    const fxp_expr *a = fxp_number(c, "a"), *digits = fxp_optional_number(c, "digits");
+    if (digits && (a->sort == FXP_SORT_FLOAT || !fxp_holds(c, fxp_ge(c->sym, digits, c->sym->zero))))
+        fxp_decline(c);
+    const fxp_expr_kind kind = fxp_has_word(c, "floor")   ? FXP_EXPR_FLOOR
+                               : fxp_has_word(c, "ceil")  ? FXP_EXPR_CEIL
+                               : fxp_has_word(c, "round") ? FXP_EXPR_ROUND
+                                                          : FXP_EXPR_TRUNC;
+    return number(c, fxp_to_int(c->sym, kind, a));
+}
+
+static const fxp_type *choice(fxp_call *c) {
+    const fxp_expr *condition = fxp_number(c, "b"), *then = fxp_number(c, "t"),
+                   *otherwise = fxp_number(c, "f");
+    if (condition->sort != FXP_SORT_BOOL || then->sort != otherwise->sort)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "it takes a bool, and two numbers of one type");
+    return number(c, fxp_choice(c->sym, condition, then, otherwise));
+}
+
+static const fxp_type *sum(fxp_call *c) {
+    const fxp_sizes terms = fxp_number_list(c, "args");
+    const fxp_expr *total = c->sym->zero;
+    for (int i = 0; i < terms.count; i++) total = fxp_add(c->sym, total, terms.items[i]);
+    return number(c, total);
+}
+
+static const fxp_type *getitem(fxp_call *c) {
+    const fxp_type *results = fxp_type_of(c, c->bound[0]);
+    if (results->kind == FXP_TYPE_OPAQUE && c->bound[0]->kind == FXP_ARG_NODE) fxp_decline(c);
+    if (results->kind != FXP_TYPE_TUPLE) {
+        if (results->kind == FXP_TYPE_TENSOR) c->help = "index a tensor with aten.select.int";
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "it picks one of several results, but is given %s",
+                 FXP_SHOW_TYPE(c, results));
+    }
+    const int64_t index = fxp_integer(c, "index", 0), count = (int64_t)results->count;
+    if (index < -count || index >= count)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "index %lld is out of range for %lld result%s", (long long)index,
+                 (long long)count, count == 1 ? "" : "s");
+    return results->items[index < 0 ? index + count : index];
+}
+
+const fxp_rule fxp_size_operator_rules[] = {{"size_binary", binary},
+                                            {"size_power", power},
+                                            {"size_shift", shift},
+                                            {"size_bitwise", bitwise},
+                                            {"size_unary", unary},
+                                            {"size_sqrt", square_root},
+                                            {"size_rounding", rounding},
+                                            {"size_choice", choice},
+                                            {"size_sum", sum},
+                                            {"getitem", getitem},
+                                            {0}};

@@ -1,0 +1,129 @@
+/* The walk over a program's graphs, and the publishing of what it found. */
+#include <string.h>
+
+#include "verify/verifier.h"
+
+static void note_use(fxp_verifier *v, const fxp_arg *arg) {
+    if (arg->kind == FXP_ARG_NODE && arg->node) v->values[arg->node->id].used = true;
+    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++) note_use(v, &arg->items[i]);
+}
+
+static void note_uses(fxp_verifier *v, const fxp_graph *graph, const char *getitem) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const fxp_node *node = graph->nodes.items[i];
+        v->values[node->id].storage = node->id;
+        for (size_t j = 0; j < node->arg_count; j++) note_use(v, &node->args[j]);
+        if (node->target != getitem || node->arg_count != 2) continue;
+        const fxp_arg *tuple = &node->args[0], *index = &node->args[1];
+        if (tuple->kind != FXP_ARG_NODE || !tuple->node || index->kind != FXP_ARG_INT) continue;
+        if (index->integer >= FXP_MAX_RESULTS || index->integer < -FXP_MAX_RESULTS) continue;
+        const uint32_t needed = (uint32_t)(index->integer < 0 ? -index->integer : index->integer + 1);
+        uint32_t *used = &v->values[tuple->node->id].results_used;
+        if (needed > *used) *used = needed;
+    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++) note_uses(v, graph->subgraphs.items[i], getitem);
+}
+
+fxp_verifier *fxp_new_verifier(fxp_program *program) {
+    fxp_verifier *v = FXP_NEW(program->ctx, fxp_verifier);
+    v->program = program;
+    v->ctx = program->ctx;
+    v->sym = program->sym;
+    v->facts = fxp_facts_new(program->sym);
+    v->path = program->sym->yes;
+    v->values = FXP_NEW_ARRAY(v->ctx, fxp_value_state, program->node_count);
+    note_uses(v, program->graph, fxp_name(v->ctx, "operator.getitem"));
+    return v;
+}
+
+/* A write through any view makes a tensor a new value: it loses its bounds, and its identity as a source. */
+const fxp_type *fxp_current_type(fxp_verifier *v, const fxp_node *node) {
+    fxp_value_state *value = &v->values[node->id];
+    const uint32_t writes = v->values[value->storage].writes;
+    if (value->current && value->writes_seen != writes) {
+        value->current = fxp_without_values(v->ctx, value->current);
+        value->writes_seen = writes;
+    }
+    return value->current;
+}
+
+static const fxp_type *subgraph_input_type(fxp_verifier *v, const fxp_node *node, const fxp_type *given) {
+    if (given) return fxp_reconcile_annotation(v, node, given);
+    if (node->annotation) return fxp_trust_annotation(v, node);
+    if (!v->ctx->error_count)
+        fxp_report_node(v->ctx, node, FXP_ERROR, FXP_UNCHECKED_OP,
+                        "'%s' has no type, and no checked operator gives it one", node->name)
+            ->help = "annotate the subgraph's placeholders";
+    return NULL;
+}
+
+static const fxp_type *attribute_type(fxp_verifier *v, const fxp_node *node) {
+    if (node->subgraph) return fxp_new_type(v->ctx, FXP_TYPE_GRAPH);
+    fxp_report_node(v->ctx, node, FXP_ERROR, FXP_UNDEFINED_NAME, "there is no subgraph '%s'", node->target)
+        ->help = "print(ep.graph) leaves subgraphs out; give fxport the text of print(ep)";
+    return NULL;
+}
+
+void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *const *inputs) {
+    /* A subgraph is walked once for each call of it, which nesting could make exponential. */
+    v->visits += graph->nodes.count;
+    if (v->visits > (size_t)v->program->node_count * 16 + 100000)
+        fxp_fatal(v->ctx, FXP_LIMIT, graph->nodes.items[0]->place,
+                  "the subgraphs are called too many times over");
+    fxp_map_set(v->ctx, &v->visited_graphs, graph, graph);
+    size_t next_input = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        fxp_node *node = graph->nodes.items[i];
+        fxp_value_state *value = &v->values[node->id];
+        const fxp_type *given = node->kind == FXP_PLACEHOLDER && inputs ? inputs[next_input++] : NULL;
+        value->type = NULL;
+        if (node->kind == FXP_CALL)
+            fxp_verify_call(v, node);
+        else if (node->kind == FXP_PLACEHOLDER && !node->broken)
+            value->type = graph->parent ? subgraph_input_type(v, node, given) : fxp_input_type(v, node);
+        else if (node->kind == FXP_GET_ATTR && !node->broken)
+            value->type = attribute_type(v, node);
+        value->current = value->type;
+        value->writes_seen = v->values[value->storage].writes;
+    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++)
+        if (!fxp_map_get(&v->visited_graphs, graph->subgraphs.items[i]))
+            fxp_walk_graph(v, graph->subgraphs.items[i], NULL);
+}
+
+static void publish_types(fxp_verifier *v, const fxp_graph *graph) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        fxp_node *node = graph->nodes.items[i];
+        node->type = fxp_substitute_type(v->sym, v->values[node->id].type, &v->renames);
+    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++) publish_types(v, graph->subgraphs.items[i]);
+}
+
+static void publish(fxp_verifier *v) {
+    fxp_program *program = v->program;
+    publish_types(v, program->graph);
+    for (size_t i = 0; i < v->findings.count; i++) {
+        fxp_guard *guard = &v->findings.items[i].guard;
+        guard->condition = fxp_substitute(v->sym, guard->condition, &v->renames);
+        if (guard->kind != FXP_GUARD_TRACED) FXP_PUSH(v->ctx, program->derived_guards, *guard);
+    }
+    fxp_settle_data_dims(v, 0);
+    for (size_t i = 0; i < v->data_dims.count; i++)
+        if (!fxp_map_get(&v->renames, v->data_dims.items[i]->symbol))
+            FXP_PUSH(v->ctx, program->data_dims, v->data_dims.items[i]);
+    program->facts = v->facts;
+    program->inferred = v->inferred;
+    program->trusted = v->trusted;
+}
+
+void fxp_verify_program(fxp_program *program) {
+    if (program->verified) return;
+    fxp_verifier *v = fxp_new_verifier(program);
+    fxp_assume_inputs(v);
+    fxp_walk_graph(v, program->graph, NULL);
+    fxp_check_outputs(v);
+    publish(v);
+    fxp_report_guards(v);
+    fxp_discard(v->ctx, v->values, program->node_count * sizeof *v->values);
+    program->verified = true;
+}

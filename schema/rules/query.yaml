@@ -1,0 +1,19 @@
+- {rule: sym_size, ops: [sym_size.int, size.int]}
+- {rule: sym_size, with: stride, ops: [sym_stride.int, stride.int]}
+- {rule: sym_numel, ops: [sym_numel]}
+- {rule: sym_storage_offset, ops: [sym_storage_offset]}
+- {rule: item, ops: [item, _local_scalar_dense]}
+- {rule: item, with: truth, ops: [is_nonzero]}
+- {rule: compare_whole, ops: [equal]}
+- {rule: compare_whole, with: broadcast, ops: [allclose]}
+- {rule: assert_scalar, ops: [_assert_scalar]}
+- {rule: assert_scalar, with: token, ops: [_functional_assert_scalar]}
+- {rule: assert_tensor, ops: [_assert_async]}
+- {rule: assert_tensor, with: token, ops: [_functional_assert_async]}
+- {rule: constrain_range, ops: [sym_constrain_range]}
+- {rule: constrain_range, with: size, ops: [sym_constrain_range_for_size]}
+- {rule: constrain_range, with: token, ops: [_functional_sym_constrain_range]}
+- {rule: constrain_range, with: size token, ops: [_functional_sym_constrain_range_for_size]}
+- {rule: assert_metadata, ops: [_assert_tensor_metadata]}
+- {rule: dependency_token, ops: [_make_dep_token]}
+- {rule: no_result, ops: [_print]}
