@@ -18,7 +18,5 @@
   ops: [layer_norm, native_layer_norm, native_layer_norm_backward]
 - rule: rms_norm
   ops: [rms_norm, _fused_rms_norm, _fused_rms_norm_backward]
-- rule: norm_except_dim
-  ops: [norm_except_dim]
 - rule: weight_norm
   ops: [_weight_norm, _weight_norm_interface, _weight_norm_interface_backward]

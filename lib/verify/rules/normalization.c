@@ -176,10 +176,6 @@ static fxp_type *slice_norms(fxp_call *c, const fxp_type *v) {
     return norms;
 }
 
-static const fxp_type *infer_norm_except_dim(fxp_call *c) {
-    return slice_norms(c, fxp_kernel_operand(c, "v", 0, FXP_MAX_RANK, FXP_KERNEL_INEXACT));
-}
-
 static const fxp_type *infer_weight_norm(fxp_call *c) {
     const fxp_type *v = fxp_kernel_operand(c, "v|saved_v", 0, FXP_MAX_RANK, FXP_KERNEL_INEXACT);
     const fxp_type *g = fxp_operand_like(c, "g|saved_g", 0, FXP_MAX_RANK, v);
@@ -205,7 +201,6 @@ const fxp_rule fxp_normalization_rules[] = {
     {"group_norm", infer_group_norm},
     {"layer_norm", infer_layer_norm},
     {"rms_norm", infer_rms_norm},
-    {"norm_except_dim", infer_norm_except_dim},
     {"weight_norm", infer_weight_norm},
     {0},
 };
