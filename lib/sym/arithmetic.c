@@ -19,22 +19,22 @@ static const fxp_expr *float_operation(fxp_sym *s, fxp_expr_kind kind, const fxp
     return operation(s, kind, FXP_SORT_FLOAT, fxp_to_float(s, a), b ? fxp_to_float(s, b) : NULL);
 }
 
-const fxp_expr *fxp_as_number(fxp_sym *s, const fxp_expr *e) {
+const fxp_expr *fxp_bool_as_int(fxp_sym *s, const fxp_expr *e) {
     return e->sort == FXP_SORT_BOOL ? fxp_choice(s, e, s->one, s->zero) : e;
 }
 
 const fxp_expr *fxp_to_float(fxp_sym *s, const fxp_expr *a) {
     return a->sort == FXP_SORT_FLOAT
                ? a
-               : operation(s, FXP_EXPR_TO_FLOAT, FXP_SORT_FLOAT, fxp_as_number(s, a), NULL);
+               : operation(s, FXP_EXPR_TO_FLOAT, FXP_SORT_FLOAT, fxp_bool_as_int(s, a), NULL);
 }
 
 static const fxp_expr *add_scaled(fxp_sym *s, const fxp_expr *a, int64_t scale, const fxp_expr *b) {
-    if (b == s->zero) return fxp_as_number(s, a);
+    if (b == s->zero) return fxp_bool_as_int(s, a);
     fxp_sum sum;
     fxp_sum_start(&sum, s, 0);
-    fxp_sum_add(&sum, 1, fxp_as_number(s, a));
-    fxp_sum_add(&sum, scale, fxp_as_number(s, b));
+    fxp_sum_add(&sum, 1, fxp_bool_as_int(s, a));
+    fxp_sum_add(&sum, scale, fxp_bool_as_int(s, b));
     return fxp_sum_finish(&sum);
 }
 
@@ -53,7 +53,7 @@ static bool is_float_value(const fxp_expr *e, double value) {
 
 const fxp_expr *fxp_mul(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
     if (!fxp_either_is_float(a, b))
-        return fxp_multiply_polynomials(s, fxp_as_number(s, a), fxp_as_number(s, b));
+        return fxp_multiply_polynomials(s, fxp_bool_as_int(s, a), fxp_as_number(s, b));
     const fxp_expr *product = float_operation(s, FXP_EXPR_FLOAT_MUL, a, b);
     return product->kind == FXP_EXPR_FLOAT_MUL && is_float_value(product->args[0], 1) ? product->args[1]
                                                                                       : product;
@@ -78,8 +78,8 @@ const fxp_expr *fxp_truediv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
 const fxp_expr *fxp_sqrt(fxp_sym *s, const fxp_expr *a) { return float_operation(s, FXP_EXPR_SQRT, a, NULL); }
 
 const fxp_expr *fxp_pow(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
-    a = fxp_as_number(s, a);
-    b = fxp_as_number(s, b);
+    a = fxp_bool_as_int(s, a);
+    b = fxp_bool_as_int(s, b);
     if (fxp_either_is_float(a, b) || (fxp_is_int(b) && b->value < 0))
         return float_operation(s, FXP_EXPR_POW, a, b);
     if (fxp_is_int(a) || !fxp_is_int(b)) return operation(s, FXP_EXPR_POW, FXP_SORT_INT, a, b);
@@ -112,7 +112,7 @@ static const fxp_expr *outright_winner(fxp_sym *s, fxp_expr_kind kind, const fxp
 
 static const fxp_expr *extremum(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
     if (fxp_either_is_float(a, b)) return a == b ? a : float_operation(s, kind, a, b);
-    const fxp_expr *pair[] = {fxp_as_number(s, a), fxp_as_number(s, b)};
+    const fxp_expr *pair[] = {fxp_bool_as_int(s, a), fxp_as_number(s, b)};
     const fxp_expr *winner = outright_winner(s, kind, pair[0], pair[1]);
     if (winner) return winner;
     for (int side = 0; side < 2; side++) {
@@ -135,7 +135,7 @@ const fxp_expr *fxp_max(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
 }
 
 const fxp_expr *fxp_abs(fxp_sym *s, const fxp_expr *a) {
-    a = fxp_as_number(s, a);
+    a = fxp_bool_as_int(s, a);
     if (a->kind == FXP_EXPR_SUM && a->coefficients[0] < 0) a = fxp_neg(s, a);
     return a->kind == FXP_EXPR_ABS ? a : operation(s, FXP_EXPR_ABS, a->sort, a, NULL);
 }
@@ -143,7 +143,7 @@ const fxp_expr *fxp_abs(fxp_sym *s, const fxp_expr *a) {
 const fxp_expr *fxp_bitwise(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
     if (fxp_either_is_float(a, b)) return s->invalid;
     if (a->sort != FXP_SORT_BOOL || b->sort != FXP_SORT_BOOL)
-        return operation(s, kind, FXP_SORT_INT, fxp_as_number(s, a), fxp_as_number(s, b));
+        return operation(s, kind, FXP_SORT_INT, fxp_bool_as_int(s, a), fxp_as_number(s, b));
     if (kind == FXP_EXPR_BIT_XOR) return fxp_ne(s, a, b);
     return kind == FXP_EXPR_BIT_AND ? fxp_and(s, a, b) : fxp_or(s, a, b);
 }
@@ -187,7 +187,7 @@ bool fxp_as_ratio(fxp_sym *s, const fxp_expr *e, bool exact, const fxp_expr **nu
 }
 
 const fxp_expr *fxp_to_int(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a) {
-    if (a->sort != FXP_SORT_FLOAT) return fxp_as_number(s, a);
+    if (a->sort != FXP_SORT_FLOAT) return fxp_bool_as_int(s, a);
     const fxp_expr *numerator, *denominator;
     if (!fxp_is_constant(a) && fxp_as_ratio(s, a, false, &numerator, &denominator)) {
         const fxp_expr *whole = fxp_divide_exactly(s, numerator, denominator);

@@ -116,8 +116,8 @@ const fxp_expr *fxp_choice(fxp_sym *s, const fxp_expr *condition, const fxp_expr
     if (then->sort == FXP_SORT_BOOL && otherwise->sort == FXP_SORT_BOOL)
         return fxp_or(s, fxp_and(s, condition, then), fxp_and(s, fxp_not(s, condition), otherwise));
     const bool is_float = fxp_either_is_float(then, otherwise);
-    then = is_float ? fxp_to_float(s, then) : fxp_as_number(s, then);
-    otherwise = is_float ? fxp_to_float(s, otherwise) : fxp_as_number(s, otherwise);
+    then = is_float ? fxp_to_float(s, then) : fxp_bool_as_int(s, then);
+    otherwise = is_float ? fxp_to_float(s, otherwise) : fxp_bool_as_int(s, otherwise);
     if (fxp_is_constant(condition)) return condition->value ? then : otherwise;
     if (then == otherwise && !fxp_is_invalid(condition)) return then;
     const fxp_expr *args[] = {condition, then, otherwise};

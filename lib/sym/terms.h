@@ -71,7 +71,7 @@ static inline bool fxp_either_is_float(const fxp_expr *a, const fxp_expr *b) {
     return a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT;
 }
 /* A boolean as 0 or 1; any other expression unchanged. */
-const fxp_expr *fxp_as_number(fxp_sym *s, const fxp_expr *e);
+const fxp_expr *fxp_bool_as_int(fxp_sym *s, const fxp_expr *e);
 /* A float as a quotient of integers. With `exact`, only if computing the float rounds nothing;
  * without, a last division may round, which cannot carry it across an integer. */
 bool fxp_as_ratio(fxp_sym *s, const fxp_expr *e, bool exact, const fxp_expr **numerator,
