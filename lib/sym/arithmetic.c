@@ -53,7 +53,7 @@ static bool is_float_value(const fxp_expr *e, double value) {
 
 const fxp_expr *fxp_mul(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
     if (!fxp_either_is_float(a, b))
-        return fxp_multiply_polynomials(s, fxp_bool_as_int(s, a), fxp_as_number(s, b));
+        return fxp_multiply_polynomials(s, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));
     const fxp_expr *product = float_operation(s, FXP_EXPR_FLOAT_MUL, a, b);
     return product->kind == FXP_EXPR_FLOAT_MUL && is_float_value(product->args[0], 1) ? product->args[1]
                                                                                       : product;
@@ -112,7 +112,7 @@ static const fxp_expr *outright_winner(fxp_sym *s, fxp_expr_kind kind, const fxp
 
 static const fxp_expr *extremum(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
     if (fxp_either_is_float(a, b)) return a == b ? a : float_operation(s, kind, a, b);
-    const fxp_expr *pair[] = {fxp_bool_as_int(s, a), fxp_as_number(s, b)};
+    const fxp_expr *pair[] = {fxp_bool_as_int(s, a), fxp_bool_as_int(s, b)};
     const fxp_expr *winner = outright_winner(s, kind, pair[0], pair[1]);
     if (winner) return winner;
     for (int side = 0; side < 2; side++) {
@@ -143,7 +143,7 @@ const fxp_expr *fxp_abs(fxp_sym *s, const fxp_expr *a) {
 const fxp_expr *fxp_bitwise(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
     if (fxp_either_is_float(a, b)) return s->invalid;
     if (a->sort != FXP_SORT_BOOL || b->sort != FXP_SORT_BOOL)
-        return operation(s, kind, FXP_SORT_INT, fxp_bool_as_int(s, a), fxp_as_number(s, b));
+        return operation(s, kind, FXP_SORT_INT, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));
     if (kind == FXP_EXPR_BIT_XOR) return fxp_ne(s, a, b);
     return kind == FXP_EXPR_BIT_AND ? fxp_and(s, a, b) : fxp_or(s, a, b);
 }

@@ -101,13 +101,13 @@ static const fxp_expr *divide_integers(fxp_sym *s, fxp_expr_kind kind, const fxp
 const fxp_expr *fxp_floordiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
     if (a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT)
         return fxp_to_float(s, fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, a, b)));
-    return divide_integers(s, FXP_EXPR_FLOORDIV, fxp_bool_as_int(s, a), fxp_as_number(s, b));
+    return divide_integers(s, FXP_EXPR_FLOORDIV, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));
 }
 
 const fxp_expr *fxp_mod(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
     if (a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT)
         return fxp_sub(s, a, fxp_mul(s, b, fxp_floordiv(s, a, b)));
-    return divide_integers(s, FXP_EXPR_MOD, fxp_bool_as_int(s, a), fxp_as_number(s, b));
+    return divide_integers(s, FXP_EXPR_MOD, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));
 }
 
 const fxp_expr *fxp_ceildiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
