@@ -60,7 +60,7 @@ void fxp_require_unproved(fxp_call *c, const fxp_expr *condition, const char *fo
     guard(c, FXP_GUARD_DERIVED, condition, NULL, reason);
 }
 
-void fxp_note_assertion(fxp_call *c, const fxp_expr *condition) {
+void fxp_take_assertion(fxp_call *c, const fxp_expr *condition) {
     condition = fxp_to_bool(c->sym, condition);
     FXP_PUSH(c->ctx, c->verifier->certainties, condition);
     if (fxp_holds(c, condition)) return;

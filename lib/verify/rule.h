@@ -118,7 +118,7 @@ void fxp_require_expandable(fxp_call *c, const fxp_type *tensor, const fxp_type 
 void fxp_require_same_device(fxp_call *c, const fxp_type *a, const fxp_type *b);
 void fxp_require_same_dtype(fxp_call *c, const fxp_type *a, const fxp_type *b);
 /* A run-time assertion of the graph's own: a requirement on dims, a fact about data-dependent sizes. */
-void fxp_note_assertion(fxp_call *c, const fxp_expr *condition);
+void fxp_take_assertion(fxp_call *c, const fxp_expr *condition);
 
 /* Whether the condition is proved. False may mean undecided, so use it only to choose a simpler form. */
 bool fxp_holds(fxp_call *c, const fxp_expr *condition);

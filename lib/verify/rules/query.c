@@ -56,7 +56,7 @@ static const fxp_type *compare_whole(fxp_call *c) {
 }
 
 static const fxp_type *assert_scalar(fxp_call *c) {
-    fxp_note_assertion(c, fxp_number(c, "self"));
+    fxp_take_assertion(c, fxp_number(c, "self"));
     return fxp_has_word(c, "token") ? fxp_tensor(c, "dep_token") : fxp_no_result(c);
 }
 
@@ -68,7 +68,7 @@ static const fxp_type *assert_tensor(fxp_call *c) {
         !source->args[0].keyword) {
         const fxp_type *held = fxp_type_of(c, &source->args[0]);
         if (held->kind == FXP_TYPE_SYM && held->value->sort == FXP_SORT_BOOL)
-            fxp_note_assertion(c, held->value);
+            fxp_take_assertion(c, held->value);
     }
     return fxp_has_word(c, "token") ? fxp_tensor(c, "dep_token") : fxp_no_result(c);
 }
@@ -78,9 +78,9 @@ static const fxp_type *constrain_range(fxp_call *c) {
     const fxp_expr *value = fxp_number(c, "size"), *min = fxp_optional_number(c, "min"),
                    *max = fxp_optional_number(c, "max");
     if (!min && fxp_has_word(c, "size")) min = s->zero;
-    if (min) fxp_note_assertion(c, fxp_ge(s, value, min));
+    if (min) fxp_take_assertion(c, fxp_ge(s, value, min));
     if (max && !(fxp_is_int(max) && max->value >= INT64_C(1) << 62))
-        fxp_note_assertion(c, fxp_le(s, value, max));
+        fxp_take_assertion(c, fxp_le(s, value, max));
     return fxp_has_word(c, "token") ? fxp_tensor(c, "dep_token") : fxp_no_result(c);
 }
 
