@@ -16,7 +16,8 @@ fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weig
 }
 
 static void move(fxp_program *program, void *request) {
-    fxp_move_to_device(program, *(const char **)request);
+    if (fxp_move_to_device(program, *(const char **)request) && program->archive)
+        program->archive->example_inputs = NULL;
 }
 
 fxp_status fxp_program_move_to(fxp_program *program, const char *device) {

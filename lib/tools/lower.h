@@ -11,7 +11,7 @@ typedef struct fxp_lowered_graph fxp_lowered_graph;
 typedef struct fxp_step_facts fxp_step_facts; /* lower/scope.h */
 
 /* How PyTorch's loader takes a call's arguments. */
-typedef enum fxp_call_style { FXP_BY_SCHEMA, FXP_BY_POSITION, FXP_HIGHER_ORDER } fxp_call_style;
+typedef enum fxp_call_style { FXP_STYLE_SCHEMA, FXP_STYLE_SIZE, FXP_STYLE_HIGHER_ORDER } fxp_call_style;
 
 /* An input, a call, one result of a call, or a subgraph. */
 struct fxp_step {
@@ -83,7 +83,7 @@ void fxp_split_difference(fxp_sym *s, const fxp_expr *difference, const fxp_expr
 /* Whether the symbol's value is known only at run time. */
 bool fxp_is_data_symbol(const fxp_program *program, const fxp_expr *symbol);
 /* Whether generated Python can use the text as a name. */
-bool fxp_is_python_name(const char *text);
+bool fxp_is_usable_name(const char *text);
 /* Whether the text can stand between either kind of quotes, as PyTorch puts it into generated Python. */
 bool fxp_is_quotable(const char *text);
 

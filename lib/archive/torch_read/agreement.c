@@ -161,7 +161,7 @@ static const fxp_arg *argument_for(const fxp_step *step, const fxp_param *param)
 
 /* By parameter where there is a signature, so that defaults may be left out; else as they stand. */
 static bool same_call_args(comparison *c, const fxp_step *ours, const fxp_node *theirs) {
-    if (ours->style != FXP_BY_SCHEMA || !theirs->op) {
+    if (ours->style != FXP_STYLE_SCHEMA || !theirs->op) {
         bool same = ours->node.arg_count == theirs->arg_count;
         for (size_t i = ours->positional_count; same && i < theirs->arg_count; i++)
             same = ours->node.args[i].keyword == theirs->args[i].keyword;
@@ -208,7 +208,7 @@ static void match_result(comparison *c, const fxp_node *getitem) {
 static const fxp_step *our_next_call(const fxp_lowered_graph *graph, size_t *at) {
     while (*at < graph->calls.count) {
         const fxp_step *step = graph->calls.items[(*at)++];
-        if (step->style != FXP_BY_POSITION && !is_incidental(&step->node)) return step;
+        if (step->style != FXP_STYLE_SIZE && !is_incidental(&step->node)) return step;
     }
     return NULL;
 }

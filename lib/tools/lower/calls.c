@@ -154,7 +154,7 @@ static void bind_as_written(fxp_scope *scope, fxp_step *step, const fxp_node *no
         arg.keyword = given->keyword;
         step->node.args[skipped + i] = arg;
         step->positional_count += !given->keyword;
-        if (given->keyword && step->style == FXP_HIGHER_ORDER && !fxp_is_python_name(given->keyword))
+        if (given->keyword && step->style == FXP_STYLE_HIGHER_ORDER && !fxp_is_usable_name(given->keyword))
             fxp_need(scope, 0, "the keyword '%s', which is no name in Python", given->keyword);
     }
 }
@@ -170,7 +170,7 @@ static void bind_without_signature(fxp_scope *scope, fxp_step *step, const fxp_n
         fxp_refuse(scope, "give its signature with --ops, or pass every argument by keyword",
                    "PyTorch %s needs the names of the parameters of %s", fxp_release_name(scope->all->oldest),
                    node->target);
-    step->style = FXP_HIGHER_ORDER;
+    step->style = FXP_STYLE_HIGHER_ORDER;
     step->node.target = fxp_name(scope->all->ctx, "higher_order.wrap");
     bind_as_written(scope, step, node, 1);
     step->node.args[0] = (fxp_arg){.kind = FXP_ARG_OPERATOR, .text = node->target};
@@ -203,7 +203,7 @@ static void need_results(fxp_scope *scope, const fxp_step *step) {
     if (!type->count && !fxp_returns_nothing(step))
         fxp_need(scope, FXP_SINCE(FXP_TORCH_2_8), "a call of %s that gives nothing", step->node.target);
     if (type->count == 1 && type->items[0]->kind != FXP_TYPE_TENSOR) {
-        bool fits = step->style == FXP_HIGHER_ORDER && is_plain_result(type->items[0]);
+        bool fits = step->style == FXP_STYLE_HIGHER_ORDER && is_plain_result(type->items[0]);
         fxp_need(scope, fits ? FXP_SINCE(FXP_TORCH_2_8) : 0, "a list of one result that is no tensor");
     }
     for (size_t i = 0; i < type->count; i++) need_result(scope, type->items[i]);
@@ -211,7 +211,7 @@ static void need_results(fxp_scope *scope, const fxp_step *step) {
 
 bool fxp_returns_nothing(const fxp_step *call) {
     const fxp_op *op = call->node.op;
-    return call->style == FXP_BY_SCHEMA && call->node.type->kind == FXP_TYPE_NONE &&
+    return call->style == FXP_STYLE_SCHEMA && call->node.type->kind == FXP_TYPE_NONE &&
            (!op || !op->signature->result_count);
 }
 
@@ -221,7 +221,7 @@ fxp_step *fxp_lower_call(fxp_scope *scope, const fxp_node *node, const fxp_op *o
     step->node.target = op ? op->name : node->target;
     step->node.notes = node->notes;
     if (fxp_starts_with(step->node.target, "higher_order.")) {
-        step->style = FXP_HIGHER_ORDER;
+        step->style = FXP_STYLE_HIGHER_ORDER;
         bind_as_written(scope, step, node, 0);
     } else if (op) {
         bind_by_schema(scope, step, node);

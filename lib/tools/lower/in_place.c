@@ -69,7 +69,7 @@ void fxp_track_aliases(fxp_scope *scope, fxp_step *call) {
     static const char of_any[] = "atleast_1d atleast_2d atleast_3d broadcast_tensors meshgrid einsum "
                                  "cartesian_prod ";
     const fxp_node *node = &call->node;
-    if (!node->op || call->style == FXP_HIGHER_ORDER || is_aten(node->target, of_any)) {
+    if (!node->op || call->style == FXP_STYLE_HIGHER_ORDER || is_aten(node->target, of_any)) {
         fxp_arg results = fxp_spread(scope, call);
         entangle(scope, &results);
         for (size_t i = 0; i < node->arg_count; i++) entangle(scope, &node->args[i]);

@@ -44,7 +44,7 @@ static bool is_identifier(const char *text) {
     return !*at && *text > '9';
 }
 
-bool fxp_is_python_name(const char *text) {
+bool fxp_is_usable_name(const char *text) {
     if (!is_identifier(text)) return false;
     size_t length = strlen(text);
     for (const char *at = keywords; (at = strstr(at, text)) != NULL; at++)

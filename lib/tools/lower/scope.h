@@ -39,7 +39,9 @@ typedef enum fxp_size_op {
     FXP_SIZE_CEIL,
     FXP_SIZE_ROUND,
     FXP_SIZE_SQRT,
-    FXP_SIZE_SUM,    /* of a list */
+    FXP_SIZE_SUM, /* of a list */
+    FXP_SIZE_MATH_POW,
+    FXP_SIZE_MATH_SQRT,
     FXP_SIZE_CHOICE, /* three operands */
     FXP_SIZE_OP_COUNT
 } fxp_size_op;

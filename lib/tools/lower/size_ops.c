@@ -21,6 +21,7 @@ static const char names[FXP_SIZE_OP_COUNT][20] = {
     [FXP_SIZE_TRUNC] = "math.trunc",       [FXP_SIZE_FLOOR] = "math.floor",
     [FXP_SIZE_CEIL] = "math.ceil",         [FXP_SIZE_ROUND] = "builtins.round",
     [FXP_SIZE_SQRT] = "torch._sym_sqrt",   [FXP_SIZE_SUM] = "torch.sym_sum",
+    [FXP_SIZE_MATH_POW] = "math.pow",      [FXP_SIZE_MATH_SQRT] = "math.sqrt",
     [FXP_SIZE_CHOICE] = "torch.sym_ite"};
 
 fxp_size_op fxp_size_op_by_name(const char *name) {
@@ -193,6 +194,10 @@ static fxp_arg compute_call(fxp_scope *scope, const fxp_node *node, fxp_size_op 
         return FXP_NO_OPERAND;
     for (size_t i = 0; i < signature->param_count; i++) operands[i] = operand_of(scope, bound[i]);
     if (op == FXP_SIZE_CHOICE) return fxp_compute_choice(scope, operands[0], operands[1], operands[2]);
+    if (op == FXP_SIZE_MATH_SQRT) return fxp_compute_unary(scope, FXP_SIZE_SQRT, operands[0]);
+    if (op == FXP_SIZE_MATH_POW)
+        return fxp_compute(scope, FXP_SIZE_POW, fxp_compute_unary(scope, FXP_SIZE_FLOAT, operands[0]),
+                           operands[1]);
     if (op == FXP_SIZE_ROUND && operands[1].kind != FXP_ARG_NONE) return FXP_NO_OPERAND;
     return op < FXP_SIZE_NEG ? fxp_compute(scope, op, operands[0], operands[1])
                              : fxp_compute_unary(scope, op, operands[0]);

@@ -43,7 +43,7 @@ fxp_step *fxp_add_call(fxp_scope *scope, const char *target, const fxp_type *typ
     node->args = fxp_copy(ctx, args, count, sizeof *args);
     node->arg_count = step->positional_count = (uint32_t)count;
     node->notes = scope->at->kind == FXP_CALL ? scope->at->notes : (fxp_notes){0};
-    step->style = fxp_starts_with(target, "aten.") ? FXP_BY_SCHEMA : FXP_BY_POSITION;
+    step->style = fxp_starts_with(target, "aten.") ? FXP_STYLE_SCHEMA : FXP_STYLE_SIZE;
     const fxp_signature *signature = node->op ? node->op->signature : NULL;
     for (size_t i = 0; i < count; i++)
         node->args[i].keyword = signature && i < signature->param_count ? signature->params[i].name : NULL;

@@ -117,7 +117,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     if (type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_SYM)
         finish_value(scope, step, node);
     else
-        step->node.name = fxp_is_python_name(node->name) ? node->name : fxp_fresh_name(scope, node->name);
+        step->node.name = fxp_is_usable_name(node->name) ? node->name : fxp_fresh_name(scope, node->name);
     return fxp_step_arg(step);
 }
 

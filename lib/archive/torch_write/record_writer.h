@@ -1,0 +1,58 @@
+/* The writing of PyTorch's JSON record, straight to a stream. */
+#ifndef FXP_ARCHIVE_TORCH_WRITE_RECORD_WRITER_H
+#define FXP_ARCHIVE_TORCH_WRITE_RECORD_WRITER_H
+
+#include "archive/torch_read/json_tree.h"
+#include "archive/torch_write/sizes.h"
+
+enum { FXP_TYPE_CACHE_SIZE = 256 };
+
+typedef struct fxp_record_writer {
+    fxp_context *ctx;
+    fxp_program *program;
+    const fxp_lowered *lowered;
+    fxp_release release; /* whose schema is written */
+    fxp_size_writer sizes;
+    const fxp_tree *in_spec;
+    const char *out_spec;
+    bool takes_positions; /* no note gave the call structure */
+
+    fxp_buffer out;
+    const fxp_sink *sink;
+    fxp_map judged_notes;
+    struct {
+        const fxp_type *type;
+        fxp_buffer text;
+    } recent_types[FXP_TYPE_CACHE_SIZE];
+} fxp_record_writer;
+
+typedef struct fxp_schema_version {
+    int major, minor;
+} fxp_schema_version;
+
+/* program.c */
+fxp_schema_version fxp_schema_of(fxp_release release);
+/* Lowers the program; unwinds with FXP_INVALID if it does not fit. */
+fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target);
+void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink);
+
+/* call_structure.c */
+void fxp_settle_call_structure(fxp_record_writer *w);
+void fxp_put_module_calls(fxp_record_writer *w);
+
+/* graphs.c */
+void fxp_put_torch_graph(fxp_record_writer *w, const fxp_lowered_graph *graph);
+/* Whether the release's loader can parse this entry of a node's metadata. */
+bool fxp_is_loadable_note(fxp_context *ctx, const fxp_note *note, fxp_release release);
+
+/* arguments.c */
+void fxp_put_torch_arg(fxp_record_writer *w, const fxp_arg *arg, const fxp_param *param);
+/* The Argument that refers to the step's value. */
+void fxp_put_torch_value(fxp_record_writer *w, const fxp_step *step);
+/* {"name": ...}, with the class of an object. */
+void fxp_put_torch_name(fxp_record_writer *w, const fxp_step *step);
+void fxp_put_torch_device(fxp_buffer *out, const char *device);
+/* The target as PyTorch spells it, in quotes. */
+void fxp_put_torch_target(fxp_buffer *out, const char *target);
+
+#endif
