@@ -9,10 +9,12 @@ typedef struct call {
     fxp_scanner *sc;
     fxp_arg_reader *args;
     const fxp_signature *signature; /* NULL for an unknown operator */
+    size_t skipped;                 /* arguments before those that `signature` describes */
 } call;
 
 static const fxp_param *positional(const call *c, size_t index) {
     const fxp_signature *signature = c->signature;
+    index -= c->skipped;
     if (!signature || index >= signature->param_count || signature->params[index].keyword_only) return NULL;
     return &signature->params[index];
 }
@@ -91,8 +93,17 @@ static bool sees_empty_text(const call *c, size_t index) {
            fxp_span_starts(c->sc->at, c->sc->end, ", " KEYWORDS_OPENING);
 }
 
+/* A higher-order operator passes what follows an operator on to it. */
+static void follow_operator(call *c, size_t count) {
+    const fxp_arg *last = &c->args->pending.items[count - 1];
+    if (last->kind != FXP_ARG_OPERATOR) return;
+    const fxp_op *op = fxp_find_op(c->sc->program, last->text);
+    c->signature = op ? op->signature : NULL;
+    c->skipped = count;
+}
+
 /* positionals = "(" (value ("," value)* ","?)? ")" */
-static bool scan_positionals(const call *c) {
+static bool scan_positionals(call *c) {
     size_t count = 0;
     if (!fxp_scan_expect(c->sc, '(')) return false;
     while (!sees_empty_text(c, count)) {
@@ -102,9 +113,16 @@ static bool scan_positionals(const call *c) {
         if (!(unquoted ? fxp_scan_unquoted(c->args, positional_text_end(c, count - 1))
                        : scan_value_for(c, param)))
             return false;
+        follow_operator(c, count);
     }
     c->sc->at += strlen(", ");
     return fxp_scan_unquoted(c->args, c->sc->at) && fxp_scan_expect(c->sc, ')');
+}
+
+/* With no signature to go by, words that run on past a comma can only be text. */
+static bool sees_text_with_commas(const call *c) {
+    return !c->signature && fxp_continues_name(fxp_scan_peek(c->sc)) &&
+           keyword_text_end(c) != fxp_item_end(c->sc->at, c->sc->end);
 }
 
 /* keywords = "{" (name ":" value ("," name ":" value)* ","?)? "}" */
@@ -115,7 +133,7 @@ static bool scan_keywords(const call *c) {
         const char *keyword = fxp_scan_peek(c->sc) == '\'' ? fxp_scan_string(c->sc) : fxp_scan_name(c->sc);
         if (!keyword || !fxp_scan_expect(c->sc, ':')) return false;
         const fxp_param *param = by_keyword(c, keyword);
-        bool unquoted = takes_text(param) && sees_unquoted(c->sc);
+        bool unquoted = takes_text(param) ? sees_unquoted(c->sc) : sees_text_with_commas(c);
         if (!(unquoted ? fxp_scan_unquoted(c->args, keyword_text_end(c)) : scan_value_for(c, param)))
             return false;
         c->args->pending.items[c->args->pending.count - 1].keyword = keyword;
@@ -127,7 +145,7 @@ static bool scan_keywords(const call *c) {
 bool fxp_scan_node_args(fxp_graph_reader *r, const char *target) {
     fxp_scanner *sc = &r->sc;
     const fxp_op *op = fxp_find_op(sc->program, target);
-    call c = {sc, &r->args, op ? op->signature : NULL};
+    call c = {sc, &r->args, op ? op->signature : NULL, 0};
     bool any = fxp_scan_word(sc, "args");
     if (any && !(fxp_scan_expect(sc, '=') && scan_positionals(&c))) return false;
     if ((!any || fxp_scan_char(sc, ',')) && fxp_scan_word(sc, "kwargs")) {

@@ -121,8 +121,10 @@ static bool scan_function(fxp_graph_reader *r) {
                                   : fxp_scan_expect(sc, ':') && fxp_scan_expect_end(sc);
 }
 
+/* ep.module() flattens its inputs on its first line, or after a line of their types. */
 static void refuse_unlifted_module(fxp_scanner *sc) {
-    if (!fxp_span_find(sc->at, sc->end, "fx_pytree.tree_flatten_spec(")) return;
+    const fxp_line *last = sc->line + (sc->line + 1 < sc->stop);
+    if (!fxp_span_find(sc->at, last->end, "= fx_pytree.tree_flatten_spec(")) return;
     fxp_scan_fail(sc, "give print(ep), which has the weights as inputs",
                   "this is the text of ep.module(), and not of the exported program");
     fxp_unwind(sc->ctx, FXP_INVALID);
