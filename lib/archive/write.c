@@ -58,7 +58,7 @@ static void write_entries(fxp_program *program, const fxp_write_options *options
      */
     fxp_write_record(program, writer);
     fxp_finish_zip(writer);
-    advance(&copied, SIZE_MAX);
+    if (options->progress) advance(&copied, SIZE_MAX);
 }
 
 void fxp_write_archive(fxp_program *program, const fxp_write_options *options, const fxp_sink *sink) {
