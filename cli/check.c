@@ -70,7 +70,7 @@ static void check_inputs(check_run *run, size_t threads) {
 }
 
 static const check_format *find_format(const char *name) {
-    static const check_format *const others[] = {&json_format, &github_format};
+    static const check_format *const others[] = {&json_format, &sarif_format, &github_format};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(others[i]->name, name) == 0) return others[i];
     return &text_format;

@@ -67,14 +67,24 @@ exit_code exit_code_of(fxp_status status) {
     return status == FXP_OK ? EXIT_FINE : status == FXP_INVALID ? EXIT_FAULT : EXIT_TROUBLE;
 }
 
-exit_code conclude(fxp_program *program, const arguments *given, const char *path, fxp_status status) {
+static exit_code report_and_free(fxp_program *program, const char *path, fxp_status status,
+                                 fxp_severity least, bool color) {
     fflush(stdout); /* so that, on a terminal, diagnostics do not land inside the result */
     for (size_t i = 0; i < fxp_program_diagnostic_count(program); i++) {
         finding found = finding_of(fxp_program_diagnostic(program, i), path);
-        if (found.severity == FXP_ERROR || !has_option(given, OPTION_QUIET))
-            render_finding(stderr, &found, given->color);
+        if (found.severity >= least) render_finding(stderr, &found, color);
     }
     if (exit_code_of(status) == EXIT_TROUBLE) complain(stderr, "%s", fxp_program_failure(program));
     fxp_program_free(program);
     return exit_code_of(status);
+}
+
+exit_code conclude(fxp_program *program, const arguments *given, const char *path, fxp_status status) {
+    return report_and_free(program, path, status, has_option(given, OPTION_QUIET) ? FXP_ERROR : FXP_WARNING,
+                           given->color);
+}
+
+exit_code conclude_quietly(fxp_program *program, const arguments *given, const char *path,
+                           fxp_status status) {
+    return report_and_free(program, path, status, FXP_ERROR, given->color);
 }

@@ -30,6 +30,15 @@ exit_code refuse(const arguments *given, char *problem);
 exit_code exit_code_of(fxp_status status);
 /* Prints the diagnostics of the program read from `path`, and any failure; then frees it. */
 exit_code conclude(fxp_program *program, const arguments *given, const char *path, fxp_status status);
+/* The same without the warnings. */
+exit_code conclude_quietly(fxp_program *program, const arguments *given, const char *path, fxp_status status);
+
+/* Whether there is a graph to report on, even a faulty one, after a load that ended so. */
+static inline bool has_graph(const fxp_program *program, fxp_status loaded) {
+    return exit_code_of(loaded) != EXIT_TROUBLE && fxp_program_graph(program);
+}
+
+static inline fxp_status worse_status(fxp_status a, fxp_status b) { return a > b ? a : b; }
 
 static inline fxp_report_format report_format(const arguments *given) {
     return has_option(given, OPTION_JSON) ? FXP_REPORT_JSON : FXP_REPORT_TEXT;

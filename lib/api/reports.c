@@ -1,6 +1,9 @@
 /* The reports on a program. */
 #include "api/entry.h"
+#include "base/output.h"
+#include "report/picture.h"
 #include "report/report.h"
+#include "report/summary.h"
 #include "text/text_forms.h"
 
 typedef struct print_request {
@@ -32,4 +35,81 @@ static void shapes(fxp_program *program, void *request) {
 fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
                               fxp_report_format format, const fxp_sink *sink) {
     return fxp_enter(program, FXP_STAGE_SOUND, shapes, &(shapes_request){dims, count, format, sink});
+}
+
+typedef struct report_request {
+    fxp_report_format format;
+    const fxp_sink *sink;
+    const char *pattern;
+} report_request;
+
+static void list_ops(fxp_program *program, void *request) {
+    const report_request *wanted = request;
+    fxp_write_op_list(program, wanted->pattern, wanted->format, wanted->sink);
+}
+
+fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,
+                                const fxp_sink *sink) {
+    return fxp_enter(program, FXP_STAGE_NEW, list_ops, &(report_request){format, sink, pattern});
+}
+
+static void inspect(fxp_program *program, void *request) {
+    const report_request *wanted = request;
+    fxp_summary summary = fxp_summarize(program, fxp_stage_of(program) == FXP_STAGE_SOUND);
+    (wanted->format == FXP_REPORT_JSON ? fxp_write_summary_json : fxp_write_summary_text)(&summary,
+                                                                                          wanted->sink);
+}
+
+fxp_status fxp_program_inspect(fxp_program *program, fxp_report_format format, const fxp_sink *sink) {
+    return fxp_enter(program, FXP_STAGE_FAULTY, inspect, &(report_request){format, sink, NULL});
+}
+
+typedef struct diff_request {
+    const fxp_outline *before, *after;
+    fxp_report_format format;
+    const fxp_sink *sink;
+    size_t changes;
+} diff_request;
+
+static void outline(fxp_program *program, void *request) {
+    fxp_check_stored_weights(program);
+    *(const fxp_outline **)request = fxp_outline_program(program);
+}
+
+static void diff(fxp_program *program, void *request) {
+    diff_request *wanted = request;
+    wanted->changes =
+        fxp_write_diff(program->ctx, wanted->before, wanted->after, wanted->format, wanted->sink);
+}
+
+fxp_status fxp_program_diff(fxp_program *before, fxp_program *after, fxp_report_format format,
+                            const fxp_sink *sink, size_t *changes) {
+    diff_request request = {.format = format, .sink = sink};
+    fxp_status status = fxp_enter(before, FXP_STAGE_FAULTY, outline, (void *)&request.before);
+    if (status == FXP_OK) status = fxp_enter(after, FXP_STAGE_FAULTY, outline, (void *)&request.after);
+    if (status == FXP_OK) status = fxp_enter(after, FXP_STAGE_FAULTY, diff, &request);
+    *changes = request.changes;
+    return status;
+}
+
+typedef struct view_request {
+    fxp_view_format format;
+    const fxp_sink *sink;
+    const char *path; /* if there is no sink */
+} view_request;
+
+static void view(fxp_program *program, void *request) {
+    const view_request *wanted = request;
+    fxp_output *file = wanted->sink ? NULL : fxp_open_output(program->ctx, wanted->path);
+    fxp_sink sink = wanted->sink ? *wanted->sink : fxp_output_sink(file);
+    (wanted->format == FXP_VIEW_DOT ? fxp_write_dot : fxp_write_html)(program, &sink);
+    if (file) fxp_commit_output(file);
+}
+
+fxp_status fxp_program_view(fxp_program *program, fxp_view_format format, const fxp_sink *sink) {
+    return fxp_enter(program, FXP_STAGE_FAULTY, view, &(view_request){format, sink, NULL});
+}
+
+fxp_status fxp_program_view_file(fxp_program *program, fxp_view_format format, const char *path) {
+    return fxp_enter(program, FXP_STAGE_FAULTY, view, &(view_request){format, NULL, path});
 }

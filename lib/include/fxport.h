@@ -76,7 +76,7 @@ FXP_API void fxp_program_free(fxp_program *program);
 FXP_API fxp_status fxp_program_add_ops(fxp_program *program, const fxp_file *ops);
 /* Reads either text form or an archive, and verifies it. `spec` may be NULL. A program loads once. */
 FXP_API fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec);
-/* What the last FXP_IO_ERROR, FXP_NO_MEMORY or FXP_MISUSE was about. */
+/* What the last FXP_IO_ERROR, FXP_NO_MEMORY or FXP_MISUSE was about; empty if there was none. */
 FXP_API const char *fxp_program_failure(const fxp_program *program);
 
 /* Further checks. A target is "torch", "fxport" or a release such as "torch-2.6". */
@@ -115,6 +115,7 @@ FXP_API fxp_status fxp_program_export_file(fxp_program *program, const char *tar
 
 typedef enum fxp_print_style { FXP_PRINT_NODE = 0, FXP_PRINT_PYTHON = 1 } fxp_print_style;
 typedef enum fxp_report_format { FXP_REPORT_TEXT = 0, FXP_REPORT_JSON = 1 } fxp_report_format;
+typedef enum fxp_view_format { FXP_VIEW_HTML = 0, FXP_VIEW_DOT = 1 } fxp_view_format;
 
 typedef struct fxp_dim_size {
     const char *name;
@@ -125,6 +126,19 @@ FXP_API fxp_status fxp_program_print(fxp_program *program, fxp_print_style style
 /* Each value's type with `count` dims fixed; FXP_INVALID where those sizes break a range or a guard. */
 FXP_API fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
                                       fxp_report_format format, const fxp_sink *sink);
+/* The operators whose names hold `pattern`, or match it if it is a glob. It needs no loaded graph. */
+FXP_API fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,
+                                        const fxp_sink *sink);
+
+/* These work on a faulty graph too. */
+
+FXP_API fxp_status fxp_program_inspect(fxp_program *program, fxp_report_format format, const fxp_sink *sink);
+/* Sets `*changes` to their number. A failure or diagnostic is found on the program that it concerns. */
+FXP_API fxp_status fxp_program_diff(fxp_program *before, fxp_program *after, fxp_report_format format,
+                                    const fxp_sink *sink, size_t *changes);
+/* The picture marks the diagnostics that the program has so far. */
+FXP_API fxp_status fxp_program_view(fxp_program *program, fxp_view_format format, const fxp_sink *sink);
+FXP_API fxp_status fxp_program_view_file(fxp_program *program, fxp_view_format format, const char *path);
 
 /* Diagnostics. They add up from call to call, and are kept in the order of their places. Wherever an index
  * is past the end, the result is NULL. */
@@ -210,6 +224,11 @@ FXP_API const fxp_type *fxp_type_get_item(const fxp_type *type, size_t index);
 FXP_API const char *fxp_program_arg_text(fxp_program *program, const fxp_arg *arg);
 FXP_API const char *fxp_program_type_text(fxp_program *program, const fxp_type *type);
 FXP_API const char *fxp_program_size_text(fxp_program *program, const fxp_type *type, size_t axis);
+
+/* Whether the node is a parameter, buffer or constant tensor whose values the program has. */
+FXP_API bool fxp_node_has_values(const fxp_node *node);
+/* Streams those values, little-endian and in row-major order, and compares their checksum at the end. */
+FXP_API fxp_status fxp_program_read_values(fxp_program *program, const fxp_node *node, const fxp_sink *sink);
 
 #ifdef __cplusplus
 }

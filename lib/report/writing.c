@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "text/text_forms.h"
+#include "verify/verify.h"
+
 enum { LARGE_BUFFER = 48 << 10 };
 
 static bool has_control_character(const char *text) {
@@ -23,6 +26,26 @@ void fxp_put_column(fxp_buffer *out, const char *text, size_t width) {
     size_t end = out->length + width;
     fxp_put_harmless(out, text);
     while (out->length < end) fxp_put_char(out, ' ');
+}
+
+void fxp_put_call_arguments(fxp_buffer *out, const fxp_node *node) {
+    fxp_put_char(out, '(');
+    for (uint32_t i = 0; i < node->arg_count; i++) {
+        if (i) fxp_put(out, ", ");
+        if (node->args[i].keyword) fxp_putf(out, "%s=", node->args[i].keyword);
+        fxp_put_arg(out, &node->args[i]);
+    }
+    fxp_put_char(out, ')');
+}
+
+const char *fxp_range_words(fxp_context *ctx, fxp_range range) {
+    return fxp_allowed_text(ctx, (fxp_allowed){.range = range, .step = 1, .exact = true});
+}
+
+void fxp_put_json_member(fxp_buffer *out, const char *key, const char *text) {
+    if (!text) return;
+    fxp_putf(out, ", \"%s\": ", key);
+    fxp_put_quoted(out, text);
 }
 
 void fxp_put_json_text(fxp_buffer *out, const char *text) {

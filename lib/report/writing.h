@@ -2,12 +2,19 @@
 #ifndef FXP_REPORT_WRITING_H
 #define FXP_REPORT_WRITING_H
 
-#include "graph/type.h"
+#include "graph/program.h"
 
 /* Text from a file, made safe for a terminal: as it is if that is harmless, else quoted with escapes. */
 void fxp_put_harmless(fxp_buffer *out, const char *text);
 /* The same, followed by spaces up to `width` bytes. */
 void fxp_put_column(fxp_buffer *out, const char *text, size_t width);
+/* "(%x, 1, dim=0)" */
+void fxp_put_call_arguments(fxp_buffer *out, const fxp_node *node);
+/* "at least 2", "from 1 to 4" */
+const char *fxp_range_words(fxp_context *ctx, fxp_range range);
+
+/* A comma and a member of an object; nothing if the text is NULL. */
+void fxp_put_json_member(fxp_buffer *out, const char *key, const char *text);
 /* A JSON string, or null. */
 void fxp_put_json_text(fxp_buffer *out, const char *text);
 /* The members of a JSON object for a type: "dtype" and "shape", "sym", "items" or "kind". */

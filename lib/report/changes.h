@@ -1,0 +1,21 @@
+/* What differs between two programs. */
+#ifndef FXP_REPORT_CHANGES_H
+#define FXP_REPORT_CHANGES_H
+
+#include "report/outline.h"
+
+typedef struct fxp_change {
+    const char *subject;             /* "node", "input", "weight", "output", "dim" or "guard" */
+    const fxp_graph *graph;          /* NULL for a dim or a guard */
+    const char *old_name, *new_name; /* one is NULL for what was added or removed */
+    const char *op;                  /* of a node that keeps its operator; else NULL */
+    const char *aspect;              /* what changed: a parameter's name, "type", "range"; else NULL */
+    const char *old_text, *new_text; /* may be NULL */
+} fxp_change;
+
+typedef FXP_VEC(fxp_change) fxp_changes;
+
+/* None exactly when the digests are equal. What merely follows from another change is left out. */
+fxp_changes fxp_find_changes(fxp_context *ctx, const fxp_outline *before, const fxp_outline *after);
+
+#endif
