@@ -12,9 +12,9 @@ setup:
 dependencies:
 	@CC='$(CC)' PROTOC_C='$(PROTOC_C)' sh make/packages.sh check $(if $(filter %test %tests,$(MAKECMDGOALS)),tests)
 
-# Everything that is compiled or generated waits for this folder, whose recipe has nothing else to do.
-$(BUILD)/ready: | dependencies
-	@mkdir -p $@
+# Every object waits for the generated headers, and so for this.
+GENERATED_HEADERS += dependencies
+$(PROTO).c $(PROTO).h: | dependencies
 
 DEMO := testdata/examples/negative_slice.fx
 

@@ -1,0 +1,7 @@
+- id: fxport
+  name: fxport check
+  description: Verify exported PyTorch graphs. Needs fxport on the PATH.
+  entry: fxport check
+  language: system
+  files: \.(pt2|fx)$
+  require_serial: true # fxport checks its inputs in parallel itself
