@@ -24,7 +24,7 @@ graph():
     %pile : f32[2, n] = call_function[target=aten.vstack](args = ([%v, %v],))
     %deep : f32[n, 4, 2] = call_function[target=aten.dstack](args = ([%x, %x],))
     %table : f32[n, 5] = call_function[target=aten.column_stack](args = ([%v, %x],))
-    %blocks : f64[n + 2, m + 5] = call_function[target=aten.block_diag](args = ([%x, %w, %s],))
+    %blocks : f32[n + 2, m + 5] = call_function[target=aten.block_diag](args = ([%x, %w, %s],))
     %grids = call_function[target=aten.meshgrid.indexing](args = ([%v, %w],), kwargs = {indexing: 'xy'})
     %grid : f32[m, n] = call_function[target=operator.getitem](args = (%grids, 0))
     %product : f32[n*m, 2] = call_function[target=aten.cartesian_prod](args = ([%v, %w],))
