@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verify/verifier.h"
+
 /* Strides and offsets that grow past this are forgotten, so that a chain of views costs linear time. */
 enum { HEAVIEST_STRIDE = 200 };
 
@@ -203,14 +205,26 @@ static const char *strides_text(fxp_call *c, const fxp_type *tensor) {
     return fxp_buffer_text(&out);
 }
 
+/* Whether the condition can hold only where a dim is 0 or 1, and no example says that one is. */
+static bool fails_at_ordinary_sizes(fxp_call *c, const fxp_expr *condition) {
+    const fxp_expr *fails = fxp_not(c->sym, condition);
+    if (fxp_holds(c, fails)) return true;
+    fxp_facts *ordinary = fxp_facts_without_edges(c->verifier, condition);
+    return ordinary && fxp_proves(ordinary, fails) &&
+           fxp_at_examples(c->verifier, condition, false) != c->sym->yes;
+}
+
 fxp_type *fxp_view_layout(fxp_call *c, fxp_type *result, const fxp_type *source) {
     if (try_view(c, result, source)) return result;
     const fxp_expr *valid = view_condition(c, result, source);
     if (fxp_is_invalid(valid)) return result;
-    c->help = "use aten.reshape.default, which copies where a view is impossible";
-    FXP_REQUIRE(c, valid, "%s with strides [%s] must be viewable as %s without a copy",
-                FXP_SHOW_TYPE(c, source), strides_text(c, source), FXP_SHOW_TYPE(c, result));
-    c->help = NULL;
+    if (fails_at_ordinary_sizes(c, valid)) {
+        c->help = "use aten.reshape.default, which copies where a view is impossible";
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "%s with strides [%s] cannot be viewed as %s",
+                 FXP_SHOW_TYPE(c, source), strides_text(c, source), FXP_SHOW_TYPE(c, result));
+    }
+    FXP_REQUIRE(c, valid, "the strides [%s] of %s must allow a view as %s, though reshape would copy",
+                strides_text(c, source), FXP_SHOW_TYPE(c, source), FXP_SHOW_TYPE(c, result));
     return result;
 }
 

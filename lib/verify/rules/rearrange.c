@@ -121,7 +121,7 @@ static const fxp_type *sum_to_size(fxp_call *c) {
     fxp_require_expandable(c, result, self);
     if (fxp_category_of(self->dtype) > FXP_CATEGORY_INT || self->dtype == FXP_I64) return result;
     /* Integers widen only if something is summed. */
-    const fxp_expr *sums = fxp_bool(c->sym, result->rank < self->rank);
+    const fxp_expr *sums = fxp_bool(c->sym, result->rank < self->rank || result->rank == 0);
     for (int axis = 0; axis < result->rank && result->rank == self->rank; axis++)
         sums = fxp_or(c->sym, sums, fxp_ne(c->sym, result->sizes[axis], self->sizes[axis]));
     if (fxp_decide(c, sums, "whether any axis is summed")) result->dtype = FXP_I64;

@@ -163,16 +163,19 @@ class Trial:
         return next((excuse for excuse, pattern in BEYOND_TYPES.items() if pattern.search(error)), None)
 
     def check_accepted(self, point: Point, run: Run, said: dict[str, Any]) -> None:
-        if wrong := self.first_mismatch(said, run, {}):
-            raise Disagreement("wrong type", wrong, f"at {point}: {said[wrong.name]}, not {describe(run.values[wrong.name])}")
+        guards_data = any(d["code"] == "data-dependent" for d in self.diagnostics)
+        if guards_data and (run.failed_at or self.first_mismatch(said, run, {})):
+            self.counts["sizes accepted with a run-time guard on data, which the data breaks"] += 1
+            return
         if run.failed_at:
             excuse = self.excuse_for(run.failed_at, run.error)
             if not excuse:
                 raise Disagreement("wrongly accepted", run.failed_at, f"at {point}: {run.error}")
             self.counts[f"sizes accepted where PyTorch fails on {excuse}"] += 1
             return
+        if wrong := self.first_mismatch(said, run, {}):
+            raise Disagreement("wrong type", wrong, f"at {point}: {said[wrong.name]}, not {describe(run.values[wrong.name])}")
         wrong = self.first_mismatch(self.symbolic, run, point)
-        # A minimum of 2 on an auto dim is an assumption, but no size below a minimum is tried.
         if wrong and not any(d["code"] == "edge-size" for d in self.diagnostics):
             real = describe(run.values[wrong.name])
             raise Disagreement("wrong symbolic type", wrong, f"at {point}: {self.symbolic[wrong.name]}, not {real}")
