@@ -151,6 +151,12 @@ static void check_output(fxp_verifier *v, const fxp_map *weights, const fxp_outp
         check_write_back, NULL);
 }
 
+static bool are_alike(fxp_context *ctx, const fxp_node *a, const fxp_node *b) {
+    if (!a->annotation || !b->annotation) return true;
+    return a->input->kind == b->input->kind &&
+           strcmp(fxp_type_text(ctx, a->annotation), fxp_type_text(ctx, b->annotation)) == 0;
+}
+
 static fxp_map weights_by_target(fxp_verifier *v) {
     const fxp_graph *graph = v->program->graph;
     fxp_map weights = {0};
@@ -158,10 +164,10 @@ static fxp_map weights_by_target(fxp_verifier *v) {
         const fxp_node *node = graph->placeholders.items[i];
         if (!node->input->target || node->input->kind == FXP_INPUT_USER) continue;
         const fxp_node *earlier = fxp_map_get(&weights, node->input->target);
-        if (earlier && earlier->name != node->name &&
-            (earlier->input->kind != FXP_INPUT_CONSTANT || node->input->kind != FXP_INPUT_CONSTANT))
+        /* PyTorch 2.6 gives tied weights one target, so that alone is no fault. */
+        if (earlier && earlier->name != node->name && !are_alike(v->ctx, earlier, node))
             fxp_error(v->ctx, FXP_DUPLICATE_NAME, node->input->place,
-                      "'%s' and '%s' both have the target '%s'", earlier->name, node->name,
+                      "'%s' and '%s' differ, but both have the target '%s'", earlier->name, node->name,
                       node->input->target);
         fxp_map_set(v->ctx, &weights, node->input->target, node);
     }

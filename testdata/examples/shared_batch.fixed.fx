@@ -1,0 +1,19 @@
+---
+dims:
+  batch: {min: 1}
+inputs:
+  w: {type: "f32[16, 3, 3, 3]", kind: parameter, target: conv.weight}
+  image: f32[batch, 3, 64, 64]
+  shift: f32[batch, 16, 64, 64]
+---
+graph():
+    %w = placeholder[target=w]
+    %image = placeholder[target=image]
+    %shift = placeholder[target=shift]
+    %features = call_function[target=aten.conv2d](args = (%image, %w, None, [1, 1], [1, 1]))
+    %shifted = call_function[target=aten.add.Tensor](args = (%features, %shift))
+    return (shifted,)
+# One dim for both inputs.
+# flags: --dynamic shifted:0
+# quiet
+# at batch=17: shifted f32[17, 16, 64, 64]
