@@ -112,7 +112,8 @@ static void add_to_plan(fxp_context *ctx, fxp_weight_plan *plan, fxp_weight weig
 
 static fxp_weight weight_of(fxp_program *program, const fxp_node *node) {
     const fxp_input_spec *input = node->input;
-    fxp_weight weight = input->weight ? *input->weight : stand_in(program, node->annotation);
+    bool described = input->weight && (input->weight->storage || !input->weight->pickled);
+    fxp_weight weight = described ? *input->weight : stand_in(program, node->annotation);
     weight.name = input->target;
     weight.is_parameter = input->kind == FXP_INPUT_PARAMETER;
     weight.is_constant = fxp_is_kept_as_constant(input);

@@ -22,6 +22,7 @@ typedef struct fxp_loader {
     const fxp_archive *archive;
     const Fxport__Program *record;
     fxp_table strings, exprs, types;
+    fxp_map operators; /* each target as written -> its canonical name */
     /* A row can be referred to many times, so a short record can stand for more than anyone could print. */
     uint64_t expanded;
 
@@ -39,9 +40,7 @@ void fxp_load_tables(fxp_loader *loader);
 const void *fxp_required_row(fxp_loader *loader, const fxp_table *table, int64_t reference);
 /* The same, but 0 gives NULL. */
 const void *fxp_optional_row(fxp_loader *loader, const fxp_table *table, int64_t reference);
-/* A string that printed text can hold as the name of a value, dim, keyword or subgraph. */
-const char *fxp_required_name(fxp_loader *loader, int64_t reference);
-const char *fxp_required_device(fxp_loader *loader, int64_t reference);
+const fxp_expr *fxp_required_symbol(fxp_loader *loader, int64_t name);
 
 void fxp_load_graphs(fxp_loader *loader);
 /* These take the next rows of their tables. Arguments may refer to the nodes that `graph`, if any, has so

@@ -1,5 +1,6 @@
 /* Loads the graphs of a record, with their nodes, arguments and notes. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "archive/record/loader.h"
 #include "base/limits.h"
@@ -32,6 +33,14 @@ static fxp_node *earlier_node(fxp_loader *l, const fxp_graph *graph, int64_t bac
     return graph->nodes.items[count - (size_t)back];
 }
 
+/* Under another spelling, a known operator would pass for a custom one and have its type trusted. */
+static const char *operator_at(fxp_loader *l, int64_t reference) {
+    const char *written = fxp_required_row(l, &l->strings, reference);
+    fxp_map_slot *slot = fxp_map_insert(l->ctx, &l->operators, written);
+    if (!slot->constant) slot->constant = fxp_canonical_target(l->program, written, strlen(written));
+    return slot->constant;
+}
+
 static void load_value(fxp_loader *l, const fxp_graph *graph, fxp_arg *arg, int64_t value, int depth) {
     switch (arg->kind) {
     case FXP_ARG_NONE: break;
@@ -43,11 +52,11 @@ static void load_value(fxp_loader *l, const fxp_graph *graph, fxp_arg *arg, int6
         arg->real = next_real(l);
         if (arg->kind == FXP_ARG_COMPLEX) arg->imaginary = next_real(l);
         break;
+    case FXP_ARG_OPERATOR: arg->text = operator_at(l, value); break;
     case FXP_ARG_STRING:
-    case FXP_ARG_OPERATOR: arg->text = fxp_required_row(l, &l->strings, value); break;
-    case FXP_ARG_DEVICE: arg->text = fxp_required_device(l, value); break;
+    case FXP_ARG_DEVICE:
     case FXP_ARG_LAYOUT:
-    case FXP_ARG_MEMORY_FORMAT: arg->text = fxp_required_name(l, value); break;
+    case FXP_ARG_MEMORY_FORMAT: arg->text = fxp_required_row(l, &l->strings, value); break;
     case FXP_ARG_DTYPE:
         arg->dtype = fxp_from_wire(l->archive, FXP_WIRE_DTYPE, value);
         if (!arg->dtype) fxp_bad_record(l, "a dtype argument names no dtype");
@@ -72,7 +81,7 @@ fxp_arg *fxp_load_args(fxp_loader *l, const fxp_graph *graph, uint64_t count, in
     for (size_t i = 0; i < count; i++) {
         size_t at = l->next_arg++;
         args[i].kind = fxp_from_wire(l->archive, FXP_WIRE_ARG_KIND, table->kinds[at]);
-        if (table->keywords[at]) args[i].keyword = fxp_required_name(l, table->keywords[at]);
+        args[i].keyword = fxp_optional_row(l, &l->strings, table->keywords[at]);
         if (args[i].keyword ? depth > 0 : i > 0 && args[i - 1].keyword)
             fxp_bad_record(l, "a keyword is on a list's item, or before a positional argument");
         load_value(l, graph, &args[i], table->values[at], depth);
@@ -88,7 +97,8 @@ static void load_node(fxp_loader *l, fxp_graph *graph, bool is_last) {
     if ((kind == FXP_OUTPUT) != is_last) fxp_bad_record(l, "a graph has one output, which is its last node");
     if (arg_count && kind != FXP_CALL && kind != FXP_OUTPUT)
         fxp_bad_record(l, "such a node takes no arguments");
-    const char *name = is_last ? fxp_name(l->ctx, "output") : fxp_required_name(l, table->names[at]);
+    const char *name =
+        is_last ? fxp_name(l->ctx, "output") : fxp_required_row(l, &l->strings, table->names[at]);
     /* What is returned has no keywords, like the items of a list. */
     fxp_arg *args = fxp_load_args(l, graph, arg_count, is_last);
 
@@ -98,9 +108,9 @@ static void load_node(fxp_loader *l, fxp_graph *graph, bool is_last) {
     node->arg_count = arg_count;
     node->notes = fxp_load_notes(l, table->note_counts[at]);
     if (!is_last) node->annotation = fxp_optional_row(l, &l->types, table->types[at]);
-    if (kind == FXP_CALL || kind == FXP_GET_ATTR)
-        node->target = fxp_required_row(l, &l->strings, table->targets[at]);
+    if (kind == FXP_CALL) node->target = operator_at(l, table->targets[at]);
     if (kind != FXP_GET_ATTR) return;
+    node->target = fxp_required_row(l, &l->strings, table->targets[at]);
     node->subgraph = fxp_map_get(&graph->subgraphs_by_name, node->target);
     if (!node->subgraph) fxp_bad_record(l, "it gets an attribute that is no subgraph of its graph");
 }
@@ -113,7 +123,7 @@ static fxp_graph **declare_graphs(fxp_loader *l) {
         if (row->parent > l->row || (l->row && !row->parent))
             fxp_bad_record(l, "its parent is no earlier graph");
         graphs[l->row] = l->row ? fxp_add_subgraph(l->program, graphs[row->parent - 1],
-                                                   fxp_required_name(l, row->name), FXP_NOWHERE)
+                                                   fxp_required_row(l, &l->strings, row->name), FXP_NOWHERE)
                                 : l->program->graph;
     }
     return graphs;

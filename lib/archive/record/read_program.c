@@ -3,6 +3,7 @@
 
 #include "archive/record/loader.h"
 #include "base/limits.h"
+#include "text/type_syntax.h"
 
 static void accept_version(fxp_loader *l, fxp_archive *archive, uint32_t major, uint32_t minor) {
     archive->format_major = major;
@@ -76,7 +77,7 @@ static void load_signature(fxp_loader *l) {
 }
 
 static void load_dim(fxp_loader *l, const Fxport__Dim *row) {
-    fxp_dim *dim = fxp_declare_dim(l->program, fxp_required_name(l, row->name), FXP_NOWHERE);
+    fxp_dim *dim = fxp_declare_dim(l->program, fxp_required_symbol(l, row->name)->name, FXP_NOWHERE);
     if (l->program->dims.count != l->row + 1) fxp_bad_record(l, "'%s' is listed twice", dim->symbol->name);
     if (row->min > row->max) fxp_bad_record(l, "the range of '%s' is empty", dim->symbol->name);
     dim->kind = fxp_from_wire(l->archive, FXP_WIRE_DIM_KIND, row->kind);
@@ -85,12 +86,35 @@ static void load_dim(fxp_loader *l, const Fxport__Dim *row) {
     dim->example = row->example;
 }
 
+static void require_declared(fxp_loader *l, fxp_exprs *symbols, bool may_be_data) {
+    for (size_t i = 0; i < symbols->count; i++) {
+        const fxp_expr *symbol = symbols->items[i];
+        if (!fxp_find_dim(l->program, symbol) && !(may_be_data && fxp_is_data_name(symbol->name)))
+            fxp_bad_record(l, "the dim '%s' is not listed", symbol->name);
+    }
+    symbols->count = 0;
+}
+
+static void check_dims_listed(fxp_loader *l) {
+    const fxp_program *program = l->program;
+    fxp_exprs symbols = {0};
+    l->part = "input";
+    for (l->row = 0; l->row < program->graph->placeholders.count; l->row++) {
+        fxp_collect_stated_symbols(l->ctx, program->graph->placeholders.items[l->row]->annotation, &symbols);
+        require_declared(l, &symbols, false);
+    }
+    l->part = "guard";
+    for (l->row = 0; l->row < program->guards.count; l->row++) {
+        const fxp_expr *condition = program->guards.items[l->row].condition;
+        if (condition) fxp_collect_symbols(l->ctx, condition, &symbols);
+        require_declared(l, &symbols, true);
+    }
+}
+
 static void load_guard(fxp_loader *l, const Fxport__Guard *row) {
     fxp_guard guard = {.kind = fxp_from_wire(l->archive, FXP_WIRE_GUARD_KIND, row->kind)};
-    if (guard.kind == FXP_GUARD_TRACED && !row->condition)
-        guard.code = fxp_required_row(l, &l->strings, row->code);
-    else
-        guard.condition = fxp_required_row(l, &l->exprs, row->condition);
+    if (guard.kind == FXP_GUARD_TRACED) guard.code = fxp_optional_row(l, &l->strings, row->code);
+    if (row->condition || !guard.code) guard.condition = fxp_required_row(l, &l->exprs, row->condition);
     if (guard.condition && guard.condition->sort != FXP_SORT_BOOL) fxp_bad_record(l, "it is not a condition");
     if (row->node > l->next_node)
         fxp_bad_record(l, "it refers to node %" PRIu32 " of %zu", row->node, l->next_node);
@@ -114,6 +138,7 @@ void fxp_read_record(fxp_program *program, fxp_archive *archive) {
     for (l->row = 0; l->row < record->n_dims; l->row++) load_dim(l, record->dims[l->row]);
     l->part = "guard";
     for (l->row = 0; l->row < record->n_guards; l->row++) load_guard(l, record->guards[l->row]);
+    check_dims_listed(l);
 
     l->part = NULL;
     if (l->next_node != record->nodes->n_kinds || l->next_arg != record->arguments->n_kinds ||

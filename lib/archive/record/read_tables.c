@@ -5,6 +5,7 @@
 
 #include "archive/record/loader.h"
 #include "base/limits.h"
+#include "text/size_syntax.h"
 
 /* Rebuilding an honest expression makes a few others on the way; multiplying out a crafted one makes many. */
 enum { SPARE_EXPRESSIONS = 1 << 14, EXPRESSIONS_PER_OPERAND = 16, COST_OF_OPERATOR = 4 };
@@ -42,35 +43,12 @@ const void *fxp_optional_row(fxp_loader *l, const fxp_table *table, int64_t refe
     return reference ? fxp_required_row(l, table, reference) : NULL;
 }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (unsigned char)c >= 0x80;
-}
-
-static const char *skip_word(const char *at) {
-    while (is_letter(*at) || is_digit(*at)) at++;
-    return at;
-}
-
-static _Noreturn void not_a(fxp_loader *l, const char *text, const char *what) {
-    fxp_buffer quoted = {.ctx = l->ctx};
-    fxp_put_quoted(&quoted, text);
-    fxp_bad_record(l, "%s is not %s", quoted.bytes, what);
-}
-
-const char *fxp_required_name(fxp_loader *l, int64_t reference) {
+const fxp_expr *fxp_required_symbol(fxp_loader *l, int64_t reference) {
     const char *name = fxp_required_row(l, &l->strings, reference);
-    if (!is_letter(*name) || *skip_word(name)) not_a(l, name, "a name");
-    return name;
-}
-
-/* device = word (":" digit+)? */
-const char *fxp_required_device(fxp_loader *l, int64_t reference) {
-    const char *device = fxp_required_row(l, &l->strings, reference), *at = skip_word(device);
-    if (at[0] == ':' && is_digit(at[1])) at += 1 + strspn(at + 1, "0123456789");
-    if (!is_letter(*device) || *at) not_a(l, device, "a device");
-    return device;
+    if (fxp_is_symbol_name(name)) return fxp_symbol(l->program->sym, name);
+    fxp_buffer quoted = {.ctx = l->ctx};
+    fxp_put_quoted(&quoted, name);
+    fxp_bad_record(l, "%s cannot be the name of a dim", quoted.bytes);
 }
 
 static fxp_table new_table(fxp_loader *l, const char *what, size_t capacity) {
@@ -116,7 +94,7 @@ static const fxp_expr *build_expr(fxp_loader *l, const Fxport__Expression *row) 
     case FXP_EXPR_INT: return fxp_int(s, row->integer);
     case FXP_EXPR_BOOL: return fxp_bool(s, row->integer != 0);
     case FXP_EXPR_FLOAT: memcpy(&real, &row->real_bits, sizeof real); return fxp_float(s, real);
-    case FXP_EXPR_SYMBOL: return fxp_symbol(s, fxp_required_name(l, row->name));
+    case FXP_EXPR_SYMBOL: return fxp_required_symbol(l, row->name);
     case FXP_EXPR_SUM:
         if (row->n_coefficients != row->n_operands) return s->invalid;
         return fxp_add_int(s, sum_of(s, operands, row->coefficients, row->n_operands), row->integer);
@@ -167,7 +145,7 @@ static const fxp_type *build_tensor(fxp_loader *l, const Fxport__Type *row) {
     if (row->n_strides) type->strides = FXP_NEW_ARRAY(l->ctx, const fxp_expr *, row->n_strides);
     for (size_t i = 0; i < row->n_strides; i++) type->strides[i] = integer_at(l, row->strides[i]);
     if (row->storage_offset) type->storage_offset = integer_at(l, row->storage_offset);
-    if (row->device) type->device = fxp_required_device(l, row->device);
+    type->device = fxp_optional_row(l, &l->strings, row->device);
     type->contiguous = row->contiguous;
     type->requires_grad = row->requires_grad;
     return type;

@@ -93,6 +93,9 @@ static fxp_weight *load_weight(list_reader *r, const Fxport__Weight *row) {
         .device = row->device.len ? text_of(r, row->device) : NULL,
         .storage = row->storage ? find_storage(r, row->storage - 1) : NULL,
     };
+    if (weight->pickled && weight->storage)
+        fxp_note_unsafe(r->archive, weight->storage->entry->name,
+                        "holds a weight as a pickle, which PyTorch's loader would run");
     return weight;
 }
 

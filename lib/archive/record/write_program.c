@@ -220,7 +220,7 @@ static void add_guards(writer *w, const fxp_guard *guards, size_t count) {
         Fxport__Guard *row = fxp_new_message(w->ctx, &fxport__guard__descriptor);
         row->kind = fxp_to_wire(FXP_WIRE_GUARD_KIND, guards[i].kind);
         row->condition = expr_row(w, guards[i].condition);
-        row->code = guards[i].condition ? 0 : string_row(w, guards[i].code);
+        row->code = string_row(w, guards[i].code);
         row->node = guards[i].node ? w->node_rows[guards[i].node->id] : 0;
         APPEND(w, w->record, guards, row);
     }
