@@ -123,7 +123,8 @@ fxp_arg fxp_spread(fxp_scope *scope, fxp_step *step) {
 }
 
 static fxp_arg lower_reference(fxp_scope *scope, const fxp_node *node) {
-    fxp_arg stand_in = scope->all->stand_ins[node->id];
+    fxp_arg stand_in =
+        node->kind == FXP_GET_ATTR ? fxp_lower_get_attr(scope, node) : scope->all->stand_ins[node->id];
     if (stand_in.kind != FXP_ARG_NODE) return stand_in;
     fxp_step *step = fxp_step_of(&stand_in);
     if (step->facts && step->facts->unwritten)

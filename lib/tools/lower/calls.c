@@ -63,6 +63,7 @@ bool fxp_writes_operand(const fxp_op *op) {
 bool fxp_need_operator(fxp_scope *scope, const fxp_node *node) {
     const fxp_op *op = node->op;
     if (!op || fxp_size_op_of(scope, op) || strcmp(op->name, "operator.getitem") == 0) return true;
+    if (fxp_is_inlined(scope, node)) return true;
     if (!fxp_need(scope, info_of(scope, op)->callable, "%s", op->name)) return false;
     if (scope->all->oldest > FXP_TORCH_2_4 || !fxp_writes_operand(op) || fxp_functional_twin(scope, op))
         return true;

@@ -102,12 +102,13 @@ static bool loader_keeps(const fxp_scope *scope, const fxp_node *node) {
 }
 
 const char *fxp_value_name(fxp_scope *scope, const fxp_node *node) {
-    return loader_keeps(scope, node) ? node->name : fxp_fresh_name(scope, node->name);
+    return !scope->inlining && loader_keeps(scope, node) ? node->name : fxp_fresh_name(scope, node->name);
 }
 
 const char *fxp_subgraph_name(fxp_scope *scope, const char *name) {
     /* No attribute that a module has of its own ends in a digit. */
-    if (!is_identifier(name) || !strchr(DIGITS, name[strlen(name) - 1])) name = fxp_fresh_name(scope, name);
+    if (scope->inlining || !is_identifier(name) || !strchr(DIGITS, name[strlen(name) - 1]))
+        name = fxp_fresh_name(scope, name);
     fxp_leave_name_to_loader(scope, name);
     return name;
 }

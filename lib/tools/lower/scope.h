@@ -84,6 +84,7 @@ typedef struct fxp_lowering {
     fxp_map graphs;      /* fxp_graph -> its get_attr's step */
     fxp_map builtins;
     const fxp_op *size_ops[FXP_SIZE_OP_COUNT];
+    bool met_attention;
     bool dtype_reported[FXP_DTYPE_COUNT], size_reported;
 } fxp_lowering;
 
@@ -96,6 +97,8 @@ struct fxp_scope {
     fxp_lowered_graph *out;
     const fxp_node *at;      /* the node in hand, where faults are reported */
     const fxp_node *refused; /* the last one that had a fault */
+
+    int inlining; /* how deep in blocks whose nodes join this graph */
 
     fxp_map counters, loader_stems;
     fxp_map described; /* unchecked call -> the tuple that its getitems describe */
@@ -120,6 +123,8 @@ static inline bool fxp_target_has(const fxp_scope *scope, unsigned releases) {
 
 /* walk.c and signature.c */
 const fxp_type *fxp_type_to_record(fxp_scope *scope, const fxp_node *node);
+void fxp_lower_nodes(fxp_scope *scope, const fxp_graph *graph);
+fxp_arg fxp_lower_get_attr(fxp_scope *scope, const fxp_node *node);
 void fxp_lower_inputs(fxp_scope *scope);
 void fxp_lower_outputs(fxp_scope *scope);
 
@@ -205,6 +210,11 @@ void fxp_wake_duties(fxp_scope *scope, const fxp_expr *symbol);
 void fxp_assert_ready(fxp_scope *scope);
 /* Hands what is left to the outer graph; at the top, that is a fault. */
 void fxp_close_duties(fxp_scope *scope);
+
+/* old_releases.c */
+bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node);
+fxp_arg fxp_inline_block(fxp_scope *scope, const fxp_node *node);
+void fxp_loosen_view(fxp_scope *scope, fxp_step *call, const fxp_node *node);
 
 /* in_place.c, for a release that loads only functional graphs */
 const fxp_op *fxp_functional_twin(fxp_scope *scope, const fxp_op *op);

@@ -65,10 +65,10 @@ static void finish_unused_results(fxp_scope *scope, const fxp_step *call, const 
 }
 
 /* Only their getitems describe the results of an unchecked operator. */
-static void describe_opaque_results(fxp_scope *scope) {
+static void describe_opaque_results(fxp_scope *scope, const fxp_graph *graph) {
     fxp_context *ctx = scope->all->ctx;
-    for (size_t i = scope->graph->nodes.count; i-- > 0;) {
-        const fxp_node *node = scope->graph->nodes.items[i];
+    for (size_t i = graph->nodes.count; i-- > 0;) {
+        const fxp_node *node = graph->nodes.items[i];
         if (node->arg_count != 2 || node->args[0].kind != FXP_ARG_NODE || node->args[1].kind != FXP_ARG_INT)
             continue;
         const fxp_node *call = node->args[0].node;
@@ -105,6 +105,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     if (is_getitem(node) && node->arg_count == 2) return lower_getitem(scope, node);
     fxp_size_op size_op = fxp_size_op_of(scope, node->op);
     if (size_op) return lower_size_call(scope, node, size_op);
+    if (fxp_is_inlined(scope, node)) return fxp_inline_block(scope, node);
     const fxp_type *type = node->type->kind == FXP_TYPE_OPAQUE ? fxp_map_get(&scope->described, node) : NULL;
     if (!type) type = node->type;
     bool writes = fxp_writes_operand(node->op), rewritten = all->oldest == FXP_TORCH_2_4;
@@ -112,19 +113,26 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     bool fits = fxp_need_operator(scope, node);
     fxp_step *step = writes && rewritten && fits ? fxp_lower_in_place(scope, node, type)
                                                  : fxp_lower_call(scope, node, node->op, type);
+    if (rewritten) fxp_loosen_view(scope, step, node);
     if (rewritten && !writes) fxp_track_aliases(scope, step);
     if (strcmp(node->target, "aten._assert_scalar.default") == 0) fxp_note_assertion(scope, step);
     if (type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_SYM)
         finish_value(scope, step, node);
     else
-        step->node.name = fxp_is_usable_name(node->name) ? node->name : fxp_fresh_name(scope, node->name);
+        step->node.name = fxp_is_usable_name(node->name) && !scope->inlining
+                              ? node->name
+                              : fxp_fresh_name(scope, node->name);
     return fxp_step_arg(step);
 }
 
-static fxp_arg lower_get_attr(fxp_scope *scope, const fxp_node *node) {
+fxp_arg fxp_lower_get_attr(fxp_scope *scope, const fxp_node *node) {
     fxp_step *step = fxp_map_get(&scope->all->graphs, node->subgraph);
     if (step) return fxp_step_arg(step);
-    if (!is_typed(node->subgraph)) return (fxp_arg){0}; /* no operator calls it */
+    if (!is_typed(node->subgraph)) {
+        fxp_need(scope, 0, "the subgraph '%s', because the types of its values are unknown",
+                 node->subgraph->name);
+        return FXP_NO_OPERAND;
+    }
     step = fxp_new_step(scope, FXP_GET_ATTR, fxp_new_type(scope->all->ctx, FXP_TYPE_GRAPH));
     step->node.name = fxp_subgraph_name(scope, node->subgraph->name);
     step->graph = lower_graph(scope->all, scope, node->subgraph);
@@ -132,13 +140,13 @@ static fxp_arg lower_get_attr(fxp_scope *scope, const fxp_node *node) {
     return fxp_step_arg(step);
 }
 
-static void lower_nodes(fxp_scope *scope) {
-    const fxp_graph *graph = scope->graph;
+void fxp_lower_nodes(fxp_scope *scope, const fxp_graph *graph) {
+    describe_opaque_results(scope, graph);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = scope->at = graph->nodes.items[i];
         fxp_assert_before(scope, node);
         if (node->kind == FXP_CALL) scope->all->stand_ins[node->id] = lower_call(scope, node);
-        if (node->kind == FXP_GET_ATTR) scope->all->stand_ins[node->id] = lower_get_attr(scope, node);
+
         fxp_assert_ready(scope);
         if (scope->out->weight > FXP_MAX_NODES * (size_t)2)
             fxp_fatal(scope->all->ctx, FXP_LIMIT, node->place,
@@ -157,10 +165,10 @@ static void lower_nodes(fxp_scope *scope) {
 static fxp_lowered_graph *lower_graph(fxp_lowering *all, fxp_scope *outer, const fxp_graph *graph) {
     fxp_scope scope = {.all = all, .outer = outer, .graph = graph, .at = graph->output};
     scope.out = FXP_NEW(all->ctx, fxp_lowered_graph);
-    describe_opaque_results(&scope);
+
     fxp_lower_inputs(&scope);
     if (!outer) fxp_assert_inputs(&scope);
-    lower_nodes(&scope);
+    fxp_lower_nodes(&scope, graph);
     fxp_close_duties(&scope);
     fxp_lower_outputs(&scope);
     return scope.out;
