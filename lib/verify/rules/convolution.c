@@ -114,7 +114,9 @@ static const fxp_type *infer_convolution(fxp_call *c) {
 
 static const fxp_type *infer_convolution_backward(fxp_call *c) {
     convolution conv = read_convolution(c);
-    const fxp_type *output = convolved(c, &conv);
+    for (int axis = 0; !conv.transposed && axis < conv.window.axes; axis++)
+if (!fxp_is_int_value(conv.output_padding[axis], 0)) fxp_fail(c, FXP_BAD_ARGUMENTS, "only a transposed convolution has an output padding");
+const fxp_type *output = convolved(c, &conv);
     fxp_require_operand_type(c, "grad_output", output);
     return FXP_RESULTS(c, fxp_if_wanted(c, 0, fxp_fresh_like(c, conv.input)),
                        fxp_if_wanted(c, 1, fxp_fresh_like(c, conv.weight)),

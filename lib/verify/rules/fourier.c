@@ -140,10 +140,11 @@ static const fxp_type *infer_stft(fxp_call *c) {
     const fxp_type *signal = fxp_kernel_operand(c, "self", 1, 2, FXP_KERNEL_INEXACT | 1U << FXP_C32);
     framing f = read_framing(c);
     const fxp_expr *length = padded_length(c, fxp_from_end(signal, 1), &f);
-    FXP_REQUIRE(c, fxp_ge(s, length, f.points), "the signal has %s samples, and a frame needs %s",
-                FXP_SHOW(c, length), FXP_SHOW(c, f.points));
     const fxp_expr *frame = fxp_flag(c, "align_to_window", false) ? f.window_length : f.points;
     const fxp_expr *frames = fxp_add_int(s, fxp_floordiv(s, fxp_sub(s, length, frame), f.hop), 1);
+    FXP_REQUIRE(c, fxp_ge(s, length, f.points), "the signal has %s samples, and a frame needs %s", FXP_SHOW(c, length), FXP_SHOW(c, f.points));
+    if (frame != f.points)
+        FXP_REQUIRE(c, fxp_le(s, fxp_add(s, fxp_mul(s, fxp_add_int(s, frames, -1), f.hop), f.points), length), "the last frame must end within the signal");
 
     const fxp_type *windowed = fxp_result_like(c, windowed_dtype(c, signal, &f), signal);
     bool is_complex = fxp_category_of(windowed->dtype) == FXP_CATEGORY_COMPLEX,
