@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verify/verifier.h"
+
 /* Operators by what autocast does to their operands, each name between spaces. The lists hold those that have
  * an autocast kernel and the composite ones that always call one; tests/torch/autocast_test.py measures them.
  */
@@ -81,7 +83,8 @@ static bool is_eligible(const fxp_call *c, const fxp_type *tensor) {
 }
 
 static bool is_full_precision(const fxp_call *c, const fxp_arg *arg) {
-    const fxp_type *type = arg && arg->kind == FXP_ARG_NODE && arg->node ? arg->node->type : NULL;
+    const fxp_type *type =
+        arg && arg->kind == FXP_ARG_NODE && arg->node ? fxp_current_type(c->verifier, arg->node) : NULL;
     return type && is_eligible(c, type) && type->dtype == FXP_F32;
 }
 

@@ -11,7 +11,10 @@
   with: left=1 right=1
   ops: [dot, vdot]
 - rule: added_product
-  ops: [addmm, _addmm_activation]
+  ops: [addmm]
+- rule: added_product
+  with: real
+  ops: [_addmm_activation]
 - rule: added_product
   with: left=3 right=3
   ops: [baddbmm]

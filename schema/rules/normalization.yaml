@@ -1,6 +1,8 @@
 # Normalisation layers. `training` is for operators without such an argument; `reserve` adds a workspace.
+- rule: public_batch_norm
+  ops: [batch_norm]
 - rule: batch_norm
-  ops: [batch_norm, native_batch_norm, _native_batch_norm_legit, _native_batch_norm_legit_functional,
+  ops: [native_batch_norm, _native_batch_norm_legit, _native_batch_norm_legit_functional,
         _native_batch_norm_legit_no_training, miopen_batch_norm]
 - rule: batch_norm
   with: reserve

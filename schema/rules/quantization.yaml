@@ -3,9 +3,11 @@
   ops: [fake_quantize_per_tensor_affine, fake_quantize_per_tensor_affine_cachemask,
         _fake_quantize_learnable_per_tensor_affine, _fake_quantize_per_tensor_affine_cachemask_tensor_qparams]
 - rule: fake_quantize
+  with: per_channel exact_dtypes
+  ops: [fake_quantize_per_channel_affine, fake_quantize_per_channel_affine_cachemask]
+- rule: fake_quantize
   with: per_channel
-  ops: [fake_quantize_per_channel_affine, fake_quantize_per_channel_affine_cachemask,
-        _fake_quantize_learnable_per_channel_affine]
+  ops: [_fake_quantize_learnable_per_channel_affine]
 - rule: fake_quantize
   with: per_channel shared
   signatures:

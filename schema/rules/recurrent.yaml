@@ -1,6 +1,9 @@
 # Recurrent layers and cells. `gates` is the number of gates, 1 unless said.
 - rule: recurrent
-  ops: [rnn_tanh, rnn_relu]
+  ops: [rnn_tanh]
+- rule: recurrent
+  with: relu
+  ops: [rnn_relu]
 - rule: recurrent
   with: gates=3
   ops: [gru]
@@ -8,7 +11,10 @@
   with: gates=4
   ops: [lstm]
 - rule: recurrent_cell
-  ops: [rnn_tanh_cell, rnn_relu_cell]
+  ops: [rnn_tanh_cell]
+- rule: recurrent_cell
+  with: relu
+  ops: [rnn_relu_cell]
 - rule: recurrent_cell
   with: gates=3
   ops: [gru_cell]

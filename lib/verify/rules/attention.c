@@ -22,6 +22,8 @@ static void require_mask(fxp_call *c, const attention *a) {
     unsigned dtypes =
         1U << a->query->dtype | 1U << FXP_F32 | (fxp_has_word(c, "fused") ? 0 : FXP_KERNEL_BOOL);
     fxp_require_kernel_dtype(c, mask, dtypes, "the mask");
+    if (fxp_has_word(c, "fused") && mask->rank != 2)
+        fxp_require_rank(c, mask, 4, 4, "a mask that is not 2-d");
     fxp_require_expandable(c, mask, a->scores);
 }
 

@@ -102,8 +102,17 @@ static fxp_type *convolved(fxp_call *c, const convolution *conv) {
     return result;
 }
 
+/* Of the integers, the transposed and dilated kernels take i64 alone. */
+static void require_integer_kernel(fxp_call *c, const convolution *conv) {
+    bool plain = !conv->transposed;
+    for (int axis = 0; axis < conv->window.axes; axis++)
+        plain &= fxp_is_int_value(conv->window.dilation[axis], 1);
+    if (!plain) fxp_require_kernel_dtype(c, conv->input, FXP_KERNEL_LONG | FXP_KERNEL_FLOAT, "the input");
+}
+
 static const fxp_type *infer_convolution(fxp_call *c) {
     convolution conv = read_convolution(c);
+    if (fxp_dtype_is_in(conv.input->dtype, FXP_KERNEL_INTEGER)) require_integer_kernel(c, &conv);
     fxp_type *result = convolved(c, &conv);
     const fxp_expr **channels = &result->sizes[result->rank - conv.window.axes - 1];
     fxp_require_operand_type(c, "bias", FXP_SHAPED(c, result->dtype, *channels));
@@ -115,8 +124,10 @@ static const fxp_type *infer_convolution(fxp_call *c) {
 static const fxp_type *infer_convolution_backward(fxp_call *c) {
     convolution conv = read_convolution(c);
     for (int axis = 0; !conv.transposed && axis < conv.window.axes; axis++)
-if (!fxp_is_int_value(conv.output_padding[axis], 0)) fxp_fail(c, FXP_BAD_ARGUMENTS, "only a transposed convolution has an output padding");
-const fxp_type *output = convolved(c, &conv);
+        if (!fxp_is_int_value(conv.output_padding[axis], 0))
+            fxp_fail(c, FXP_BAD_ARGUMENTS, "only a transposed convolution has an output padding");
+    fxp_require_kernel_dtype(c, conv.input, FXP_KERNEL_FLOAT, "the input");
+    const fxp_type *output = convolved(c, &conv);
     fxp_require_operand_type(c, "grad_output", output);
     return FXP_RESULTS(c, fxp_if_wanted(c, 0, fxp_fresh_like(c, conv.input)),
                        fxp_if_wanted(c, 1, fxp_fresh_like(c, conv.weight)),

@@ -22,7 +22,7 @@ static const fxp_expr *points_of_half_spectrum(fxp_sym *s, const fxp_expr *size)
 static fxp_dtype precision(fxp_call *c, const fxp_type *signal) {
     if (fxp_category_of(signal->dtype) < FXP_CATEGORY_FLOAT) return FXP_F32;
     unsigned on_cuda = 1U << FXP_F16 | 1U << FXP_C32;
-    if (!fxp_dtype_is_in(signal->dtype, on_cuda) || !fxp_on_cuda(c))
+    if (!fxp_dtype_is_in(signal->dtype, on_cuda) || !fxp_may_be_on_cuda(c))
         fxp_require_kernel_dtype(c, signal, FXP_KERNEL_LAPACK, "the input");
     return fxp_real_dtype(signal->dtype);
 }
@@ -46,6 +46,16 @@ static transform read_transform(fxp_call *c, const fxp_type *input) {
     return t;
 }
 
+static const fxp_expr *stated_points(fxp_call *c, const fxp_expr *bins) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *points = fxp_number(c, "last_dim_size"),
+                   *one_side = fxp_eq(s, bins, half_spectrum(s, points));
+    if (!fxp_holds(c, one_side))
+        FXP_REQUIRE(c, fxp_or(s, one_side, fxp_eq(s, bins, points)), "%s frequencies do not make %s points",
+                    FXP_SHOW(c, bins), FXP_SHOW(c, points));
+    return points;
+}
+
 static const fxp_type *infer_fft(fxp_call *c) {
     bool from_real = fxp_has_word(c, "from_real"), to_real = fxp_has_word(c, "to_real");
     unsigned complex_dtypes = FXP_KERNEL_COMPLEX | 1U << FXP_C32;
@@ -57,7 +67,8 @@ static const fxp_type *infer_fft(fxp_call *c) {
     transform t = read_transform(c, input);
     if (t.count == 0 && (from_real || to_real))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "at least one axis must be transformed");
-    if (fxp_argument(c, "last_dim_size")) t.points[t.count - 1] = fxp_number(c, "last_dim_size");
+    if (fxp_argument(c, "last_dim_size"))
+        t.points[t.count - 1] = stated_points(c, input->sizes[t.axes[t.count - 1]]);
 
     fxp_dtype real = precision(c, input);
     fxp_type *result = fxp_result_like(c, to_real ? real : fxp_complex_dtype(real), input);
@@ -71,6 +82,8 @@ static const fxp_type *infer_fft(fxp_call *c) {
         fxp_require_at_least(c, *size, 1, "the number of points");
         if (last && from_real && fxp_flag(c, "onesided", true)) *size = half_spectrum(c->sym, *size);
     }
+    /* Neither MKL nor cuFFT takes an empty batch. */
+    if (t.count > 0) fxp_require_filled_axes(c, result, 0);
     return result;
 }
 
@@ -139,12 +152,15 @@ static const fxp_type *infer_stft(fxp_call *c) {
     fxp_sym *s = c->sym;
     const fxp_type *signal = fxp_kernel_operand(c, "self", 1, 2, FXP_KERNEL_INEXACT | 1U << FXP_C32);
     framing f = read_framing(c);
+    fxp_require_filled_axes(c, signal, 0);
     const fxp_expr *length = padded_length(c, fxp_from_end(signal, 1), &f);
     const fxp_expr *frame = fxp_flag(c, "align_to_window", false) ? f.window_length : f.points;
     const fxp_expr *frames = fxp_add_int(s, fxp_floordiv(s, fxp_sub(s, length, frame), f.hop), 1);
-    FXP_REQUIRE(c, fxp_ge(s, length, f.points), "the signal has %s samples, and a frame needs %s", FXP_SHOW(c, length), FXP_SHOW(c, f.points));
+    FXP_REQUIRE(c, fxp_ge(s, length, f.points), "the signal has %s samples, and a frame needs %s",
+                FXP_SHOW(c, length), FXP_SHOW(c, f.points));
     if (frame != f.points)
-        FXP_REQUIRE(c, fxp_le(s, fxp_add(s, fxp_mul(s, fxp_add_int(s, frames, -1), f.hop), f.points), length), "the last frame must end within the signal");
+        FXP_REQUIRE(c, fxp_le(s, fxp_add(s, fxp_mul(s, fxp_add_int(s, frames, -1), f.hop), f.points), length),
+                    "the last frame must end within the signal");
 
     const fxp_type *windowed = fxp_result_like(c, windowed_dtype(c, signal, &f), signal);
     bool is_complex = fxp_category_of(windowed->dtype) == FXP_CATEGORY_COMPLEX,

@@ -22,6 +22,9 @@ typedef enum fxp_kernel_dtypes {
 
 static inline bool fxp_dtype_is_in(fxp_dtype dtype, unsigned dtypes) { return (dtypes >> dtype) & 1U; }
 
+/* For what only CUDA can do, which is no fault where the input does not state its device. */
+static inline bool fxp_may_be_on_cuda(fxp_call *c) { return !c->device || fxp_on_cuda(c); }
+
 /* `what` names the tensor, such as "the weight". */
 void fxp_require_kernel_dtype(fxp_call *c, const fxp_type *tensor, unsigned dtypes, const char *what);
 /* The named argument, with a rank and a dtype that the kernel takes. */

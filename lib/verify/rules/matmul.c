@@ -51,6 +51,8 @@ static const fxp_type *infer_added_product(fxp_call *c) {
     fxp_type *result = fixed_rank_product(c, "mat1|batch1|mat", "mat2|batch2|vec");
     if (fxp_has_word(c, "sum_batch"))
         result = fxp_contiguous(FXP_SHAPED(c, result->dtype, result->sizes[1], result->sizes[2]));
+    if (fxp_has_word(c, "real"))
+        fxp_require_kernel_dtype(c, result, ~(unsigned)FXP_KERNEL_COMPLEX, "the product");
     const fxp_type *self = fxp_tensor(c, "self");
     if (self->dtype != result->dtype) fxp_require_same_dtype(c, self, fxp_tensor(c, "mat1|batch1|mat"));
     fxp_require_expandable(c, self, result);
@@ -85,6 +87,7 @@ static const fxp_type *infer_bilinear(fxp_call *c) {
     const fxp_type *weight = fxp_operand_like(c, "weight", 3, 3, a);
     fxp_require_equal(c, fxp_from_end(a, 1), weight->sizes[1], "the features of `input1` and the weight");
     fxp_require_operand_type(c, "input2", FXP_ENDING_IN(c, a->dtype, a, 1, weight->sizes[2]));
+    fxp_require_filled_axes(c, weight, 1);
     const fxp_type *bias = fxp_optional_tensor(c, "bias");
     fxp_type *result = FXP_ENDING_IN(c, a->dtype, a, 1, weight->sizes[0]);
     if (!bias) return result;

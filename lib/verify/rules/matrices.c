@@ -66,7 +66,7 @@ static const fxp_type *infer_eigen(fxp_call *c) {
 
 static const fxp_type *infer_svd(fxp_call *c) {
     fxp_matrices a = rectangular(c);
-    if (fxp_option(c, "driver", "gesvd gesvdj gesvda", NULL) && !fxp_on_cuda(c))
+    if (fxp_option(c, "driver", "gesvd gesvdj gesvda", NULL) && !fxp_may_be_on_cuda(c))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "`driver` is for CUDA only");
     const fxp_type *values = fxp_vector_each(c, fxp_real_dtype(a.dtype), a, a.shorter);
     if (c->op->signature->result_count == 1) return values;
@@ -135,7 +135,8 @@ static const fxp_type *infer_ormqr(fxp_call *c) {
 
 static bool has_pivoting(fxp_call *c) {
     bool pivoting = fxp_flag(c, "pivot", true);
-    if (!pivoting && !fxp_on_cuda(c)) fxp_fail(c, FXP_BAD_ARGUMENTS, "LU without pivoting is for CUDA only");
+    if (!pivoting && !fxp_may_be_on_cuda(c))
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "LU without pivoting is for CUDA only");
     return pivoting;
 }
 
@@ -146,12 +147,20 @@ static const fxp_type *infer_packed_factors(fxp_call *c) {
     return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, a.type), pivots(c, a), status(c, a));
 }
 
+/* Up to PyTorch 2.13, pivots beyond the shorter side are ignored. */
+static void require_enough_pivots(fxp_call *c, fxp_matrices a) {
+    const fxp_expr *count = fxp_from_end(fxp_kernel_operand(c, "LU_pivots", 1, FXP_MAX_RANK, ~0U), 1);
+    fxp_require_operand_type(c, "LU_pivots", fxp_vector_each(c, FXP_I32, a, count));
+    FXP_REQUIRE(c, fxp_ge(c->sym, count, a.shorter), "there are %s pivots, and %s are needed",
+                FXP_SHOW(c, count), FXP_SHOW(c, a.shorter));
+}
+
 static const fxp_type *infer_lu(fxp_call *c) {
     bool packed = fxp_argument(c, "LU_pivots") != NULL;
     fxp_matrices a = fxp_read_matrices(c, MATRIX, packed ? ~0U : FXP_KERNEL_LAPACK);
     bool permutation = packed ? fxp_flag(c, "unpack_pivots", true) : has_pivoting(c),
          factors = fxp_flag(c, "unpack_data", true);
-    if (permutation) fxp_require_operand_type(c, "LU_pivots", pivots(c, a));
+    if (packed && permutation) require_enough_pivots(c, a);
     const fxp_type *unused = fxp_unused_result(c, a.dtype);
     return FXP_RESULTS(c, permutation ? fxp_matrix_each(c, a, a.rows, a.rows) : unused,
                        factors ? fxp_matrix_each(c, a, a.rows, a.shorter) : unused,

@@ -84,7 +84,7 @@ static const fxp_type *infer_vector_or_matrix_norm(fxp_call *c) {
         fxp_fail(c, FXP_BAD_ARGUMENTS, "a norm is over 1 or 2 axes, not %d", count);
     if (has_order && (count == 2 || p.kind != NUMBER)) return matrix_norm(c, p);
     uint64_t axes = has_axes ? fxp_axis_mask(c, "dim", input->rank) : UINT64_MAX;
-    if (p.number < 0) require_elements(c, input, axes);
+    if (p.number < 0 || isinf(p.number)) require_elements(c, input, axes);
     return norm_over(c, input, axes);
 }
 

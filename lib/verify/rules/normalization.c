@@ -12,7 +12,7 @@ static fxp_dtype parameter_dtype(fxp_call *c, const fxp_type *input) {
         if (parameter->dtype != fxp_accumulator_dtype(input->dtype))
             fxp_require_same_dtype(c, input, parameter);
         /* On CUDA the running statistics need not have the dtype of the weight. */
-        if (first && first->dtype != parameter->dtype && !(i >= 2 && fxp_on_cuda(c)))
+        if (first && first->dtype != parameter->dtype && !(i >= 2 && fxp_may_be_on_cuda(c)))
             fxp_require_same_dtype(c, first, parameter);
         if (!first) first = parameter;
     }
@@ -40,6 +40,18 @@ static void require_running_statistics(fxp_call *c, bool training) {
         fxp_fail(c, FXP_BAD_ARGUMENTS,
                  training ? "`running_mean` and `running_var` go together"
                           : "`running_mean` and `running_var` are needed outside training");
+    if (!has_mean) return;
+    fxp_kernel_operand(c, "running_mean", 1, 1, FXP_KERNEL_FLOAT);
+    fxp_kernel_operand(c, "running_var", 1, 1, FXP_KERNEL_FLOAT);
+}
+
+/* A gradient takes the statistics that the forward call saved. */
+static void require_saved_statistics(fxp_call *c, const fxp_type *input) {
+    static const char *const names[] = {"mean|save_mean", "rstd|save_invstd|save_var"};
+    unsigned dtypes =
+        1U << input->dtype | 1U << fxp_accumulator_dtype(input->dtype) | 1U << fxp_real_dtype(input->dtype);
+    for (size_t i = 0; i < FXP_COUNT(names); i++)
+        if (fxp_argument(c, names[i])) fxp_kernel_operand(c, names[i], 1, FXP_MAX_RANK, dtypes);
 }
 
 static const fxp_type *channelled_input(fxp_call *c) {
@@ -77,10 +89,21 @@ static const fxp_type *infer_batch_norm(fxp_call *c) {
     return fxp_results(c, results, count);
 }
 
+/* torch.batch_norm passes an empty input through, having only read the first weight and bias. */
+static const fxp_type *infer_public_batch_norm(fxp_call *c) {
+    const fxp_type *input = fxp_tensor(c, "input");
+    if (!fxp_is_int_value(fxp_numel(c->sym, input), 0)) return infer_batch_norm(c);
+    for (size_t i = 0; i < 2; i++)
+        if (fxp_argument(c, channel_parameters[i]))
+            fxp_require_filled_axes(c, fxp_tensor(c, channel_parameters[i]), 0);
+    return fxp_fresh_like(c, input);
+}
+
 static const fxp_type *infer_instance_norm(fxp_call *c) { return fxp_fresh_like(c, infer_batch_norm(c)); }
 
 static const fxp_type *gradients(fxp_call *c, const fxp_type *input, const fxp_type *parameter) {
     fxp_require_operand_type(c, "grad_out", input);
+    require_saved_statistics(c, input);
     const fxp_type *results[] = {fxp_fresh_like(c, input), parameter, parameter};
     for (size_t i = 0; i < c->op->signature->result_count && i < FXP_COUNT(results); i++)
         results[i] = fxp_if_wanted(c, (int)i, results[i]);
@@ -172,6 +195,7 @@ static fxp_type *slice_norms(fxp_call *c, const fxp_type *v) {
     fxp_require_rank(c, v, 1, FXP_MAX_RANK, "`v`");
     fxp_type *norms = row_statistics(c, dtype, v, v->rank);
     int axis = fxp_axis(c, "dim", v->rank);
+    fxp_require_at_least(c, v->sizes[axis], 1, "the number of slices");
     norms->sizes[axis] = v->sizes[axis];
     return norms;
 }
@@ -182,11 +206,15 @@ static const fxp_type *infer_weight_norm(fxp_call *c) {
     /* The fused kernel for the first and last axes reads `g` as a flat list; elsewhere it broadcasts. */
     int64_t axis = fxp_integer(c, "dim", 0);
     const fxp_type *norms = slice_norms(c, v);
-    if (axis == 0 || axis == v->rank - 1)
+    if (axis == 0 || axis == v->rank - 1) {
+        fxp_require_kernel_dtype(c, v, FXP_KERNEL_FLOAT, "`v`");
         fxp_require_equal(c, fxp_numel(c->sym, g), fxp_numel(c->sym, norms),
                           "the numbers of gains and of slices");
-    else
+    } else if (c->op->signature->result_count == 1) {
         fxp_require_expandable(c, g, v);
+    } else {
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "`dim` must be the first or the last axis");
+    }
     if (!fxp_argument(c, "grad_w"))
         return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, v),
                                    fxp_result_like(c, fxp_accumulator_dtype(g->dtype), g));
@@ -196,6 +224,7 @@ static const fxp_type *infer_weight_norm(fxp_call *c) {
 
 const fxp_rule fxp_normalization_rules[] = {
     {"batch_norm", infer_batch_norm},
+    {"public_batch_norm", infer_public_batch_norm},
     {"batch_norm_backward", infer_batch_norm_backward},
     {"instance_norm", infer_instance_norm},
     {"group_norm", infer_group_norm},

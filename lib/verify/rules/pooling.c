@@ -6,9 +6,7 @@ static const fxp_type *pooled_operand(fxp_call *c, const char *name) {
     int axes = fxp_spatial_axes(c);
     unsigned dtypes = FXP_KERNEL_FLOAT | (fxp_has_word(c, "integers") ? FXP_KERNEL_INTEGER : 0) |
                       (fxp_has_word(c, "long") ? FXP_KERNEL_LONG : 0);
-    if (fxp_has_word(c, "half_needs_cuda") && fxp_dtype_is_in(fxp_tensor(c, name)->dtype, FXP_KERNEL_HALF) &&
-        !fxp_on_cuda(c))
-        dtypes &= ~(unsigned)FXP_KERNEL_HALF;
+    if (fxp_has_word(c, "half_needs_cuda") && !fxp_may_be_on_cuda(c)) dtypes &= ~(unsigned)FXP_KERNEL_HALF;
     return fxp_kernel_operand(c, name, axes + 1, axes + 2, dtypes);
 }
 

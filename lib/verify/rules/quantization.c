@@ -30,8 +30,11 @@ static void require_scales(fxp_call *c, const fxp_type *input) {
     fxp_sym *s = c->sym;
     const fxp_expr *count = scale_count(c, input);
     for (size_t i = 0; i < FXP_COUNT(names); i++) {
-        const fxp_type *given = fxp_optional_tensor(c, names[i]);
-        if (!given || (fxp_has_word(c, "shared") && fxp_broadcasts(c, fxp_numel(s, given)))) continue;
+        if (!fxp_argument(c, names[i]) || fxp_type_of(c, fxp_argument(c, names[i]))->kind != FXP_TYPE_TENSOR)
+            continue;
+        const fxp_type *given = fxp_kernel_operand(c, names[i], fxp_has_word(c, "per_channel"), FXP_MAX_RANK,
+                                                   FXP_KERNEL_INTEGER | FXP_KERNEL_FLOAT | FXP_KERNEL_FLOAT8);
+        if (fxp_has_word(c, "shared") && fxp_broadcasts(c, fxp_numel(s, given))) continue;
         FXP_REQUIRE(c, fxp_eq(s, fxp_numel(s, given), count),
                     "%s needs %s scales and zero points, and is given %s", FXP_SHOW_TYPE(c, input),
                     FXP_SHOW(c, count), FXP_SHOW_TYPE(c, given));
@@ -39,6 +42,7 @@ static void require_scales(fxp_call *c, const fxp_type *input) {
     }
 }
 
+/* With the word `exact_dtypes`, the kernel does not convert the scales and zero points. */
 static const fxp_type *infer_fake_quantize(fxp_call *c) {
     const fxp_type *input = fxp_kernel_operand(c, "self|input", 0, FXP_MAX_RANK, FXP_KERNEL_FLOAT);
     int64_t least = fxp_integer(c, "quant_min", 0), greatest = fxp_integer(c, "quant_max", 0);
@@ -46,9 +50,10 @@ static const fxp_type *infer_fake_quantize(fxp_call *c) {
     const fxp_arg *zero = fxp_argument(c, "zero_point");
     if (zero && zero->kind == FXP_ARG_INT && (zero->integer < least || zero->integer > greatest))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "`zero_point` must be from `quant_min` to `quant_max`");
-    if (fxp_has_word(c, "per_channel")) {
-        require_scales(c, input);
-        fxp_kernel_operand(c, "scale|scales", 1, 1, FXP_KERNEL_FLOAT);
+    if (fxp_has_word(c, "per_channel")) require_scales(c, input);
+    if (fxp_has_word(c, "exact_dtypes")) {
+        fxp_require_filled_axes(c, fxp_kernel_operand(c, "scale", 1, 1, 1U << FXP_F32 | 1U << FXP_BF16), 0);
+        fxp_kernel_operand(c, "zero_point", 1, 1, 1U << FXP_I32 | 1U << FXP_F32 | 1U << FXP_F16);
     }
     return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, input), fxp_result_like(c, FXP_BOOL, input));
 }
@@ -66,8 +71,8 @@ static const fxp_type *infer_observed_fake_quantize(fxp_call *c) {
 
 static void require_limits_fit(fxp_call *c, fxp_dtype dtype) {
     const fxp_arg *least = fxp_argument(c, "quant_min"), *greatest = fxp_argument(c, "quant_max");
-    if (fxp_category_of(dtype) != FXP_CATEGORY_INT || !least || !greatest || least->kind != FXP_ARG_INT ||
-        greatest->kind != FXP_ARG_INT)
+    if (!fxp_dtype_is_in(dtype, storage_dtypes & ~(unsigned)FXP_KERNEL_FLOAT8) || !least || !greatest ||
+        least->kind != FXP_ARG_INT || greatest->kind != FXP_ARG_INT)
         return;
     int64_t values = INT64_C(1) << (8 * fxp_dtype_info_of(dtype)->bytes);
     int64_t lowest = dtype == FXP_U8 || dtype == FXP_U16 ? 0 : -values / 2;
@@ -90,6 +95,7 @@ static const fxp_type *infer_dequantize(fxp_call *c) {
     /* Only the operators with an `out_dtype` compare the input with `dtype`. */
     unsigned dtypes = fxp_argument(c, "output_dtype") ? ~0U : 1U << fxp_dtype_argument(c, "dtype", FXP_I8);
     const fxp_type *input = fxp_kernel_operand(c, "input", 0, FXP_MAX_RANK, dtypes);
+    if (fxp_has_word(c, "per_channel")) require_limits_fit(c, input->dtype);
     require_scales(c, input);
     return fxp_result_like(c, fxp_dtype_argument(c, "out_dtype|output_dtype", FXP_F32), input);
 }

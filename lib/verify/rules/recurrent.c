@@ -10,6 +10,11 @@ typedef struct state {
 
 static int64_t gate_count(const fxp_call *c) { return fxp_word_number(c, "gates", 1); }
 
+/* The word `relu` leaves out the complex dtypes. */
+static unsigned input_dtypes(const fxp_call *c) {
+    return fxp_has_word(c, "relu") ? FXP_KERNEL_INTEGER | FXP_KERNEL_FLOAT : FXP_KERNEL_INEXACT;
+}
+
 static state read_state(fxp_call *c, const fxp_type *input, int rank) {
     if (gate_count(c) != LSTM_GATES) {
         const fxp_type *hidden = fxp_operand_like(c, "hx", rank, rank, input);
@@ -67,7 +72,7 @@ static const fxp_type *infer_recurrent(fxp_call *c) {
     if (c->autocast) fxp_decline(c);
     bool packed = fxp_argument(c, "batch_sizes") != NULL;
     const fxp_type *input =
-        fxp_kernel_operand(c, "input|data", packed ? 2 : 3, packed ? 2 : 3, FXP_KERNEL_INEXACT);
+        fxp_kernel_operand(c, "input|data", packed ? 2 : 3, packed ? 2 : 3, input_dtypes(c));
     state initial = read_state(c, input, 3);
     int64_t layers = fxp_integer(c, "num_layers", 1);
     int directions = fxp_flag(c, "bidirectional", false) ? 2 : 1;
@@ -90,7 +95,7 @@ static const fxp_type *infer_recurrent(fxp_call *c) {
 
 static const fxp_type *infer_recurrent_cell(fxp_call *c) {
     if (c->autocast && !fxp_on_cuda(c)) fxp_decline(c);
-    const fxp_type *input = fxp_kernel_operand(c, "input", 2, 2, FXP_KERNEL_INEXACT);
+    const fxp_type *input = fxp_kernel_operand(c, "input", 2, 2, input_dtypes(c));
     state before = read_state(c, input, 2);
     const fxp_expr *hidden = before.hidden->sizes[1], *gates = fxp_mul_int(c->sym, hidden, gate_count(c));
     fxp_require_same_shape(c, before.hidden, before.cell);

@@ -2,11 +2,9 @@
 #include "verify/rules/window.h"
 
 /* The words `bytes` and `half_needs_cuda` change the dtypes. */
-static unsigned resampled_dtypes(fxp_call *c, const fxp_type *input) {
+static unsigned resampled_dtypes(fxp_call *c) {
     unsigned dtypes = FXP_KERNEL_FLOAT | (fxp_has_word(c, "bytes") ? FXP_KERNEL_BYTE : 0);
-    if (fxp_has_word(c, "half_needs_cuda") && fxp_dtype_is_in(input->dtype, FXP_KERNEL_HALF) &&
-        !fxp_on_cuda(c))
-        dtypes &= ~(unsigned)FXP_KERNEL_HALF;
+    if (fxp_has_word(c, "half_needs_cuda") && !fxp_may_be_on_cuda(c)) dtypes &= ~(unsigned)FXP_KERNEL_HALF;
     return dtypes;
 }
 
@@ -36,8 +34,7 @@ static const fxp_expr **upsampled_sizes(fxp_call *c, const fxp_type *input, int 
 
 static const fxp_type *infer_upsample(fxp_call *c) {
     int axes = fxp_spatial_axes(c);
-    const fxp_type *input = fxp_kernel_operand(c, "input|self", axes + 2, axes + 2,
-                                               resampled_dtypes(c, fxp_tensor(c, "input|self")));
+    const fxp_type *input = fxp_kernel_operand(c, "input|self", axes + 2, axes + 2, resampled_dtypes(c));
     fxp_require_filled_axes(c, input, 1);
     fxp_type *result = fxp_replace_last(c, input->dtype, input, axes, upsampled_sizes(c, input, axes), axes);
     result->contiguous = input->contiguous;
@@ -47,7 +44,7 @@ static const fxp_type *infer_upsample(fxp_call *c) {
 static const fxp_type *infer_upsample_backward(fxp_call *c) {
     int axes = fxp_spatial_axes(c);
     const fxp_type *gradient = fxp_tensor(c, "grad_output");
-    fxp_require_kernel_dtype(c, gradient, resampled_dtypes(c, gradient), "`grad_output`");
+    fxp_require_kernel_dtype(c, gradient, resampled_dtypes(c), "`grad_output`");
     fxp_type *input =
         fxp_result_of_sizes(c, gradient->dtype, fxp_exact_list(c, "input_size", axes + 2, 0), axes + 2);
     fxp_require_filled_axes(c, input, 2);

@@ -38,7 +38,8 @@ static const fxp_type *infer_solve(fxp_call *c) {
     return FXP_RESULTS(c, x, fxp_fresh_like(c, a.type), fxp_vector_each(c, FXP_I32, a, a.rows), status);
 }
 
-/* A is triangular or factored. The older operators have B first, as `self`. */
+/* A is triangular or factored. The older operators have B first, as `self`. With the word `converts`, B may
+ * have any dtype. */
 static const fxp_type *infer_substitution(fxp_call *c) {
     fxp_matrices a = fxp_read_square_matrices(c, "LU|LD|LU_data|A|input2|self", FXP_KERNEL_LAPACK);
     if (fxp_argument(c, "pivots|LU_pivots")) {
@@ -47,7 +48,8 @@ static const fxp_type *infer_substitution(fxp_call *c) {
                                fxp_argument(c, "LD") ? FXP_KERNEL_INTEGER : 1U << FXP_I32);
         fxp_require_sizes(c, pivots, fxp_batch_of(c, a.type, 1), "the list of pivots");
     }
-    const fxp_type *x = solution(c, a, fxp_tensor(c, "B|self"));
+    const fxp_type *b = fxp_tensor(c, "B|self");
+    const fxp_type *x = solution(c, a, fxp_has_word(c, "converts") ? fxp_result_like(c, a.dtype, b) : b);
     return FXP_LEADING_RESULTS(c, x, FXP_ENDING_IN(c, a.dtype, x, 2, a.rows, a.columns));
 }
 
@@ -57,6 +59,8 @@ static const fxp_type *infer_least_squares(fxp_call *c) {
     const char *driver = fxp_option(c, "driver", "gels gelsy gelsd gelss", NULL);
     if (!driver) driver = fxp_on_cuda(c) ? "gels" : "gelsy";
     bool plain = strcmp(driver, "gels") == 0, by_svd = !plain && strcmp(driver, "gelsy") != 0;
+    bool vectors = b->rank < a.type->rank;
+    if (vectors) fxp_require_sizes(c, b, fxp_batch_of(c, a.type, 1), "a right-hand side of vectors");
     const fxp_type *x = solution_of_any_rank(c, a, b);
     fxp_dtype real = fxp_real_dtype(a.dtype);
     const fxp_type *residuals = fxp_unused_result(c, real);
@@ -64,7 +68,7 @@ static const fxp_type *infer_least_squares(fxp_call *c) {
         fxp_decide(c, fxp_gt(c->sym, a.rows, a.columns), "whether there are residuals")) {
         /* These drivers give residuals only for matrices of full rank. */
         if (by_svd) fxp_decline(c);
-        bool vectors = x->rank < a.type->rank;
+
         residuals = FXP_ENDING_IN(c, real, x, vectors ? 1 : 2, vectors ? c->sym->one : fxp_from_end(x, 1));
     }
     return FXP_RESULTS(c, x, residuals,
