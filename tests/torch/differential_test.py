@@ -1,13 +1,43 @@
 """Holds fxport's verdicts on random programs against real runs in PyTorch. See docs/differential-test.md."""
 
 import argparse
+import multiprocessing
 import os
 import sys
 import warnings
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 
 import torch
 from differential.judge import Disagreement, Trial
+
+BATCH = 100
+
+
+def judge(seeds: range, show: bool) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for seed in seeds:
+        trial = Trial(os.environ.get("FXPORT", "build/fxport"), seed, counts)
+        try:
+            trial.judge()
+        except Disagreement as disagreement:
+            counts["disagreements"] += 1
+            print(f"seed {seed}: {disagreement}", *([trial.text] if show else []), sep="\n", flush=True)
+    return counts
+
+
+def judge_in_child(seeds: range, show: bool) -> Counter[str]:
+    """Some of PyTorch's kernels crash on empty tensors, so a batch that dies is halved until the program is found."""
+    try:
+        with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("fork")) as child:
+            return child.submit(judge, seeds, show).result()
+    except BrokenProcessPool:
+        if len(seeds) == 1:
+            print(f"seed {seeds[0]}: PyTorch crashed", flush=True)
+            return Counter({"programs on which PyTorch crashed": 1})
+        middle = len(seeds) // 2
+        return judge_in_child(seeds[:middle], show) + judge_in_child(seeds[middle:], show)
 
 
 def main() -> int:
@@ -19,14 +49,10 @@ def main() -> int:
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
 
+    seeds = range(options.seed, options.seed + options.count)
     counts: Counter[str] = Counter()
-    for seed in range(options.seed, options.seed + options.count):
-        trial = Trial(os.environ.get("FXPORT", "build/fxport"), seed, counts)
-        try:
-            trial.judge()
-        except Disagreement as disagreement:
-            counts["disagreements"] += 1
-            print(f"seed {seed}: {disagreement}", *([trial.text] if options.show else []), sep="\n", flush=True)
+    for first in range(0, len(seeds), BATCH):
+        counts += judge_in_child(seeds[first : first + BATCH], options.show)
     for what, count in sorted(counts.items()):
         print(f"{count:8} {what}")
     return int(counts["disagreements"] > 0 or not counts["sizes accepted, and every type matches"])
