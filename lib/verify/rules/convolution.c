@@ -117,7 +117,9 @@ static const fxp_type *infer_convolution(fxp_call *c) {
     const fxp_expr **channels = &result->sizes[result->rank - conv.window.axes - 1];
     fxp_require_operand_type(c, "bias", FXP_SHAPED(c, result->dtype, *channels));
     /* PyTorch gives an input without channels a result without them. */
-    if (!conv.transposed && fxp_is_int_value(conv.weight->sizes[1], 0)) *channels = c->sym->zero;
+    if (!conv.transposed)
+        *channels =
+            fxp_choice(c->sym, fxp_eq(c->sym, conv.weight->sizes[1], c->sym->zero), c->sym->zero, *channels);
     return result;
 }
 

@@ -82,6 +82,9 @@ static const fxp_type *infer_fft(fxp_call *c) {
         fxp_require_at_least(c, *size, 1, "the number of points");
         if (last && from_real && fxp_flag(c, "onesided", true)) *size = half_spectrum(c->sym, *size);
     }
+    /* MKL refuses an empty batch. */
+    for (int axis = 0; axis < result->rank && t.count; axis++)
+        fxp_require_at_least(c, result->sizes[axis], 1, "each size");
     /* Neither MKL nor cuFFT takes an empty batch. */
     if (t.count > 0) fxp_require_filled_axes(c, result, 0);
     return result;

@@ -103,16 +103,6 @@ static const fxp_type *index_tensor(fxp_call *c) {
     return found.contiguous && found.adjacent ? fxp_contiguous(part) : part;
 }
 
-/* How many elements a mask selects is the size of no value here, so no guard can name it. The kernel checks
- * it. */
-static fxp_type *trusting_counts(fxp_call *c, fxp_type *part, const fxp_type *values) {
-    for (int back = 1; back <= part->rank && back <= values->rank; back++) {
-        const fxp_expr **size = &part->sizes[part->rank - back], *given = values->sizes[values->rank - back];
-        if (fxp_depends_on_data(c, *size) && !fxp_holds(c, fxp_ne(c->sym, *size, given))) *size = given;
-    }
-    return part;
-}
-
 static const fxp_type *index_put(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self"), *values = fxp_tensor(c, "values");
     fxp_type *result = fxp_layout_in_format(c, fxp_result_like(c, self->dtype, self), self, NULL);
@@ -125,7 +115,7 @@ static const fxp_type *index_put(fxp_call *c) {
     if (found.has_mask && !fxp_flag(c, "accumulate", true) && fxp_numel(c->sym, values) == c->sym->one)
         return result;
     fxp_require_same_dtype(c, self, values);
-    fxp_require_expandable(c, values, found.has_mask ? trusting_counts(c, part, values) : part);
+    fxp_require_expandable(c, values, part);
     return result;
 }
 

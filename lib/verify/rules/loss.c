@@ -3,6 +3,7 @@
 
 #include "verify/rules/distance.h"
 #include "verify/rules/pointwise.h"
+#include "verify/value_bounds.h"
 
 enum { NO_REDUCTION, MEAN, SUM };
 
@@ -141,6 +142,8 @@ static const fxp_type *negative_log_likelihood(fxp_call *c) {
         fxp_require_equal(c, target->sizes[0], c->sym->one, "the numbers of targets and of samples");
     else
         fxp_require_same_shape(c, each, target);
+    /* Any target may be ignore_index, so the values are not held to their bounds. */
+    fxp_require_indices(c, each, self->sizes[class_axis], false, NULL, "the number of classes");
     require_class_weights(c, self->sizes[class_axis]);
     require_weight_dtype(c, self);
     const fxp_type *result = loss_or_gradient(c, self, each);

@@ -128,6 +128,8 @@ static const fxp_type *group_statistics(fxp_call *c, const fxp_type *input) {
                           fxp_mul(s, fxp_mul(s, batch, channels), fxp_number(c, "HxW")),
                           "the input's number of elements and N * C * HxW");
     }
+    for (int axis = 1; axis < input->rank; axis++)
+        fxp_require_at_least(c, input->sizes[axis], 1, "each size but the batch's");
     fxp_require_multiple(c, channels, groups, "the number of channels");
     const fxp_type *parameter = FXP_SHAPED(c, parameter_dtype(c, input), channels);
     fxp_require_operand_type(c, "weight", parameter);

@@ -125,15 +125,8 @@ static const fxp_type *unflatten(fxp_call *c) {
 
 static bool is_squeezed(fxp_call *c, const fxp_expr *size, int axis) {
     if (fxp_is_int(size)) return size->value == 1;
-    const fxp_expr *is_one = fxp_eq(c->sym, size, c->sym->one);
-    /* PyTorch keeps an axis whose size depends on data. Where it has recorded the rank, that is a run-time
-     * guard. */
-    if (c->node->annotation && fxp_depends_on_data(c, size) && !fxp_holds(c, is_one)) {
-        FXP_REQUIRE(c, fxp_not(c->sym, is_one), "axis %d (%s) must not have size 1, or it would be squeezed",
-                    axis, FXP_SHOW(c, size));
-        return false;
-    }
-    return fxp_decide(c, is_one, fxp_format(c->ctx, "whether axis %d is squeezed", axis));
+    return fxp_decide(c, fxp_eq(c->sym, size, c->sym->one),
+                      fxp_format(c->ctx, "whether axis %d is squeezed", axis));
 }
 
 static const fxp_type *squeeze(fxp_call *c) {

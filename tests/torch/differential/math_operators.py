@@ -150,12 +150,13 @@ def normalize(g: Builder) -> Node:
 def attend(g: Builder) -> Node:
     query = g.tensor(3, 4, real=True)
     key = g.like(query, -2, g.number(1, 4))
-    return g("scaled_dot_product_attention", query, key, g.pick(key, g.like(key, -1, 2)))
+    # The CPU kernel reads out of bounds if the key and the value differ in length, so one is cut from the other.
+    return g("scaled_dot_product_attention", query, key, g("slice.Tensor", key, -1, 0, g.pick(2, 100)))
 
 
 def recur(g: Builder) -> Node:
     x = g.tensor(3, 3, real=True)
-    state = g.beside(x, 1, g.size(x, 1), 2)
+    state = g("new_zeros", x, [1, g("sym_size.int", x, 1), 2])
     weights = [g.beside(x, 6, g.size(x, 2)), g.beside(x, 6, 2)]
     return g("gru.input", x, state, weights, False, 1, 0.0, False, False, False)
 
