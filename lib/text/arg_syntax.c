@@ -51,8 +51,10 @@ static bool take_items(fxp_arg_reader *r, fxp_arg *arg, fxp_arg_kind kind, size_
 /* sequence = "[" values "]" | "(" values ")" */
 static bool scan_sequence(fxp_arg_reader *r, fxp_arg *arg, fxp_arg_kind kind) {
     size_t count = 0;
+    if (!fxp_scan_check_depth(r->sc, ++r->levels)) return false;
     while (fxp_scan_more(r->sc, kind == FXP_ARG_LIST ? ']' : ')', &count))
-        if (!fxp_scan_check_depth(r->sc) || !fxp_scan_arg(r)) return false;
+        if (!fxp_scan_arg(r)) return false;
+    r->levels--;
     return take_items(r, arg, kind, count);
 }
 
@@ -60,17 +62,16 @@ static bool scan_sequence(fxp_arg_reader *r, fxp_arg *arg, fxp_arg_kind kind) {
 static bool scan_dict(fxp_arg_reader *r, fxp_arg *arg) {
     fxp_scanner *sc = r->sc;
     size_t count = 0;
+    r->levels += 2;
+    if (!fxp_scan_check_depth(sc, r->levels)) return false;
     while (fxp_scan_more(sc, '}', &count)) {
         const char *word_end = fxp_name_end(sc->at, sc->end);
-        sc->depth++; /* the pair is a level too */
-        bool read = fxp_scan_check_depth(sc) &&
-                    (word_end > sc->at ? fxp_scan_unquoted(r, word_end) : fxp_scan_arg(r)) &&
-                    fxp_scan_expect(sc, ':') && fxp_scan_arg(r);
-        sc->depth--;
-        fxp_arg pair = {0};
-        if (!read || !take_items(r, &pair, FXP_ARG_TUPLE, 2)) return false;
+        if (!(word_end > sc->at ? fxp_scan_unquoted(r, word_end) : fxp_scan_arg(r))) return false;
+        if (!fxp_scan_expect(sc, ':') || !fxp_scan_arg(r)) return false;
+        fxp_arg pair = {.kind = FXP_ARG_TUPLE, .items = fxp_take_args(r, 2), .count = 2};
         FXP_PUSH(sc->ctx, r->pending, pair);
     }
+    r->levels -= 2;
     return take_items(r, arg, FXP_ARG_LIST, count);
 }
 

@@ -15,6 +15,7 @@ typedef struct fxp_arg_reader {
     fxp_scanner *sc;
     const fxp_graph *graph; /* where names are looked up */
     fxp_bare_words words;
+    int levels;               /* of open lists */
     size_t undefined;         /* names that were not found */
     FXP_VEC(fxp_arg) pending; /* the items of every list that is still open */
 } fxp_arg_reader;

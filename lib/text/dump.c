@@ -5,6 +5,8 @@
 
 #define MODULE_BASE "(torch.nn.Module):"
 
+enum { LONGEST_PREFIX = 512 };
+
 /* Where `words` stand at the end of the line, or before a comment that ends it. */
 static const char *find_last_words(const fxp_line *line, const char *words) {
     for (const char *at = line->at; (at = fxp_span_find(at, line->end, words)) != NULL; at++) {
@@ -134,8 +136,8 @@ static const char *prefix_end(const char *model, const char *model_end, const fx
  * Lines that are left blank are dropped. Gives the new `stop`, and keeps `start` on its line. */
 static fxp_line *strip_prefixes(fxp_line *first, fxp_line *stop, match *start, bool node_form) {
     match body = search(start->line, stop, node_form ? find_node : find_function);
-    bool adjacent = body.line && (body.line - start->line <= 2 || start->at > start->line->at);
-    if (!adjacent || body.at == body.line->at || (start->at == start->line->at && body.line > start->line))
+    if (start->at == start->line->at || !body.line || body.at == body.line->at ||
+        body.at - body.line->at > LONGEST_PREFIX)
         return stop;
     const char *model = body.line->at;
     const fxp_line *start_line = start->line;

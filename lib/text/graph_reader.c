@@ -8,6 +8,7 @@ void fxp_begin_statement(fxp_graph_reader *r, const fxp_line *line) {
     fxp_scan_statement(&r->sc, line);
     r->args.graph = r->graph;
     r->args.words = FXP_WORDS_ARE_NAMES;
+    r->args.levels = 0;
     r->args.undefined = 0;
     r->args.pending.count = 0;
     r->after_fault = false;

@@ -76,7 +76,8 @@ static const char *keyword_text_end(const call *c) {
     for (; at < end && *at != '}'; at = fxp_item_end(at + 1, end)) {
         if (*at != ',') continue;
         const char *name = fxp_blanks_end(at + 1, end), *name_end = fxp_name_end(name, end);
-        if (name == end || *name == '}' || (name_end > name && fxp_span_starts(name_end, end, ":"))) break;
+        if (name == end || strchr("}\"'", *name) || (name_end > name && fxp_span_starts(name_end, end, ":")))
+            break;
     }
     return at;
 }
@@ -96,7 +97,7 @@ static bool sees_empty_text(const call *c, size_t index) {
 /* A higher-order operator passes what follows an operator on to it. */
 static void follow_operator(call *c, size_t count) {
     const fxp_arg *last = &c->args->pending.items[count - 1];
-    if (last->kind != FXP_ARG_OPERATOR) return;
+    if (last->kind != FXP_ARG_OPERATOR || c->skipped) return;
     const fxp_op *op = fxp_find_op(c->sc->program, last->text);
     c->signature = op ? op->signature : NULL;
     c->skipped = count;

@@ -176,7 +176,7 @@ static bool scan_field(signature_reader *g, const char *field, entry *e) {
 static bool scan_record(signature_reader *g, entry *e) {
     fxp_scanner *sc = g->sc;
     size_t count = 0;
-    if (!fxp_scan_name(sc) || !fxp_scan_expect(sc, '(') || !fxp_scan_check_depth(sc)) return false;
+    if (!fxp_scan_name(sc) || !fxp_scan_expect(sc, '(') || !fxp_scan_check_depth(sc, sc->depth)) return false;
     while (fxp_scan_more(sc, ')', &count)) {
         const char *field = fxp_scan_name(sc);
         if (!field || !fxp_scan_expect(sc, '=') || !scan_field(g, field, e)) return false;
@@ -193,8 +193,8 @@ void fxp_read_graph_signature(fxp_graph_reader *r) {
     const fxp_graph *graph = g.program->graph;
     if (whole && !is_complete(&g))
         fxp_error(sc->ctx, FXP_SYNTAX, place,
-                  "the signature lists %zu inputs and %zu outputs, and the graph has %zu and %u",
-                  g.listed.count, g.program->outputs.count, graph->placeholders.count,
+                  "the signature lists %zu of the graph's %zu inputs, and %zu of its %u outputs",
+                  g.listed.count, graph->placeholders.count, g.program->outputs.count,
                   graph->output->arg_count)
             ->help = "give each input and each returned value a line; if the text was copied, see that the "
                      "copy is whole";

@@ -106,9 +106,8 @@ bool fxp_scan_more(fxp_scanner *sc, char close, size_t *count) {
     return fxp_scan_expected(sc, fxp_format(sc->ctx, "',' or '%c'", close));
 }
 
-bool fxp_scan_check_depth(fxp_scanner *sc) {
-    /* A call's own brackets do not count against its arguments. */
-    if (sc->depth <= FXP_MAX_NESTING + 2) return true;
+bool fxp_scan_check_depth(fxp_scanner *sc, int levels) {
+    if (levels <= FXP_MAX_NESTING) return true;
     fxp_error(sc->ctx, FXP_LIMIT, fxp_scan_place(sc), "brackets are nested more than %d deep",
               FXP_MAX_NESTING);
     return false;

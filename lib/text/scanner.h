@@ -62,8 +62,8 @@ bool fxp_scan_expect_end(fxp_scanner *sc);
  * at 0 after the opening bracket. After a fault `*count` is FXP_SCAN_FAULT. */
 bool fxp_scan_more(fxp_scanner *sc, char close, size_t *count);
 #define FXP_SCAN_FAULT SIZE_MAX
-/* Reports `limit` if brackets are nested too deeply to go further in. */
-bool fxp_scan_check_depth(fxp_scanner *sc);
+/* Reports `limit` if so many levels of brackets are too many. */
+bool fxp_scan_check_depth(fxp_scanner *sc, int levels);
 
 /* These give interned text. */
 const char *fxp_scan_until(fxp_scanner *sc, const char *stop);

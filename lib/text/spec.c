@@ -35,12 +35,23 @@ void fxp_check_dim_range(fxp_context *ctx, fxp_dim *dim) {
     dim->kind = FXP_DIM_AUTO;
 }
 
-/* Null stands for no bound. */
+/* Null, or infinity as YAML, Python or PyTorch writes it. */
+static bool is_no_bound(const fxp_yaml *value, int64_t none) {
+    static const char words[][8] = {".inf", "inf", "oo", "int_oo"};
+    if (!value->plain) return false;
+    bool negative = *value->text == '-';
+    for (size_t i = 0; i < FXP_COUNT(words); i++)
+        if (strcmp(value->text + negative, words[i]) == 0) return negative == (none < 0);
+    return fxp_yaml_is_null(value) || strcmp(value->text, "None") == 0;
+}
+
 static bool read_bound(fxp_context *ctx, const fxp_yaml *entry, const char *key, int64_t none,
                        int64_t *bound) {
     const fxp_yaml *value = fxp_yaml_get(entry, key);
-    if (value && fxp_yaml_is_null(value)) *bound = none;
-    return !value || fxp_yaml_is_null(value) || fxp_yaml_int(ctx, value, key, bound);
+    if (!value) return true;
+    if (!is_no_bound(value, none)) return fxp_yaml_int(ctx, value, key, bound);
+    *bound = none;
+    return true;
 }
 
 static bool read_flag(fxp_context *ctx, const fxp_yaml *map, const char *key, bool *flag) {

@@ -130,6 +130,20 @@ static bool are_declared(fxp_spec_reader *r, const fxp_exprs *symbols, fxp_place
     return declared;
 }
 
+/* A spec that could not be read may have declared any of them. */
+static void excuse_symbols(fxp_program *program, const fxp_graph *graph, fxp_exprs *symbols) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const fxp_node *node = graph->nodes.items[i];
+        symbols->count = 0;
+        fxp_collect_stated_symbols(program->ctx, node->annotation, symbols);
+        for (size_t k = 0; k < symbols->count; k++)
+            if (!fxp_find_dim(program, symbols->items[k]))
+                fxp_declare_dim(program, symbols->items[k]->name, node->place)->kind = FXP_DIM_DATA;
+    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++)
+        excuse_symbols(program, graph->subgraphs.items[i], symbols);
+}
+
 void fxp_check_dims_declared(fxp_spec_reader *r) {
     fxp_program *program = r->program;
     fxp_map reported = {0};
@@ -148,6 +162,7 @@ void fxp_check_dims_declared(fxp_spec_reader *r) {
         if (are_declared(r, &symbols, guard.place, true, &reported)) program->guards.items[kept++] = guard;
     }
     program->guards.count = kept;
+    if (r->unreadable) excuse_symbols(program, program->graph, &symbols);
 }
 
 void fxp_check_signature_known(const fxp_spec_reader *r, fxp_place place) {

@@ -45,7 +45,11 @@ static bool read_value(fxp_context *ctx, const fxp_yaml *node, fxp_arg *value) {
         *value = (fxp_arg){.kind = FXP_ARG_STRING, .text = node->text};
         return !node->plain || read_plain_value(ctx, node, value);
     }
-    if (!fxp_yaml_expect(ctx, node, FXP_YAML_LIST, "a value that is no number or string")) return false;
+    if (node->kind == FXP_YAML_MAP) {
+        fxp_error(ctx, FXP_BAD_SPEC, node->place, "a value cannot be a map")->help =
+            "torch.export flattens a dict, so each of its values is an input of its own";
+        return false;
+    }
     *value = (fxp_arg){
         .kind = FXP_ARG_LIST, .items = FXP_NEW_ARRAY(ctx, fxp_arg, node->count), .count = node->count};
     for (size_t i = 0; i < node->count; i++)

@@ -122,7 +122,12 @@ static const fxp_type *scan_tuple(fxp_scanner *sc) {
     FXP_VEC(const fxp_type *) items = {0};
     size_t count = 0;
     while (fxp_scan_more(sc, ')', &count)) {
-        const fxp_type *item = fxp_scan_check_depth(sc) ? fxp_scan_type(sc) : NULL;
+        if (count > FXP_MAX_RESULTS) {
+            fxp_error(sc->ctx, FXP_LIMIT, fxp_scan_place(sc), "a tuple has more than %d types",
+                      FXP_MAX_RESULTS);
+            return NULL;
+        }
+        const fxp_type *item = fxp_scan_check_depth(sc, sc->depth) ? fxp_scan_type(sc) : NULL;
         if (!item) return NULL;
         FXP_PUSH(sc->ctx, items, item);
     }
@@ -173,7 +178,8 @@ const fxp_type *fxp_scan_type(fxp_scanner *sc) {
     if (fxp_scan_word(sc, "Graph")) return fxp_new_type(sc->ctx, FXP_TYPE_GRAPH);
     if (is_subclass(sc, end)) {
         sc->at = end;
-        const fxp_type *inner = fxp_scan_char(sc, '(') && fxp_scan_check_depth(sc) ? fxp_scan_type(sc) : NULL;
+        const fxp_type *inner =
+            fxp_scan_char(sc, '(') && fxp_scan_check_depth(sc, sc->depth) ? fxp_scan_type(sc) : NULL;
         return inner && fxp_scan_expect(sc, ')') ? inner : NULL;
     }
     if (end > sc->at)

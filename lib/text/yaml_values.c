@@ -54,12 +54,12 @@ static const char *list_words(fxp_context *ctx, const char *const *words) {
     return fxp_buffer_text(&out);
 }
 
-/* A word that starts the text, or that the text starts, is a likely meaning too: "maximum" for "max". */
+/* A word that starts as the text does is a likely meaning too: "max" for "maximum". */
 static const char *suggest_word(fxp_context *ctx, const char *text, const char *const *words) {
     fxp_suggestion suggestion = {.wanted = text};
     for (const char *const *word = words; *word; word++) fxp_consider(&suggestion, *word);
     for (const char *const *word = words; *word && !suggestion.best; word++)
-        if (fxp_starts_with(text, *word) || (*text && fxp_starts_with(*word, text))) suggestion.best = *word;
+        if (strncmp(text, *word, 3) == 0) suggestion.best = *word;
     return suggestion.best ? fxp_format(ctx, "did you mean '%s'?", suggestion.best) : NULL;
 }
 
