@@ -5,7 +5,7 @@ import re
 import textwrap
 import zipfile
 
-from support import TESTDATA, FxportTest
+from support import ROOT, TESTDATA, FxportTest
 
 TEXT = TESTDATA / "text"
 
@@ -273,3 +273,11 @@ class Faults(TextTest):
         }.items():
             with self.subTest(name):
                 self.assertEqual([d["code"] for d in self.faults(text)], ["limit"])
+
+
+class Manual(TextTest):
+    def test_its_programs_are_valid(self):
+        programs = re.findall(r"(?ms)^```\n(---\n.*?)^```", (ROOT / "docs/text-forms.md").read_text())
+        self.assertTrue(programs)
+        for program in programs:
+            self.assertEqual(self.faults(program), [])
