@@ -125,7 +125,8 @@ static const explanation explanations[] = {
      "an error.",
      ONE_INPUT("f32[4]", CALL("out : f32[4]", "mylib.blur.default", "%x,")) CHECK,
      "Describe the operator, so that its result is inferred:",
-     WRITE("ops.yaml", "ops:\n  mylib.blur:\n    signature: (Tensor x) -> Tensor\n    result: x\n")
+     WRITE("ops.yaml", "ops:\n  mylib.blur:\n    signature: (Tensor x) -> Tensor\n"
+                       "    arguments:\n      x: T[sizes...]\n    result: T[sizes...]\n")
      "fxport check m.fx --ops ops.yaml\n"},
 
     {"unserializable", "The target cannot hold this.",

@@ -20,12 +20,11 @@ static void put_releases(fxp_buffer *out, unsigned releases, const char *quote) 
                      quote);
 }
 
-static const char *rule_of(const fxp_op *op) { return op->rule ? op->rule : op->formula ? "formula" : NULL; }
 
 static void put_text(fxp_buffer *out, const fxp_op *op) {
     fxp_put_harmless(out, op->name);
     fxp_put_harmless(out, op->signature->text);
-    fxp_putf(out, "  [rule: %s; releases: %s", rule_of(op) ? rule_of(op) : "none",
+    fxp_putf(out, "  [rule: %s; releases: %s", op->rule ? op->rule : "none",
              op->releases ? "" : "none");
     put_releases(out, op->releases, "");
     fxp_put(out, op->core ? "; Core ATen]\n" : op->custom ? "; custom]\n" : "]\n");
@@ -36,7 +35,7 @@ static void put_json(fxp_buffer *out, const fxp_op *op) {
     fxp_put_quoted(out, op->name);
     fxp_put_json_member(out, "signature", op->signature->text);
     fxp_put(out, ", \"rule\": ");
-    fxp_put_json_text(out, rule_of(op));
+    fxp_put_json_text(out, op->rule);
     fxp_put(out, ", \"releases\": [");
     put_releases(out, op->releases, "\"");
     fxp_putf(out, "], \"core\": %s, \"custom\": %s}\n", op->core ? "true" : "false",

@@ -91,9 +91,11 @@ static void find_versions(fxp_summary *summary) {
 static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
     fxp_context *ctx = program->ctx;
     fxp_target target = fxp_release_target(ctx, release);
-    size_t diagnostics = ctx->diagnostics.count, errors = ctx->error_count;
+    size_t diagnostics = ctx->diagnostics.count;
     fxp_check_fit(program, &target);
-    fxp_release_fit fit = {.exportable = ctx->error_count == errors};
+    fxp_release_fit fit = {0};
+    for (size_t i = diagnostics; !fit.refusal && i < ctx->diagnostics.count; i++)
+        if (ctx->diagnostics.items[i]->severity == FXP_ERROR) fit.refusal = ctx->diagnostics.items[i]->message;
     fxp_drop_diagnostics(ctx, diagnostics);
     if (program->archive) fit.obstacle = fxp_why_not_loadable(program, &target);
     return fit;

@@ -16,7 +16,7 @@ typedef struct fxp_totals {
 } fxp_totals;
 
 typedef struct fxp_release_fit {
-    bool exportable;
+    const char *refusal;  /* the first reason why an export for it fails; NULL if none does */
     const char *obstacle; /* why an archive does not load there as it stands; NULL if it does */
 } fxp_release_fit;
 

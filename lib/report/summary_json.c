@@ -142,7 +142,8 @@ static void put_releases(fxp_buffer *out, const fxp_summary *summary) {
         const fxp_release_fit *fit = &summary->releases[release];
         begin_object(out, "release", fxp_release_name((fxp_release)release));
         fxp_putf(out, ", \"loads\": %s, \"exportable\": %s",
-                 truth(summary->program->archive && !fit->obstacle), truth(fit->exportable));
+                 truth(summary->program->archive && !fit->obstacle), truth(!fit->refusal));
+        fxp_put_json_member(out, "refusal", fit->refusal);
         fxp_put_json_member(out, "obstacle", fit->obstacle);
         fxp_put_char(out, '}');
     }

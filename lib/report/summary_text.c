@@ -209,13 +209,12 @@ static void put_releases(fxp_buffer *out, const fxp_summary *summary) {
     for (int release = 0; release < FXP_RELEASE_COUNT; release++) {
         const fxp_release_fit *fit = &summary->releases[release];
         fxp_putf(out, "  torch-%-4s  ", fxp_release_name((fxp_release)release));
-        if (summary->program->archive && !fit->obstacle)
-            fxp_put(out, "loads it");
-        else
-            fxp_put(out, fit->exportable ? "loads it after an export" : "cannot hold it");
-        if (fit->obstacle) {
+        bool loads = summary->program->archive && !fit->obstacle;
+        const char *reason = fit->refusal ? fit->refusal : fit->obstacle;
+        fxp_put(out, loads ? "loads it" : fit->refusal ? "cannot hold it" : "loads it after an export");
+        if (!loads && reason) {
             fxp_put(out, ": ");
-            fxp_put_harmless(out, fit->obstacle);
+            fxp_put_harmless(out, reason);
         }
         fxp_put_char(out, '\n');
     }
