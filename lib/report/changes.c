@@ -9,7 +9,8 @@
 typedef struct comparison {
     fxp_context *ctx;
     fxp_changes changes;
-    fxp_map compared; /* subgraphs of the new program */
+    fxp_changes consequences; /* derived guards and ranges: news only if nothing else changed */
+    fxp_map compared;         /* subgraphs of the new program */
     /* The first pair that differs at all, to report if nothing more telling does. */
     fxp_change moved;
 } comparison;
@@ -18,7 +19,7 @@ typedef struct comparison {
 typedef struct graph_pair {
     const fxp_graph_outline *before, *after;
     fxp_pairing pairing;
-    bool *affected; /* by new item: it changed, or an operand's type did */
+
 } graph_pair;
 
 static void compare_graphs(comparison *c, const fxp_graph_outline *before, const fxp_graph_outline *after);
@@ -118,14 +119,7 @@ static void compare_fields(comparison *c, const graph_pair *g, const fxp_item *a
             compare_field(c, g, a, &a->fields[i], b, NULL, a->fields[i].name);
 }
 
-static bool has_affected_operand(const graph_pair *g, const fxp_item *item) {
-    for (uint32_t k = 0; k < item->operand_count; k++)
-        if (item->operands[k] == FXP_NO_ITEM || g->affected[item->operands[k]]) return true;
-    return false;
-}
-
-/* Returns whether the item's users may differ because of it. */
-static bool compare_items(comparison *c, const graph_pair *g, const fxp_item *a, const fxp_item *b) {
+static void compare_items(comparison *c, const graph_pair *g, const fxp_item *a, const fxp_item *b) {
     fxp_context *ctx = c->ctx;
     size_t earlier = c->changes.count;
     bool same_op = strcmp(a->op, b->op) == 0, is_input = b->node->kind == FXP_PLACEHOLDER;
@@ -140,14 +134,13 @@ static bool compare_items(comparison *c, const graph_pair *g, const fxp_item *a,
 
     if (!c->moved.subject && !fxp_same_digest(&a->identity, &b->identity))
         c->moved = change_between(g, a, b, "order");
-    /* A subgraph's inputs have the types of what its caller passes. */
-    bool explained =
-        c->changes.count > earlier || has_affected_operand(g, b) || (is_input && !b->node->input);
-    if (!a->type || !b->type) return explained;
-    if (strcmp(a->type, b->type) == 0) return false;
-    if (!explained && without_data_names(ctx, a->type) != without_data_names(ctx, b->type))
-        add_change(c, change_between(g, a, b, "type"), shown_type(ctx, a), shown_type(ctx, b));
-    return true;
+    bool explained = c->changes.count > earlier || !a->claim || !b->claim;
+    if (explained || without_data_names(ctx, a->claim) == without_data_names(ctx, b->claim)) return;
+    fxp_change change = change_between(g, a, b, "type");
+    change.old_text = shown_type(ctx, a);
+    change.new_text = shown_type(ctx, b);
+    fxp_changes *list = b->trusted ? &c->changes : &c->consequences;
+    FXP_PUSH(ctx, *list, change);
 }
 
 static void add_removed(comparison *c, const graph_pair *g, size_t *next, size_t end) {
@@ -163,21 +156,19 @@ static void add_removed(comparison *c, const graph_pair *g, size_t *next, size_t
 static void compare_graphs(comparison *c, const fxp_graph_outline *before, const fxp_graph_outline *after) {
     if (fxp_same_digest(&before->digest, &after->digest) || fxp_map_find(&c->compared, after)) return;
     fxp_map_set(c->ctx, &c->compared, after, after);
-    graph_pair g = {before, after, fxp_pair_items(c->ctx, before, after),
-                    FXP_NEW_ARRAY(c->ctx, bool, after->items.count)};
+    graph_pair g = {before, after, fxp_pair_items(c->ctx, before, after)};
     size_t next_old = 0;
     for (size_t i = 0; i < after->items.count; i++) {
         const fxp_item *item = &after->items.items[i];
         uint32_t partner = g.pairing.of_new[i];
         if (partner != FXP_NO_ITEM) {
             add_removed(c, &g, &next_old, partner);
-            g.affected[i] = compare_items(c, &g, &before->items.items[partner], item);
+            compare_items(c, &g, &before->items.items[partner], item);
             continue;
         }
         fxp_change change = {
             .subject = subject_of(item->node), .graph = after->graph, .new_name = name_of(item->node)};
         add_change(c, change, NULL, shown_item(c->ctx, item));
-        g.affected[i] = true;
     }
     add_removed(c, &g, &next_old, before->items.count);
 }
@@ -201,16 +192,15 @@ static void compare_dims(comparison *c, const fxp_clauses *before, const fxp_cla
     }
 }
 
-static void add_lone_guards(comparison *c, const fxp_clauses *own, const fxp_clauses *other, bool added,
-                            bool derived_too) {
+static void add_lone_guards(comparison *c, const fxp_clauses *own, const fxp_clauses *other, bool added) {
     fxp_map others = index_clauses(c->ctx, other);
     for (size_t i = 0; i < own->count; i++) {
         const fxp_clause *guard = &own->items[i];
-        if ((guard->derived && !derived_too) || fxp_map_find(&others, without_data_names(c->ctx, guard->key)))
-            continue;
+        if (fxp_map_find(&others, without_data_names(c->ctx, guard->key))) continue;
         fxp_change change = {.subject = "guard"};
         *(added ? &change.new_name : &change.old_name) = guard->name;
-        add_change(c, change, NULL, NULL);
+        fxp_changes *list = guard->derived ? &c->consequences : &c->changes;
+        FXP_PUSH(c->ctx, *list, change);
     }
 }
 
@@ -219,10 +209,11 @@ fxp_changes fxp_find_changes(fxp_context *ctx, const fxp_outline *before, const 
     if (fxp_same_digest(&before->digest, &after->digest)) return c.changes;
     compare_dims(&c, &before->dims, &after->dims);
     compare_graphs(&c, before->top, after->top);
-    bool derived_too = !c.changes.count;
-    add_lone_guards(&c, &before->guards, &after->guards, false, derived_too);
-    add_lone_guards(&c, &after->guards, &before->guards, true, derived_too);
+
+    add_lone_guards(&c, &before->guards, &after->guards, false);
+    add_lone_guards(&c, &after->guards, &before->guards, true);
     if (c.changes.count) return c.changes;
+    if (c.consequences.count) return c.consequences;
 
     /* All that is left: a node moved past an effect, or a size comes from another node or from none. */
     fxp_change sizes = {.subject = "output", .old_name = "return", .new_name = "return", .aspect = "sizes"};

@@ -20,12 +20,10 @@ static void put_releases(fxp_buffer *out, unsigned releases, const char *quote) 
                      quote);
 }
 
-
 static void put_text(fxp_buffer *out, const fxp_op *op) {
     fxp_put_harmless(out, op->name);
     fxp_put_harmless(out, op->signature->text);
-    fxp_putf(out, "  [rule: %s; releases: %s", op->rule ? op->rule : "none",
-             op->releases ? "" : "none");
+    fxp_putf(out, "  [rule: %s; releases: %s", op->rule ? op->rule : "none", op->releases ? "" : "none");
     put_releases(out, op->releases, "");
     fxp_put(out, op->core ? "; Core ATen]\n" : op->custom ? "; custom]\n" : "]\n");
 }

@@ -108,6 +108,10 @@ static void take_parts(fxp_outliner *o, fxp_item *item) {
     for (uint32_t i = 0; i < item->subgraph_count; i++) item->subgraphs[i] = outline_graph(o, graphs[i]);
 }
 
+static bool is_getitem(const fxp_node *node) {
+    return node->kind == FXP_CALL && node->target && strcmp(node->target, "operator.getitem") == 0;
+}
+
 static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
     fxp_item item = {.node = node};
     if (node->kind == FXP_PLACEHOLDER) {
@@ -118,6 +122,7 @@ static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
         fxp_outline_returned(o, walk->outline->graph);
     } else {
         item.op = node->target ? node->target : "";
+        item.trusted = is_getitem(node) || fxp_map_find(&o->unchecked, node->name);
         fxp_outline_arguments(o, node);
     }
     take_parts(o, &item);
@@ -126,7 +131,7 @@ static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
         fxp_outline_result(o, &item);
 
     fxp_put_bytes(fxp_fresh_scratch(o), &item.identity, sizeof(fxp_digest));
-    fxp_put(&o->scratch, item.type ? item.type : "");
+    fxp_put(&o->scratch, item.claim ? item.claim : "");
     FXP_PUSH(o->ctx, walk->leaves, scratch_digest(o));
     o->referents[node->id] = (fxp_referent){(uint32_t)walk->outline->items.count, ""};
     FXP_PUSH(o->ctx, walk->outline->items, item);
@@ -135,8 +140,7 @@ static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
 /* PyTorch's record has no getitem nodes, so their number and places are mere spelling. One of an unchecked
  * operator's results is an item all the same, because nothing else gives its type. */
 static bool refer_to_result(fxp_outliner *o, const fxp_node *node) {
-    if (node->kind != FXP_CALL || !node->target || strcmp(node->target, "operator.getitem") != 0)
-        return false;
+    if (!is_getitem(node)) return false;
     if (node->arg_count != 2 || node->args[0].kind != FXP_ARG_NODE || node->args[1].kind != FXP_ARG_INT)
         return false;
     const fxp_node *source = node->args[0].node;
@@ -182,6 +186,11 @@ const fxp_outline *fxp_outline_program(fxp_program *program) {
                       .ctx = ctx,
                       .referents = FXP_NEW_ARRAY(ctx, fxp_referent, program->node_count),
                       .scratch = {.ctx = ctx}};
+    for (size_t i = 0; i < ctx->diagnostics.count; i++) {
+        const fxp_diagnostic *found = ctx->diagnostics.items[i];
+        if (found->code == FXP_UNCHECKED_OP && found->node)
+            fxp_map_set(ctx, &o.unchecked, found->node, found);
+    }
     fxp_outline *outline = FXP_NEW(ctx, fxp_outline);
     fxp_outline_dims(&o, outline);
     outline->top = outline_graph(&o, program->graph);

@@ -25,10 +25,13 @@ typedef struct fxp_graph_outline fxp_graph_outline;
 
 typedef struct fxp_item {
     const fxp_node *node;
-    const char *op;     /* a call's operator; "return"; for an input, what identifies it */
-    const char *label;  /* `op` and every field */
-    const char *type;   /* canonical; NULL after an error, and for an input, whose type is a field */
-    const char *ranges; /* of the data-dependent sizes that it brings, as shown after its type; may be NULL */
+    const char *op;    /* a call's operator; "return"; for an input, what identifies it */
+    const char *label; /* `op` and every field */
+    /* What a call's label and operands do not settle, canonically: a type that is taken on trust, and the
+     * ranges of the data-dependent sizes that it brings. NULL after an error. */
+    const char *claim;
+    bool trusted;
+    const char *ranges; /* as shown after its type; may be NULL */
     fxp_field *fields;
     uint32_t *operands; /* indices of items */
     const fxp_graph_outline **subgraphs;

@@ -147,7 +147,7 @@ void fxp_outline_input(fxp_outliner *o, const fxp_node *placeholder) {
     const fxp_input_spec *input = placeholder->input;
     const fxp_type *type = placeholder->type;
     if (input->value) add_argument(o, "value", input->value, NULL);
-    if (type && !input->value)
+    if (type && type->kind != FXP_TYPE_OPAQUE && !input->value)
         add_property(o, "type", fxp_canonical_type(o, type), fxp_type_text(o->ctx, type));
     if (type && type->kind == FXP_TYPE_TENSOR)
         add_property(o, "device", type->device ? type->device : "cpu", NULL);

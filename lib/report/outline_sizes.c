@@ -118,9 +118,9 @@ void fxp_outline_result(fxp_outliner *o, fxp_item *item) {
     if (!type) return;
     result_naming naming = {.item = item, .shown = {.ctx = o->ctx}, .canonical = {.ctx = o->ctx}};
     name_result_sizes(o, &naming, type);
-    item->type = fxp_canonical_type(o, type);
     item->ranges = naming.shown.bytes;
-    if (item->ranges) item->type = fxp_format(o->ctx, "%s%s", item->type, naming.canonical.bytes);
+    if (item->trusted) fxp_put(&naming.canonical, fxp_canonical_type(o, type));
+    item->claim = fxp_buffer_text(&naming.canonical);
 }
 
 static void add_guard(fxp_outliner *o, fxp_outline *outline, fxp_map *seen, const fxp_guard *guard) {

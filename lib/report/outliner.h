@@ -18,6 +18,7 @@ typedef struct fxp_outliner {
     fxp_map data_dims;       /* symbol -> fxp_dim */
     fxp_map graphs;          /* fxp_graph -> fxp_graph_outline */
     fxp_map user_inputs;     /* name -> .index among the user's inputs */
+    fxp_map unchecked;       /* the names of calls that no rule gave a type */
     fxp_referent *referents; /* by node id */
     fxp_buffer scratch;
 
@@ -31,7 +32,7 @@ typedef struct fxp_outliner {
 
 /* Names each dim after the first place where an input has it, and lists their ranges. */
 void fxp_outline_dims(fxp_outliner *o, fxp_outline *outline);
-/* Sets the item's type, naming the sizes that first appear in it after the item. */
+/* Sets the item's claim, naming the sizes that first appear in it after the item. */
 void fxp_outline_result(fxp_outliner *o, fxp_item *item);
 const char *fxp_canonical_type(fxp_outliner *o, const fxp_type *type);
 void fxp_outline_guards(fxp_outliner *o, fxp_outline *outline);

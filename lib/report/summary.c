@@ -95,7 +95,8 @@ static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
     fxp_check_fit(program, &target);
     fxp_release_fit fit = {0};
     for (size_t i = diagnostics; !fit.refusal && i < ctx->diagnostics.count; i++)
-        if (ctx->diagnostics.items[i]->severity == FXP_ERROR) fit.refusal = ctx->diagnostics.items[i]->message;
+        if (ctx->diagnostics.items[i]->severity == FXP_ERROR)
+            fit.refusal = ctx->diagnostics.items[i]->message;
     fxp_drop_diagnostics(ctx, diagnostics);
     if (program->archive) fit.obstacle = fxp_why_not_loadable(program, &target);
     return fit;

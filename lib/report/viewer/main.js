@@ -19,6 +19,12 @@ function openLevels() {
   }
 }
 
+// A wrapper around most of the model says nothing while it is folded.
+function openWrappers() {
+  const holdsMost = (item) => item.children && item.size * 2 > root.size;
+  for (let group = root; group; group = group.children.find(holdsMost)) group.open = true;
+}
+
 function applyZoom() {
   picture.setAttribute("width", picture.viewBox.baseVal.width * state.zoom);
   picture.setAttribute("height", picture.viewBox.baseVal.height * state.zoom);
@@ -121,6 +127,7 @@ function foldAll() {
 document.title = document.getElementById("title").textContent = data.title;
 markDiagnostics();
 openLevels();
+openWrappers();
 redraw();
 showOverview();
 canvas.scrollLeft = (canvas.scrollWidth - canvas.clientWidth) / 2;

@@ -19,6 +19,8 @@ function newGroup(name, caption) {
 function readNode(entry) {
   const node = { name: entry.name, args: entry.args, users: [], weights: [], diagnostics: [] };
   for (const key of ["op", "type", "input", "weight", "modules", "source"]) node[key] = data.texts[entry[key]];
+  // PyTorch's stand-in on the nodes that its own passes add.
+  if (node.modules?.startsWith("_empty_nn_module_stack")) node.modules = undefined;
   node.operands = [...new Set(entry.operands.map((id) => nodesById.get(id)))].filter(Boolean);
   for (const operand of node.operands) {
     operand.users.push(node);

@@ -1,0 +1,202 @@
+"""`check` over many inputs: folders, policy, the project file and the report formats."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import unittest
+
+from graphs import FAULTY, GOOD, NEW_DTYPE, WARNED
+from support import FXPORT, ROOT, FxportTest
+
+
+class CheckTest(FxportTest):
+    def verdicts(self, *args, status=(0, 1), **options):
+        lines = self.fxport("check", *args, "--format=json", status=status, **options).out.splitlines()
+        return {found["path"]: found["ok"] for found in map(json.loads, lines)}
+
+
+class ManyInputs(CheckTest):
+    def test_output_is_in_order_whatever_the_threads(self):
+        for i in range(40):
+            self.write(f"models/{i % 3}/{i:02}.fx", [GOOD, FAULTY, WARNED, GOOD][i % 4])
+        one, many = (self.fxport("check", "models", "-j", jobs, status=1) for jobs in (1, 8))
+        self.assertEqual((one.out, one.err), (many.out, many.err))
+        *lines, summary = one.out.splitlines()
+        self.assertEqual(lines, sorted(lines))
+        self.assertEqual(summary, "40 inputs: 30 ok, 10 failed, 10 warnings")
+
+    def test_what_a_folder_search_finds(self):
+        _, spec, nodes = GOOD.split("---\n")
+        files = {"a.fx": GOOD, "b.txt": GOOD.encode("utf-16"), "c.txt": nodes, "c.yaml": spec, "d/graph.txt": nodes}
+        files |= {"d/spec.yaml": spec, "requirements.txt": "torch\n", "notes.md": FAULTY, ".cache/e.fx": FAULTY}
+        for name, content in files.items():
+            self.write(name, content)
+        self.fxport("export", "a.fx", "-o", "f.pt2")
+        (self.folder / "loop").symlink_to(".")
+        os.mkfifo(self.folder / "pipe.fx")
+        self.assertEqual(self.verdicts("."), dict.fromkeys(["a.fx", "b.txt", "c.txt", "d/graph.txt", "f.pt2"], True))
+
+    def test_a_folder_without_graphs_does_not_pass(self):
+        self.assertIn("found no", self.fxport("check", ".", status=2).err)
+
+    def test_an_unreadable_input_does_not_stop_the_rest(self):
+        self.write("m.fx", GOOD)
+        self.assertEqual(self.verdicts("absent.fx", "m.fx", status=2), {"absent.fx": False, "m.fx": True})
+        self.assertIn("1 ok, 0 failed, 1 could not be checked", self.fxport("check", "absent", "m.fx", status=2).out)
+
+
+class Policy(CheckTest):
+    def severities(self, text, *flags, status):
+        return [found["severity"] for found in self.report("-", *flags, stdin=text, status=status)["diagnostics"]]
+
+    def test_strict_allow_and_deny(self):
+        self.assertEqual(self.severities(WARNED, status=0), ["warning"])
+        self.assertEqual(self.severities(WARNED, "--strict", status=1), ["warning"])
+        self.assertEqual(self.severities(WARNED, "--strict", "--allow=edge-size", status=0), [])
+        self.assertEqual(self.severities(WARNED, "--deny=edge-size", status=1), ["error"])
+        self.assertEqual(self.severities(WARNED, "--deny=unchecked-op", status=0), ["warning"])
+
+    def test_an_error_cannot_be_allowed(self):
+        self.assertEqual(self.severities(FAULTY, "--allow=shape-mismatch", status=1), ["error"])
+
+    def test_each_target_gets_a_verdict(self):
+        found = self.report("-", "--target=torch-2.4", "--target=torch-2.14", stdin=NEW_DTYPE, status=1)
+        self.assertEqual(found["targets"], [{"target": "torch-2.4", "ok": False}, {"target": "torch-2.14", "ok": True}])
+
+    def test_the_suggested_export_makes_an_archive_load(self):
+        self.fxport("export", "-", "-o", "it's new.pt2", stdin=GOOD)
+        old, new = self.report("it's new.pt2", "--target=torch-2.4", "--target=torch", status=0)["targets"]
+        self.assertEqual((old["ok"], old["loads"], new["loads"]), (True, False, True))
+        self.assertIn(old["command"], self.fxport("check", "it's new.pt2", "--target=torch-2.4").out)
+        words = shlex.split(old["command"])
+        self.fxport(*words[1:])
+        self.assertTrue(self.report(words[-1], "--target=torch-2.4")["targets"][0]["loads"])
+
+
+class Formats(CheckTest):
+    def test_github(self):
+        self.write("a,b.fx", FAULTY)
+        self.write("w.fx", WARNED)
+        done = self.fxport("check", ".", "--format=github", status=1)
+        error, warning, summary = done.out.splitlines()
+        self.assertRegex(error, r"^::error file=a%2Cb\.fx,line=7,col=5,title=shape-mismatch::.+")
+        self.assertRegex(warning, r"^::warning file=w\.fx,line=9,col=5,title=edge-size::.+%0Ahelp: ")
+        self.assertEqual((summary, done.err), ("2 inputs: 1 ok, 1 failed, 1 warning", ""))
+
+    def test_sarif(self):
+        for name, text in {"a b#.fx": FAULTY, "good.fx": GOOD, "w.fx": WARNED}.items():
+            self.write(name, text)
+        log = json.loads(self.fxport("check", ".", "--format=sarif", status=1).out)
+        (run,) = log["runs"]
+        self.assertEqual((log["version"], run["invocations"]), ("2.1.0", [{"executionSuccessful": True}]))
+        error, warning = run["results"]
+        self.assertEqual((error["ruleId"], error["level"], warning["level"]), ("shape-mismatch", "error", "warning"))
+        self.assertIn(error["ruleId"], [rule["id"] for rule in run["tool"]["driver"]["rules"]])
+        place = {"artifactLocation": {"uri": "a%20b%23.fx"}, "region": {"startLine": 7, "startColumn": 5}}
+        self.assertEqual(error["locations"][0]["physicalLocation"], place)
+        self.assertIn("{{min: 2", warning["message"]["text"])
+
+    def test_sarif_says_when_an_input_was_not_checked(self):
+        (run,) = json.loads(self.fxport("check", "absent.fx", "--format=sarif", status=2).out)["runs"]
+        self.assertEqual((run["results"], run["invocations"]), ([], [{"executionSuccessful": False}]))
+
+    def test_a_fault_in_the_spec_is_placed_there(self):
+        self.write("spec.yaml", "dimz: {}\n")
+        found = self.report("-", "--spec=spec.yaml", stdin=GOOD, status=1)["diagnostics"][0]
+        self.assertEqual((found["path"], found["line"]), ("spec.yaml", 1))
+
+    def test_json_survives_a_path_that_is_not_utf8(self):
+        name = os.fsdecode(b'q"\xff.fx')
+        self.write(name, GOOD)
+        self.assertEqual(self.report(name)["path"], 'q"\ufffd.fx')
+
+
+def documented(language, holding):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.S)
+    return next(block for block in blocks if holding in block)
+
+
+class ProjectFile(CheckTest):
+    def test_the_manuals_example(self):
+        self.write("fxport.yaml", documented("yaml", "paths:"))
+        expected = {
+            "models/a/legacy/new.fx": (NEW_DTYPE, False),
+            "models/a/legacy/warned.fx": (WARNED, True),
+            "models/static.fx": (GOOD.replace("f32[n, 4]", "f32[3, n]"), True),
+            "models/vision/dynamic.fx": (GOOD, True),
+            "models/vision/static.fx": (GOOD.replace("f32[n, 4]", "f32[3, n]"), False),
+            "models/warned.fx": (WARNED, False),
+        }
+        for name, (text, _) in {**expected, "models/drafts/bad.fx": (FAULTY, 0), "other.fx": (FAULTY, 0)}.items():
+            self.write(name, text)
+        self.assertEqual(self.verdicts(), {name: ok for name, (_, ok) in expected.items()})
+        self.assertEqual(self.verdicts("static.fx", cwd=self.folder / "models/vision"), {"static.fx": False})
+        self.assertEqual(self.verdicts("models/warned.fx", "--no-config"), {"models/warned.fx": True})
+        self.assertEqual(self.verdicts("models/warned.fx", "--allow=edge-size"), {"models/warned.fx": True})
+
+    def test_paths_are_relative_to_the_project_file(self):
+        _, spec, nodes = GOOD.split("---\n")
+        self.write("ci/rules.yaml", "inputs: graph\nspec: sizes.yaml\n")
+        self.write("ci/graph", nodes)
+        self.write("ci/sizes.yaml", spec)
+        self.assertEqual(self.verdicts("--config", "ci/rules.yaml"), {"ci/graph": True})
+
+    def test_the_search_stops_at_the_repositorys_root(self):
+        self.write("fxport.yaml", "strict: true\n")
+        self.write("repository/.git", "")
+        self.write("repository/m.fx", WARNED)
+        self.fxport("check", "m.fx", cwd=self.folder / "repository")
+
+    def test_faults_are_named_and_placed(self):
+        self.write("m.fx", GOOD)
+        for text, said in [
+            ("tragets: torch", "1:1: unknown key 'tragets'; did you mean 'targets'?"),
+            ("paths:\n  m.fx: {inputs: x}", "2:10: unknown key 'inputs'; the keys here are targets,"),
+            ("allow: [edgesize]", "1:9: there is no code 'edgesize'"),
+            ("targets: onnx", "1:10: "),
+            ("dynamic:\n  - x: 0", "2:5: expected NAME:AXIS"),
+            ("strict: maybe", "1:9: expected true or false"),
+            ("strict: true\nstrict: false", "2:1: 'strict' is given twice"),
+            ("allow: limit\ndeny: limit", "1:1: 'limit' is both"),
+            ("paths:\n  *.fx: {}", "2:4: did not find expected alphabetic or numeric character; quote a pattern"),
+            ("allow: &a [limit]\ndeny: *a", "2:7: expected a code"),
+            ("ops: " + "[" * 100000, "1:7: expected a path"),
+            ("strict: true\n---\nstrict: false", "2:1: expected one document"),
+            ("paths:\n  typo.fx: {strict: true}", "2: 'typo.fx' matches no input"),
+        ]:
+            with self.subTest(text[:40]):
+                self.write("fxport.yaml", text)
+                self.assertIn(f"fxport.yaml:{said}", self.fxport("check", status=2).err)
+
+    def test_an_empty_file_checks_its_folder(self):
+        self.write("fxport.yaml", "# nothing yet\n")
+        self.write("deep/m.fx", GOOD)
+        self.assertEqual(self.verdicts(), {"deep/m.fx": True})
+
+
+class Integrations(CheckTest):
+    def shell(self, script, status=0):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        environment |= {"PATH": f"{os.path.dirname(FXPORT)}:{os.environ['PATH']}", "HOME": str(self.folder)}
+        done = subprocess.run(["sh", "-ec", script], cwd=self.folder, env=environment, capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stdout
+
+    def test_the_pre_commit_hook_and_the_workflow(self):
+        self.write("fxport.yaml", "")
+        self.write("bad.fx", FAULTY)
+        hook = (ROOT / ".pre-commit-hooks.yaml").read_text()
+        self.assertRegex("bad.fx", re.search("files: (.*)", hook)[1])
+        self.assertIn("bad.fx: failed", self.shell(re.search("entry: (.*)", hook)[1] + " bad.fx", status=1))
+        step = re.search("build/(fxport .*)", (ROOT / "packaging/github-actions.yml").read_text())[1]
+        self.assertIn("::error file=bad.fx,line=7", self.shell(step, status=1))
+
+    @unittest.skipUnless(shutil.which("git"), "needs git")
+    def test_git_shows_archives_as_text(self):
+        self.fxport("export", "-", "-o", "m.pt2", stdin=GOOD)
+        self.shell("git init -q\n" + documented("sh", "textconv") + "git add m.pt2")
+        self.fxport("export", "-", "-o", "m.pt2", stdin=GOOD.replace("relu", "sin"))
+        self.assertRegex(self.shell("git diff m.pt2"), r"\n-.*aten\.relu.*\n\+.*aten\.sin")

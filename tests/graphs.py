@@ -1,0 +1,87 @@
+"""Small graphs and weights, written by the tests that use them."""
+
+import json
+import struct
+
+
+def graph(spec, *nodes, returns="out"):
+    """Each node is `name` for a placeholder, or `name = target(args)`."""
+    lines = []
+    for node in nodes:
+        name, _, call = node.partition(" = ")
+        target, _, args = call[:-1].partition("(")
+        positional, _, keywords = args.partition("; ")
+        made = f"call_function[target={target}](args = ({positional},), kwargs = {{{keywords}}})"
+        lines.append(f"    %{name} = {made if call else f'placeholder[target={name}]'}\n")
+    return f"---\n{spec}\n---\ngraph():\n{''.join(lines)}    return ({returns},)\n"
+
+
+def safetensors(**tensors):
+    """Each tensor is a shape and its float32 values; `__` in a name stands for a dot."""
+    header, data = {}, b""
+    for name, (shape, values) in tensors.items():
+        offsets = [len(data), len(data) + 4 * len(values)]
+        header[name.replace("__", ".")] = {"dtype": "F32", "shape": shape, "data_offsets": offsets}
+        data += struct.pack(f"<{len(values)}f", *values)
+    text = json.dumps(header).encode()
+    return struct.pack("<Q", len(text)) + text + data
+
+
+def layers(count):
+    """A residual stack in which each layer has its own weight and one node that all layers repeat."""
+    inputs = [f"  w{i}: {{type: 'f32[8, 8]', kind: parameter, target: layers.{i}.fc.weight}}" for i in range(count)]
+    nodes = [f"w{i}" for i in range(count)] + ["h0", "bias"]
+    for i in range(count):
+        nodes += [
+            f"shift{i} = aten.mul.Tensor(%bias, 2)",
+            f"fc{i} = aten.linear(%h{i}, %w{i})",
+            f"sum{i} = aten.add.Tensor(%fc{i}, %shift{i})",
+            f"act{i} = aten.relu(%sum{i})",
+            f"h{i + 1} = aten.add.Tensor(%h{i}, %act{i})",
+        ]
+    spec = "\n".join(["dims:\n  n: {min: 2}\ninputs:\n  h0: f32[n, 8]\n  bias: f32[8]", *inputs])
+    return graph(spec, *nodes, returns=f"h{count}")
+
+
+GOOD = graph("dims:\n  n: {min: 2, max: 8}\ninputs:\n  x: f32[n, 4]", "x", "out = aten.relu(%x)")
+FAULTY = graph("inputs:\n  x: f32[2, 3]", "x", "out = aten.mm(%x, %x)")  # shape-mismatch on line 7
+WARNED = graph("dims:\n  n: {min: 1}\ninputs:\n  x: f32[n, 4]", "x", "out = aten.squeeze.dim(%x, 0)")  # edge-size
+NEW_DTYPE = graph("inputs:\n  x: f8e8m0fnu[4]", "x", "out = aten.clone(%x)")
+LINEAR = graph(
+    "dims:\n  n: {min: 2, max: 8}\ninputs:\n  w: {type: 'f32[2, 2]', kind: parameter, target: fc.weight}\n"
+    "  x: f32[n, 2]",
+    "w",
+    "x",
+    "out = aten.linear(%x, %w)",
+)
+LINEAR_WEIGHTS = safetensors(fc__weight=([2, 2], [1, 2, 3, 4]))
+BRANCHES = """ExportedProgram:
+    class GraphModule(torch.nn.Module):
+        def forward(self, x: "f32[s0, 3]", flag: "b8[]"):
+            yes = self.yes
+            no = self.no
+            cond = torch.ops.higher_order.cond(flag, yes, no, (x,))
+            getitem: "f32[s0, 3]" = cond[0]
+            return (getitem,)
+
+        class yes(torch.nn.Module):
+            def forward(self, x: "f32[s0, 3]"):
+                # File: model.py:7 in forward, code: return x.sin()
+                wave: "f32[s0, 3]" = torch.ops.aten.sin.default(x)
+                return (wave,)
+
+        class no(torch.nn.Module):
+            def forward(self, x: "f32[s0, 3]"):
+                more: "f32[s0, 3]" = torch.ops.aten.add.Tensor(x, 1)
+                return (more,)
+
+Graph signature:
+    # inputs
+    x: USER_INPUT
+    flag: USER_INPUT
+
+    # outputs
+    getitem: USER_OUTPUT
+
+Range constraints: {s0: VR[2, 512]}
+"""
