@@ -1,0 +1,136 @@
+"""Times whole fxport processes: run.py [PART]..., where a part is small, llama, scaling or weights.
+
+The llama part reads its model from ../shared, and times PyTorch beside it where that can be installed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import graphs
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+FXPORT = os.environ.get("FXPORT", str(ROOT / "build/fxport"))
+WEIGHT_GIB = int(os.environ.get("WEIGHT_GIB", "8"))
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mib: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:9.1f} ms {self.mib:7.1f} MiB"
+
+
+def measure(*command: object, runs: int = 20, status: int = 0, before: Callable[[], None] = lambda: None) -> Cost:
+    """The best wall time of several runs, and the peak memory of one more under GNU time."""
+    words, times = [str(word) for word in command], []
+    for _ in range(runs):
+        before()
+        start = time.perf_counter()
+        code = subprocess.call(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        times.append(time.perf_counter() - start)
+        if code != status:
+            sys.exit(f"exit {code} from: {' '.join(words)}")
+    before()
+    with tempfile.NamedTemporaryFile("r") as peak:
+        timed = ["time", "-q", "-f", "%M", "-o", peak.name, *words]
+        subprocess.call(timed, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        return Cost(min(times), int(peak.read()) / 1024)
+
+
+def written(path: Path, lines: Iterable[str]) -> Path:
+    with path.open("w") as file:
+        file.writelines(f"{line}\n" for line in lines)
+    return path
+
+
+def small(scratch: Path) -> None:
+    graph = written(scratch / "small.fx", graphs.nodes(12))
+    print(f"{'check, 12 nodes':44}{measure(FXPORT, 'check', graph, runs=200)}   goal: under 3 ms")
+
+
+def time_pytorch(archive: Path) -> dict[str, float] | None:
+    found = subprocess.run([SHARED / "tools/torch-env", "2.14"], stdout=subprocess.PIPE, text=True, check=False)
+    if found.returncode:
+        print("skipped: the comparison with PyTorch, which could not be installed")
+        return None
+    timer = [found.stdout.strip(), str(SHARED / "tools/time_torch.py"), str(archive)]
+    timed: dict[str, float] = json.loads(subprocess.check_output(timer, stderr=subprocess.DEVNULL))
+    print(f"PyTorch {timed['torch']}: load {timed['load']} s, save {timed['save']} s, peak {timed['peak_mib']} MiB")
+    return timed
+
+
+def llama(scratch: Path) -> None:
+    if not SHARED.exists():
+        print("skipped: the Llama, because ../shared is absent")
+        return
+    corpus = subprocess.check_output([SHARED / "score", "--where"], text=True).strip()
+    model, own = Path(corpus) / "bench/llama_126_layers", scratch / "own.pt2"
+    pytorch = None if os.environ.get("NO_PYTORCH") else time_pytorch(model / "torch.pt2")
+    measure(FXPORT, "export", model / "torch.pt2", "--target", "fxport", "-o", own, runs=1)
+    rows: list[tuple[str, list[object], str, int]] = [
+        ("check torch.pt2", ["check", model / "torch.pt2"], "load", 250),
+        ("export program.txt", ["export", model / "program.txt", "-o", scratch / "out.pt2"], "save", 200),
+        ("check of the --target fxport archive", ["check", own], "load", 1000),
+        ("check program.txt", ["check", model / "program.txt"], "", 0),
+    ]
+    for label, arguments, step, goal in rows:
+        cost = measure(FXPORT, *arguments)
+        ratio = f"   {pytorch[step] / cost.seconds:.0f} times PyTorch's {step}, goal: {goal}" if pytorch and step else ""
+        print(f"{'Llama: ' + label:44}{cost}{ratio}")
+
+
+def scaling(scratch: Path) -> None:
+    for kind, (generate, counts) in graphs.SCALED.items():
+        first = None
+        for count in counts:
+            graph = written(scratch / "scaled.fx", generate(count))
+            cost = measure(FXPORT, "check", graph, runs=3, status=int(kind == "diagnostics"))
+            each = Cost(cost.seconds / count, cost.mib / count)
+            first = first or each
+            growth = f"   each: {each.seconds / first.seconds:.2f} times the time, {each.mib / first.mib:.2f} the memory"
+            print(f"{f'check, {count:,} {kind}':44}{cost}{growth if count > counts[0] else ''}")
+
+
+def weights(scratch: Path) -> None:
+    names, gib = [f"w{i}" for i in range(WEIGHT_GIB)], 1 << 30
+    types = {name: f'{{type: "f32[{gib // 4}]", kind: parameter, target: {name}}}' for name in names}
+    graph = written(scratch / "heavy.fx", graphs.program(["n: {}"], types | {"x": "f32[n]"}, [], "x"))
+    entries = {
+        name: {"dtype": "F32", "shape": [gib // 4], "data_offsets": [i * gib, (i + 1) * gib]}
+        for i, name in enumerate(names)
+    }
+    source, out, header = scratch / "heavy.safetensors", scratch / "heavy.pt2", json.dumps(entries).encode()
+    with source.open("wb") as file:
+        file.write(struct.pack("<Q", len(header)) + header)
+        file.writelines([os.urandom(1 << 20)] * (WEIGHT_GIB << 10))
+
+    def start_afresh() -> None:
+        out.unlink(missing_ok=True)
+        os.sync()
+
+    copy = measure("cp", "--reflink=never", source, out, runs=2, before=start_afresh)
+    export = measure(FXPORT, "export", graph, "--weights", source, "-o", out, runs=2, before=start_afresh)
+    print(f"{f'cp, {WEIGHT_GIB} GiB':44}{copy}")
+    print(f"{f'export, {WEIGHT_GIB} GiB of weights':44}{export}   {export.seconds / copy.seconds:.2f} times cp, goal: 1.5")
+    print(f"{'inspect of that archive':44}{measure(FXPORT, 'inspect', out)}")
+
+
+PARTS = {part.__name__: part for part in (small, llama, scaling, weights)}
+if not set(sys.argv[1:]) <= set(PARTS):
+    sys.exit(__doc__)
+for chosen in sys.argv[1:] or PARTS:
+    with tempfile.TemporaryDirectory() as folder:
+        PARTS[chosen](Path(folder))
