@@ -169,8 +169,8 @@ static const explanation explanations[] = {
      "and reports any that do more than describe tensors and sizes. If you trust the file, 'check --allow "
      "unsafe-content' and 'export --keep-unsafe' accept it.",
      REPLACE_ENTRY("odd.pt2", "sample_inputs/model.pt", "pickle.dumps(print)") "fxport check odd.pt2\n",
-     "Do not load such a file. Export a copy without that content; here it is in the example inputs:",
-     "fxport export odd.pt2 --strip -o clean.pt2\nfxport check clean.pt2\n"},
+     "Do not load such a file. Make a copy that takes only its graph and its weights:",
+     "fxport print odd.pt2 | fxport export - --weights odd.pt2 -o clean.pt2\nfxport check clean.pt2\n"},
 
     {"limit", "The input is past one of fxport's limits.",
      "Input size, node count, rank, nesting and expression size are capped far above real use, so that no file "

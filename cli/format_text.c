@@ -31,10 +31,8 @@ static void put_outcome(const verdict *judged, const report_streams *to) {
     if (judged->errors) fprintf(stream, ", %zu error%s", judged->errors, plural(judged->errors));
     if (judged->warnings) fprintf(stream, ", %zu warning%s", judged->warnings, plural(judged->warnings));
     fputc('\n', stream);
-    for (size_t i = 0; i < judged->target_count; i++) {
-        const target_verdict *target = &judged->targets[i];
-        if (judged->targets_chosen || (target->ok && target->obstacle)) put_target(stream, target);
-    }
+    for (size_t i = 0; judged->targets_chosen && i < judged->target_count; i++)
+        put_target(stream, &judged->targets[i]);
 }
 
 static void report_text(const verdict *judged, const report_streams *to) {

@@ -35,13 +35,13 @@ static char *export_command_for(const char *path, const char *target, const sett
 }
 
 static void check_targets(verdict *judged, const settings *wanted) {
-    const char *kind = fxp_program_kind(judged->program);
+    bool asks_of_file = judged->targets_chosen && has_suffix(fxp_program_kind(judged->program), "archive");
     for (size_t i = 0; i < judged->target_count; i++) {
         target_verdict *target = &judged->targets[i];
         fxp_status status = fxp_program_check_target(judged->program, target->name);
         if (!record(judged, status)) return;
         target->ok = status == FXP_OK;
-        if (!kind || !has_suffix(kind, "archive") || strcmp(target->name, "fxport") == 0) continue;
+        if (!asks_of_file || strcmp(target->name, "fxport") == 0) continue;
         status = fxp_program_loads_in(judged->program, target->name, &target->obstacle);
         if (!record(judged, status)) return;
         target->asked_to_load = status == FXP_OK;

@@ -8,7 +8,7 @@
 typedef struct target_verdict {
     const char *name;
     bool ok;              /* an export for it would succeed */
-    bool asked_to_load;   /* the input is an archive, so the next two are set */
+    bool asked_to_load;   /* it was chosen and the input is an archive, so the next two are set */
     const char *obstacle; /* why the file as it stands does not load there; NULL if it does */
     char *remedy;         /* the export command that removes the obstacle, if any does */
 } target_verdict;

@@ -2,8 +2,10 @@
 
 import json
 import os
+import pickle
 import re
 import subprocess
+import zipfile
 
 from graphs import BRANCHES, FAULTY, GOOD, LINEAR, LINEAR_WEIGHTS, NEW_DTYPE, graph, layers
 from support import FXPORT, ROOT, TESTDATA, FxportTest
@@ -44,6 +46,16 @@ class Inspect(FxportTest):
         self.assertEqual(found["weights"], weights)
         self.assertEqual([r["release"] for r in found["releases"] if r["loads"]], ["2.10", "2.13", "2.14"])
         self.assertTrue(all(release["exportable"] for release in found["releases"]))
+
+    def test_unsafe_content_is_listed_and_can_be_allowed(self):
+        with zipfile.ZipFile(self.archive()) as old, zipfile.ZipFile(self.folder / "odd.pt2", "w") as new:
+            for name in old.namelist():
+                new.writestr(name, pickle.dumps(print) if "sample_inputs" in name else old.read(name))
+        (found,) = self.inspect("odd.pt2")["unsafe"]
+        self.assertIn("builtins.print", found["what"])
+        self.assertIn(found["entry"], self.fxport("inspect", "odd.pt2").out)
+        self.fxport("check", "odd.pt2", status=1)
+        self.fxport("check", "odd.pt2", "--allow=unsafe-content")
 
     def test_it_reads_no_weight_data(self):
         path = self.archive()
@@ -97,8 +109,8 @@ class Ops(FxportTest):
         self.assertIn("aten.sigmoid", self.fxport("ops", "sigmiod", status=1).err)
 
     def test_custom_operators(self):
-        found = self.listed("torchvision.nms", "--ops", TESTDATA / "custom_ops/torchvision.yaml")
-        self.assertTrue(found["torchvision.nms.default"]["custom"])
+        self.write("ops.yaml", "ops:\n  mylib.make:\n    signature: (int n) -> Tensor\n    result: f32[n]\n")
+        self.assertTrue(self.listed("mylib", "--ops=ops.yaml")["mylib.make.default"]["custom"])
 
 
 class Explain(FxportTest):

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "archive/archive.h"
+#include "archive/parts.h"
 #include "archive/torch_write/loadable.h"
 #include "graph/note_keys.h"
 #include "report/outline.h"
@@ -104,6 +104,7 @@ static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
 
 fxp_summary fxp_summarize(fxp_program *program, bool sound) {
     fxp_summary summary = {.program = program, .sound = sound};
+    if (program->archive) fxp_look_for_unsafe(program);
     count_operators(&summary, program->graph);
     if (summary.operators.rows.count)
         qsort(summary.operators.rows.items, summary.operators.rows.count, sizeof(fxp_total),

@@ -1,4 +1,5 @@
 /* A program's summary, as one line of JSON. */
+#include "archive/archive.h"
 #include "report/report.h"
 #include "report/summary.h"
 #include "report/writing.h"
@@ -136,6 +137,16 @@ static void put_weights(fxp_buffer *out, const fxp_summary *summary) {
     fxp_put_char(out, '}');
 }
 
+static void put_unsafe(fxp_buffer *out, const fxp_archive *archive) {
+    fxp_put(out, ", \"unsafe\": [");
+    for (size_t i = 0; archive && i < archive->unsafe.count; i++) {
+        begin_object(out, "entry", archive->unsafe.items[i].entry);
+        fxp_put_json_member(out, "what", archive->unsafe.items[i].what);
+        fxp_put_char(out, '}');
+    }
+    fxp_put_char(out, ']');
+}
+
 static void put_releases(fxp_buffer *out, const fxp_summary *summary) {
     fxp_put(out, ", \"releases\": [");
     for (int release = 0; summary->sound && release < FXP_RELEASE_COUNT; release++) {
@@ -167,6 +178,7 @@ void fxp_write_summary_json(const fxp_summary *summary, const fxp_sink *sink) {
     put_guards(&out, program);
     put_totals(&out, "operators", &summary->operators, false);
     put_weights(&out, summary);
+    put_unsafe(&out, program->archive);
     put_releases(&out, summary);
     fxp_put(&out, "}\n");
     fxp_flush(&out, sink);

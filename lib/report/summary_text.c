@@ -1,6 +1,7 @@
 /* A program's summary, for people. */
 #include <string.h>
 
+#include "archive/archive.h"
 #include "report/summary.h"
 #include "report/writing.h"
 #include "text/text_forms.h"
@@ -204,6 +205,16 @@ static void put_weights(fxp_buffer *out, const fxp_summary *summary) {
     put_weight_rows(out, "by module", &modules);
 }
 
+static void put_unsafe(fxp_buffer *out, const fxp_archive *archive) {
+    const char *heading = "unsafe: PyTorch's loader would run code";
+    for (size_t i = 0; archive && i < archive->unsafe.count; i++) {
+        put_heading(out, &heading);
+        begin_row(out, archive->unsafe.items[i].entry);
+        fxp_put_harmless(out, archive->unsafe.items[i].what);
+        fxp_put_char(out, '\n');
+    }
+}
+
 static void put_releases(fxp_buffer *out, const fxp_summary *summary) {
     fxp_put(out, "\nreleases\n");
     for (int release = 0; release < FXP_RELEASE_COUNT; release++) {
@@ -231,5 +242,6 @@ void fxp_write_summary_text(const fxp_summary *summary, const fxp_sink *sink) {
     put_operators(&out, &summary->operators);
     put_weights(&out, summary);
     if (summary->sound) put_releases(&out, summary);
+    put_unsafe(&out, program->archive);
     fxp_flush(&out, sink);
 }

@@ -1,5 +1,7 @@
 // Draws a layout as SVG. Text from the model only ever goes into textContent.
 
+const EDGES_PER_PATH = 64;
+
 const picture = document.getElementById("picture");
 const itemOfElement = new WeakMap();
 const elementOfItem = new Map();
@@ -10,15 +12,24 @@ function addShape(parent, tag, attributes) {
   return parent.appendChild(element);
 }
 
-function drawEdge(parent, { from, to, isSize }) {
+function traceEdge(paths, { from, to, isSize }) {
   const arrives = to.kind !== "bend" && to.kind !== "label";
   const reach = Math.max(to.width / 2 - 12, 0) * (to.above.length > 1);
   const endX = Math.min(Math.max(from.x, to.x - reach), to.x + reach);
   const middle = (from.rowBottom + to.top) / 2;
   const start = `M${from.x} ${from.top + (from.kind === "bend" ? 0 : from.height)}V${from.rowBottom}`;
   const curve = `C${from.x} ${middle} ${endX} ${middle - 4} ${endX} ${to.top - (arrives ? 5 : 0)}`;
-  addShape(parent, "path", { class: isSize ? "edge size" : "edge", d: start + curve });
-  if (arrives) addShape(parent, "path", { class: "arrow", d: `M${endX} ${to.top}l-3 -6h6z` });
+  paths[isSize ? "edge size" : "edge"] += start + curve;
+  if (arrives) paths.arrow += `M${endX} ${to.top}l-3 -6h6z`;
+}
+
+// Many edges share a path, because a browser's cost goes by the number of elements.
+function drawEdges(parent, edges) {
+  for (let first = 0; first < edges.length; first += EDGES_PER_PATH) {
+    const paths = { edge: "", "edge size": "", arrow: "" };
+    for (const edge of edges.slice(first, first + EDGES_PER_PATH)) traceEdge(paths, edge);
+    for (const [kind, d] of Object.entries(paths)) if (d) addShape(parent, "path", { class: kind, d });
+  }
 }
 
 function drawBox(parent, vertex, classes, height) {
@@ -51,7 +62,7 @@ function drawVertex(parent, vertex) {
 
 function drawLayout(parent, { vertices, edges }, left, top) {
   const layer = addShape(parent, "g", { transform: `translate(${left} ${top})` });
-  for (const edge of edges) drawEdge(layer, edge);
+  drawEdges(layer, edges);
   for (const vertex of vertices) drawVertex(layer, vertex);
 }
 

@@ -30,10 +30,15 @@ function applyZoom() {
   picture.setAttribute("height", picture.viewBox.baseVal.height * state.zoom);
 }
 
+function markSelected() {
+  picture.querySelector(".selected")?.classList.remove("selected");
+  if (state.selected) elementOfItem.get(hostOf(state.selected))?.classList.add("selected");
+}
+
 function redraw() {
   drawPicture(root);
   applyZoom();
-  if (state.selected) elementOfItem.get(hostOf(state.selected))?.classList.add("selected");
+  markSelected();
 }
 
 // Keeps the point at (x, y) of the window where it is.
@@ -59,14 +64,15 @@ function toggle(group) {
 function select(node, scroll) {
   state.selected = node;
   for (let group = hostOf(node).parent; group; group = group.parent) group.open = true;
-  redraw();
+  if (elementOfItem.has(hostOf(node))) markSelected();
+  else redraw();
   showNode(node);
   if (scroll) elementOfItem.get(hostOf(node)).scrollIntoView({ block: "center", inline: "center" });
 }
 
 function deselect() {
   state.selected = undefined;
-  picture.querySelector(".selected")?.classList.remove("selected");
+  markSelected();
   showOverview();
 }
 
