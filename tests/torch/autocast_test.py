@@ -22,12 +22,12 @@ def plain_call(name):
 
 
 def plain_calls():
-    """Every operator that has an autocast kernel, and each composite one of which fxport has a rule."""
+    """Every operator that has an autocast kernel, and the composite ones, which may call those."""
     keys = ["AutocastCPU", "AutocastCUDA", "CompositeImplicitAutograd"]
     for name in sorted(torch._C._dispatch_get_all_op_names()):
         if name.startswith("aten::") and any(torch._C._dispatch_has_kernel_for_dispatch_key(name, key) for key in keys):
             made = plain_call(name.removeprefix("aten::"))
-            if made and made.operands():
+            if made and made.operands() and "backward" not in name:
                 yield made
 
 

@@ -16,7 +16,7 @@ CUDA_ONLY = [
     call("_scaled_dot_product_efficient_attention", QUERY, KEY, KEY, t(2, 4, 33, 7, dtype="bf16"), False),
     call("_flash_attention_forward", QUERY, QUERY, QUERY, None, None, 4, 4, 0.0, False, False),
     call("_efficient_attention_forward", QUERY, QUERY, QUERY, None, None, None, None, None, 0.0, 0, True),
-    call("_thnn_fused_lstm_cell", t(2, 12), t(2, 12), t(2, 3)),
+    call("_thnn_fused_lstm_cell", t(2, 12), t(2, 12), t(2, 3), t(12), t(12)),
     call("_grouped_mm", t(5, 16, dtype="bf16"), t(3, 16, 8, dtype="bf16"), t(3, dtype="i32")),
     call("mm.dtype", t(2, 3, dtype="f16"), t(3, 4, dtype="f16"), torch.float32),
     call("fft_rfft", t(2, 8, dtype="f16")),

@@ -86,7 +86,7 @@ static fxp_type *convolved(fxp_call *c, const convolution *conv) {
     int first = input->rank - conv->window.axes;
     fxp_type *result = fxp_fresh_like(c, input);
     result->sizes[first - 1] = output_channels(c, conv);
-    fxp_require_filled_axes(c, conv->weight, 2);
+    fxp_require_filled_axes(c, conv->weight, conv->transposed ? 1 : 2);
     for (int axis = 0; axis < conv->window.axes; axis++) {
         const fxp_expr *size = input->sizes[first + axis], *filled = fxp_ge(s, size, s->one);
         if (conv->transposed)

@@ -40,6 +40,7 @@ static transform read_transform(fxp_call *c, const fxp_type *input) {
     for (int i = 0; i < t.count; i++) {
         t.axes[i] = has_axes ? fxp_wrap_axis(c, fxp_fix(c, axes.items[i], "an axis"), input->rank)
                              : input->rank - t.count + i;
+        if (fxp_has_word(c, "kernel")) fxp_require_argument_from(c, axes.items[i], 0, "dim");
         if (has_points && !(fxp_argument(c, "s") && fxp_is_int_value(points.items[i], -1)))
             t.points[i] = points.items[i];
     }

@@ -75,7 +75,7 @@ static const fxp_type *infer_linear(fxp_call *c) {
         fxp_contiguous(fxp_replace_last(c, input->dtype, input, 1, weight->sizes, weight->rank - 1));
     if (!bias) return result;
     /* Where PyTorch uses addmm the bias is one of its operands; elsewhere it is added in place. */
-    bool fused = input->rank == 2 || (input->rank > 2 && input->contiguous && bias->rank == 1);
+    bool fused = input->rank == 2 || (input->contiguous && bias->rank == 1);
     if (fused) fxp_require_rank(c, weight, 2, 2, "a weight that has a bias");
     if (fused || !fxp_can_cast(bias->dtype, input->dtype)) fxp_require_same_dtype(c, input, bias);
     fxp_require_expandable(c, bias, result);
@@ -88,12 +88,8 @@ static const fxp_type *infer_bilinear(fxp_call *c) {
     fxp_require_equal(c, fxp_from_end(a, 1), weight->sizes[1], "the features of `input1` and the weight");
     fxp_require_operand_type(c, "input2", FXP_ENDING_IN(c, a->dtype, a, 1, weight->sizes[2]));
     fxp_require_filled_axes(c, weight, 1);
-    const fxp_type *bias = fxp_optional_tensor(c, "bias");
-    fxp_type *result = FXP_ENDING_IN(c, a->dtype, a, 1, weight->sizes[0]);
-    if (!bias) return result;
-    fxp_require_sizes(c, bias, FXP_SHAPED(c, bias->dtype, weight->sizes[0]), "the bias");
-    result->dtype = fxp_common_dtype(c, result->dtype, bias->dtype);
-    return result;
+    fxp_require_operand_type(c, "bias", FXP_SHAPED(c, a->dtype, weight->sizes[0]));
+    return FXP_ENDING_IN(c, a->dtype, a, 1, weight->sizes[0]);
 }
 
 /* Each operand is given axes of size 1 at its `expand` places; they broadcast, and `sumdim` is summed away.

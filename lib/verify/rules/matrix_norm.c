@@ -60,7 +60,7 @@ static const fxp_type *matrix_norm(fxp_call *c, order p) {
     }
     uint64_t row_axis = UINT64_C(1) << rows, column_axis = UINT64_C(1) << columns;
     if (p.kind == NUCLEAR || is_spectral(p))
-        fxp_require_kernel_dtype(c, input, FXP_KERNEL_LAPACK, "the input");
+        fxp_kernel_operand(c, "self", 2, FXP_MAX_RANK, FXP_KERNEL_LAPACK);
     /* A negative order takes the least singular value, row sum or column sum, so there must be one. */
     if (p.kind == NUMBER && p.number < 0)
         require_elements(c, input,

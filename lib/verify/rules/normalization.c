@@ -51,7 +51,8 @@ static void require_saved_statistics(fxp_call *c, const fxp_type *input) {
     unsigned dtypes =
         1U << input->dtype | 1U << fxp_accumulator_dtype(input->dtype) | 1U << fxp_real_dtype(input->dtype);
     for (size_t i = 0; i < FXP_COUNT(names); i++)
-        if (fxp_argument(c, names[i])) fxp_kernel_operand(c, names[i], 1, FXP_MAX_RANK, dtypes);
+        if (fxp_argument(c, names[i]))
+            fxp_kernel_operand(c, names[i], 1, fxp_argument(c, "save_mean") ? 1 : FXP_MAX_RANK, dtypes);
 }
 
 static const fxp_type *channelled_input(fxp_call *c) {
@@ -82,9 +83,10 @@ static const fxp_type *infer_batch_norm(fxp_call *c) {
     const fxp_type *results[6] = {normalized(c, input), saved, saved};
     size_t count = 3;
     if (fxp_has_word(c, "reserve")) results[count++] = fxp_unused_result(c, FXP_U8);
-    if (count < c->op->signature->result_count) {
-        results[count++] = fxp_fresh_like(c, fxp_tensor(c, "running_mean"));
-        results[count++] = fxp_fresh_like(c, fxp_tensor(c, "running_var"));
+    for (size_t i = 2; count < c->op->signature->result_count && i < FXP_COUNT(channel_parameters); i++) {
+        const fxp_type *running = fxp_tensor(c, channel_parameters[i]);
+        results[count++] =
+            fxp_result_like(c, training ? statistics_dtype(c, running->dtype) : running->dtype, running);
     }
     return fxp_results(c, results, count);
 }
@@ -99,7 +101,12 @@ static const fxp_type *infer_public_batch_norm(fxp_call *c) {
     return fxp_fresh_like(c, input);
 }
 
-static const fxp_type *infer_instance_norm(fxp_call *c) { return fxp_fresh_like(c, infer_batch_norm(c)); }
+static const fxp_type *infer_instance_norm(fxp_call *c) {
+    const fxp_type *result = fxp_fresh_like(c, infer_batch_norm(c));
+    if (fxp_argument(c, "weight") || fxp_argument(c, "bias"))
+        fxp_require_at_least(c, fxp_size_product(c, result, 0, 2), 1, "the number of instances");
+    return result;
+}
 
 static const fxp_type *gradients(fxp_call *c, const fxp_type *input, const fxp_type *parameter) {
     fxp_require_operand_type(c, "grad_out", input);
@@ -112,6 +119,7 @@ static const fxp_type *gradients(fxp_call *c, const fxp_type *input, const fxp_t
 
 static const fxp_type *infer_batch_norm_backward(fxp_call *c) {
     const fxp_type *input = channelled_input(c);
+    require_running_statistics(c, fxp_flag(c, "train|update", true));
     return gradients(c, input, FXP_SHAPED(c, parameter_dtype(c, input), input->sizes[1]));
 }
 

@@ -40,6 +40,9 @@ static void require_scales(fxp_call *c, const fxp_type *input) {
                     FXP_SHOW(c, count), FXP_SHOW_TYPE(c, given));
         if (fxp_has_word(c, "per_token")) fxp_require_expandable(c, given, input);
     }
+    if (fxp_has_word(c, "per_channel") && fxp_argument(c, names[1]))
+        fxp_require_equal(c, fxp_numel(s, fxp_tensor(c, names[0])), fxp_numel(s, fxp_tensor(c, names[1])),
+                          "the numbers of scales and of zero points");
 }
 
 /* With the word `exact_dtypes`, the kernel does not convert the scales and zero points. */
@@ -52,6 +55,7 @@ static const fxp_type *infer_fake_quantize(fxp_call *c) {
         fxp_fail(c, FXP_BAD_ARGUMENTS, "`zero_point` must be from `quant_min` to `quant_max`");
     if (fxp_has_word(c, "per_channel")) require_scales(c, input);
     if (fxp_has_word(c, "exact_dtypes")) {
+        fxp_require_argument_from(c, fxp_number(c, "axis"), 0, "axis");
         fxp_require_filled_axes(c, fxp_kernel_operand(c, "scale", 1, 1, 1U << FXP_F32 | 1U << FXP_BF16), 0);
         fxp_kernel_operand(c, "zero_point", 1, 1, 1U << FXP_I32 | 1U << FXP_F32 | 1U << FXP_F16);
     }
