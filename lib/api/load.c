@@ -54,7 +54,10 @@ fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const f
 
 static void audit(fxp_program *program, void *request) {
     (void)request;
-    if (program->archive) fxp_audit_archive(program);
+    if (program->archive)
+        fxp_audit_archive(program);
+    else
+        fxp_audit_text(program, FXP_ERROR);
 }
 
 fxp_status fxp_program_audit(fxp_program *program) {

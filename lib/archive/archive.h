@@ -65,6 +65,8 @@ void fxp_read_archive(fxp_program *program, const fxp_input *input);
 /* What `check` adds for an archive: the weights' checksums and presence, unsafe content, and that the two
  * records agree. */
 void fxp_audit_archive(fxp_program *program);
+/* Text can hold unsafe content too, in its notes and guards. Reports the findings, and counts them. */
+size_t fxp_audit_text(fxp_program *program, fxp_severity severity);
 /* Takes weights from a safetensors file, a sharded index or a .pt2. */
 void fxp_attach_weights(fxp_program *program, const fxp_input *input);
 

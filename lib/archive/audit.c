@@ -1,6 +1,7 @@
 /* What only `check` and `export` look at: unsafe content, checksums, and weights without values. */
 #include "archive/parts.h"
 #include "archive/torch_read/torch_read.h"
+#include "archive/torch_read/unsafe.h"
 
 enum { NAMES_SHOWN = 3 };
 
@@ -15,24 +16,49 @@ void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format
     FXP_PUSH(ctx, archive->unsafe, (fxp_unsafe_finding){.entry = entry, .what = what});
 }
 
-void fxp_report_unsafe(fxp_archive *archive, fxp_severity severity) {
+static void report_finding(fxp_context *ctx, fxp_severity severity, const char *subject, const char *what) {
+    fxp_report(ctx, severity, FXP_UNSAFE_CONTENT, FXP_NOWHERE, "%s %s", subject, what)->help =
+        severity == FXP_ERROR ? "do not load this in PyTorch unless you trust its author; if you "
+                                "do, `fxport export --keep-unsafe` passes the content on"
+                              : NULL;
+}
+
+size_t fxp_report_unsafe(fxp_archive *archive, fxp_severity severity, const fxp_zip_entry *left_out) {
+    fxp_context *ctx = archive->zip->ctx;
+    size_t count = 0;
     for (size_t i = 0; i < archive->unsafe.count; i++) {
         fxp_unsafe_finding *found = &archive->unsafe.items[i];
-        if (found->reported) continue;
+        if (left_out && found->entry == left_out->name) continue;
+        count++;
+        if (!found->reported)
+            report_finding(ctx, severity, fxp_format(ctx, "the entry '%s'", found->entry), found->what);
         found->reported = true;
-        fxp_report(archive->zip->ctx, severity, FXP_UNSAFE_CONTENT, FXP_NOWHERE, "the entry '%s' %s",
-                   found->entry, found->what)
-            ->help = severity == FXP_ERROR
-                         ? "do not load this file in PyTorch unless you trust its author; if you "
-                           "do, `fxport export --keep-unsafe` passes the content on"
-                         : NULL;
     }
+    return count;
+}
+
+typedef struct text_audit {
+    fxp_context *ctx;
+    fxp_severity severity;
+    size_t count;
+} text_audit;
+
+static void report_in_text(void *state, const char *what) {
+    text_audit *audit = state;
+    audit->count++;
+    report_finding(audit->ctx, audit->severity, "the program", what);
+}
+
+size_t fxp_audit_text(fxp_program *program, fxp_severity severity) {
+    text_audit audit = {program->ctx, severity, 0};
+    fxp_find_unsafe_text(program, false, report_in_text, &audit);
+    return audit.count;
 }
 
 void fxp_read_warily(fxp_archive *archive, void (*body)(void *state), void *state) {
     fxp_context *ctx = archive->zip->ctx;
     fxp_status status = fxp_protect(ctx, body, state);
-    if (status == FXP_INVALID) fxp_report_unsafe(archive, FXP_ERROR);
+    if (status == FXP_INVALID) fxp_report_unsafe(archive, FXP_ERROR, NULL);
     if (status != FXP_OK) fxp_unwind(ctx, status);
 }
 
@@ -84,7 +110,7 @@ void fxp_audit_archive(fxp_program *program) {
     fxp_look_for_unsafe(program);
     if (archive->proto_record && archive->torch_record && program->verified && !program->ctx->error_count)
         fxp_read_warily(archive, compare_records, program);
-    fxp_report_unsafe(archive, FXP_ERROR);
+    fxp_report_unsafe(archive, FXP_ERROR, NULL);
     for (size_t i = 0; i < archive->zip->count; i++) fxp_check_entry(&archive->zip->entries[i]);
     /* A weight in a nested ZIP has a checksum of its own, which is the one that export compares. */
     for (size_t i = 0; i < archive->weights.count; i++) {

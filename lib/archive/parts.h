@@ -35,7 +35,8 @@ void fxp_bind_archive_weights(fxp_program *program);
 void fxp_warn_of_missing_weights(fxp_program *program, bool exporting);
 /* Runs `body`, and if that finds the input at fault, reports the unsafe content that it saw on the way. */
 void fxp_read_warily(fxp_archive *archive, void (*body)(void *state), void *state);
-void fxp_report_unsafe(fxp_archive *archive, fxp_severity severity);
+/* Reports each finding once, and counts them. Those in `left_out`, which may be NULL, are passed over. */
+size_t fxp_report_unsafe(fxp_archive *archive, fxp_severity severity, const fxp_zip_entry *left_out);
 /* Completes archive->unsafe. */
 void fxp_look_for_unsafe(fxp_program *program);
 

@@ -19,10 +19,13 @@ static void advance(void *state, size_t size) {
 /* Everything that can be refused before the first byte is written. */
 static void judge(fxp_program *program, const fxp_write_options *options) {
     fxp_archive *archive = program->archive;
+    fxp_severity severity = options->keep_unsafe ? FXP_WARNING : FXP_ERROR;
+    if (archive) fxp_look_for_unsafe(program);
+    size_t unsafe =
+        archive ? fxp_report_unsafe(archive, severity, options->strip ? archive->example_inputs : NULL)
+                : fxp_audit_text(program, severity);
+    if (unsafe && !options->keep_unsafe) fxp_unwind(program->ctx, FXP_INVALID);
     if (archive) {
-        fxp_look_for_unsafe(program);
-        fxp_report_unsafe(archive, options->keep_unsafe ? FXP_WARNING : FXP_ERROR);
-        if (archive->unsafe.count && !options->keep_unsafe) fxp_unwind(program->ctx, FXP_INVALID);
         if (archive->format_minor > FXP_FORMAT_MINOR)
             fxp_warning(program->ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE,
                         "the input has format %u.%u; whatever that adds to format %d.%d is left out",

@@ -35,8 +35,6 @@
 #define FXP_NOTE_CLASS "fxport.class"
 /* On a tensor that is not strided: its layout, spelled as an argument is, "sparse_coo". */
 #define FXP_NOTE_LAYOUT "fxport.layout"
-/* On a higher-order call: "true" or "false", its is_hop_single_tensor_return where the record states it. */
-#define FXP_NOTE_SINGLE_RETURN "fxport.single_return"
 /* On a higher-order call: the names of the keywords that stand for a dictionary, with commas between.
  * Such a dictionary is a list of (key, value) tuples. A positional one is named by its index. */
 #define FXP_NOTE_DICTIONARIES "fxport.dictionaries"

@@ -81,7 +81,7 @@ FXP_API const char *fxp_program_failure(const fxp_program *program);
 
 /* Further checks. A target is "torch", "fxport" or a release such as "torch-2.6". */
 
-/* For an archive: checksums, missing weights, unsafe content, and that its records agree. Text passes. */
+/* Unsafe content, and for an archive its checksums, missing weights, and that its records agree. */
 FXP_API fxp_status fxp_program_audit(fxp_program *program);
 /* Whether the target can hold the graph. Before loading, it checks only that the target has a known name. */
 FXP_API fxp_status fxp_program_check_target(fxp_program *program, const char *target);

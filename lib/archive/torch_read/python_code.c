@@ -16,7 +16,7 @@ static const char size_functions[] =
     "IntTrueDiv FloatTrueDiv PowByNatural FloatPow LShift RShift Identity IsNonOverlappingAndDenseIndicator ";
 
 static const char guard_functions[] =
-    "max min abs round int float bool len list pow dict.keys ___as_tensor ___dict_keys_getitem "
+    "max min abs round int float bool len list pow dict.keys ___dict_keys_getitem "
     "IsNonOverlappingAndDenseIndicator cast_symbool_to_symint_guardless ";
 
 static const char guard_methods[] = "size stride storage_offset numel dim item keys ";
@@ -156,6 +156,12 @@ static size_t size_function_length(const char *at) {
 /* operand = input | function | name */
 static const char *past_guard_operand(const char *at) {
     if (at[0] == 'L' && at[1] == '[') return past_input(at);
+    if (fxp_starts_with(at, "___as_tensor(L[")) { /* how a float input is read */
+        at = past_input(at + strlen("___as_tensor("));
+        return at && fxp_starts_with(at, ").item()") && *past_spaces(at + strlen(").item()")) != '('
+                   ? at + strlen(").item()")
+                   : NULL;
+    }
     size_t length = size_function_length(at);
     if (length) return at + length;
     length = strspn(at, FXP_NAME_CHARACTERS ".");

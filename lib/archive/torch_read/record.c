@@ -2,6 +2,7 @@
 #include "archive/torch_read/record.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "graph/note_keys.h"
@@ -195,6 +196,10 @@ static void read_verifiers(fxp_torch_record *record) {
     if (list.length) set_note(record, FXP_NOTE_VERIFIERS, list.bytes);
 }
 
+static int compare_notes(const void *a, const void *b) {
+    return strcmp(((const fxp_note *)a)->key, ((const fxp_note *)b)->key);
+}
+
 static void read_record(void *state) {
     enum { GRAPH_MODULE, OPSET, RANGES, VERSION, VERIFIERS, TORCH_VERSION, GUARDS, DIALECT };
     static const fxp_json_shape shape = {"the record",
@@ -222,6 +227,9 @@ static void read_record(void *state) {
         set_note(record, FXP_NOTE_VERIFIERS, dialect);
     if (record->torch_version) set_note(record, FXP_NOTE_TORCH_VERSION, record->torch_version);
     keep_tree(record, FXP_NOTE_GUARDS_CODE, record->guards_code);
+    /* So that the order of the record's keys leaves no trace. */
+    fxp_notes *notes = &record->sizes.program->notes;
+    if (notes->count) qsort(notes->items, notes->count, sizeof *notes->items, compare_notes);
 }
 
 static void read_version_alone(void *state) {

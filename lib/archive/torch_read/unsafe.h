@@ -7,7 +7,8 @@
 /* Takes the rest of a sentence about the program: "has the guard ..., which ...". */
 typedef void fxp_unsafe_observer(void *state, const char *what);
 
-/* Finds the names, targets, guards and call structure that would run as code once PyTorch had the program. */
-void fxp_find_unsafe_text(fxp_program *program, fxp_unsafe_observer *observe, void *state);
+/* Finds the names, targets, guards and call structure that would run as code once PyTorch had the program.
+ * PyTorch checks constant inputs with generated code only if the archive has example inputs. */
+void fxp_find_unsafe_text(fxp_program *program, bool has_examples, fxp_unsafe_observer *observe, void *state);
 
 #endif

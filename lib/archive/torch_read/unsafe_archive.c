@@ -21,7 +21,7 @@ static void note_in_entry(void *state, const char *what) {
 }
 
 void fxp_audit_torch_program(fxp_program *program, fxp_archive *archive, const fxp_zip_entry *entry) {
-    fxp_find_unsafe_text(program, note_in_entry, &(source){archive, entry->name});
+    fxp_find_unsafe_text(program, archive->example_inputs, note_in_entry, &(source){archive, entry->name});
 }
 
 static bool leaves_its_folder(const char *name) {
@@ -50,22 +50,17 @@ static bool is_saved_file(const char *name, const char *below_root) {
             fxp_starts_with(below_root, "data/weights/") || fxp_starts_with(below_root, "data/constants/"));
 }
 
-/* `name` is in lower case. An entry of the flat layout would be below the root once it was exported. */
+/* `name` is in lower case. */
 static void audit_content(fxp_archive *archive, fxp_zip_entry *entry, const char *name) {
     const char *slash = strchr(name, '/'), *below_root = slash ? slash + 1 : "";
-    fxp_weights unused = {0};
-    if (is_record(name, below_root)) {
+    if (is_record(name, below_root))
         fxp_note_unsafe(archive, entry->name,
                         "is a second program, which the loader may read in place of the first");
-    } else if (is_saved_file(name, below_root)) {
+    else if (is_saved_file(name, below_root))
         fxp_open_saved_file(archive, entry);
-    } else if (fxp_starts_with(below_root, "data/") && fxp_ends_with(name, "_weights_config.json")) {
-        fxp_list_raw_weights(archive, entry, false, &unused);
-    } else if (fxp_starts_with(below_root, "data/") && fxp_ends_with(name, "_constants_config.json")) {
-        fxp_list_raw_weights(archive, entry, true, &unused);
-    }
 }
 
+/* An entry of the flat layout would be below the root once it was exported. */
 static bool is_compiled_code(const char *name) {
     const char *slash = strchr(name, '/');
     return fxp_starts_with(name, "data/aotinductor/") ||
@@ -85,19 +80,12 @@ void fxp_find_unsafe_content(fxp_program *program, fxp_archive *archive) {
     fxp_zip_entry *const lists[] = {fxp_find_weight_list(archive, false),
                                     fxp_find_weight_list(archive, true)};
     const fxp_zip_entry *compiled = NULL;
-    fxp_map names = {0};
     for (size_t i = 0; i < archive->zip->count; i++) {
         fxp_zip_entry *entry = &archive->zip->entries[i];
         const char *name = in_lower_case(ctx, entry->name);
         if (leaves_its_folder(name))
             fxp_note_unsafe(archive, entry->name,
                             "has a name that leads out of the folder that it is unpacked in");
-        const fxp_zip_entry *twin = fxp_map_get(&names, name);
-        if (twin)
-            fxp_note_unsafe(archive, entry->name,
-                            "differs from %s only in case, so the loader may read either",
-                            fxp_code_excerpt(ctx, twin->name));
-        fxp_map_set(ctx, &names, name, entry);
         if (is_compiled_code(name) && (!compiled || fxp_ends_with(name, ".so"))) compiled = entry;
         if (!is_compiled_code(name) && !has_been_read(archive, entry, lists))
             audit_content(archive, entry, name);

@@ -11,6 +11,7 @@ typedef struct auditor {
     fxp_context *ctx;
     fxp_unsafe_observer *observe;
     void *state;
+    bool has_examples;
     fxp_map targets; /* already judged */
 } auditor;
 
@@ -35,39 +36,50 @@ static void audit_parameter(const auditor *a, const char *name) {
     if (name && strpbrk(name, "()[]=:;#'\"\\\n\r")) note_spliced(a, "gives forward the parameter", name);
 }
 
-/* The record's reader judges targets as they were written. These are canonical: "aten.add.Tensor". */
+/* Whoever writes PyTorch's record makes names safe, so they matter only in a program that was read from one.
+ */
+static void audit_names(const auditor *a, const fxp_node *node) {
+    if (node->kind != FXP_OUTPUT) audit_name(a, "has a value named", node->name);
+    if (node->kind == FXP_GET_ATTR) audit_name(a, "has a subgraph named", node->target);
+    if (node->kind == FXP_PLACEHOLDER && node->input)
+        audit_quoted(a, "has a weight named", node->input->target, "\"");
+    for (size_t i = 0; i < node->arg_count; i++)
+        if (node->args[i].keyword) audit_name(a, "has an argument named", node->args[i].keyword);
+}
+
+/* The reader of PyTorch's record judges targets as they were written. These are canonical: aten.add.Tensor.
+ */
 static void audit_target(auditor *a, const char *target) {
-    if (a->program->form == FXP_FORM_TORCH_ARCHIVE || fxp_map_insert(a->ctx, &a->targets, target)->index++)
-        return;
+    if (fxp_map_insert(a->ctx, &a->targets, target)->index++) return;
     if (fxp_starts_with(target, "torch.") && !fxp_target_danger(a->program, target)) return;
-    const char *danger = fxp_target_danger(a->program, fxp_format(a->ctx, "torch.ops.%s", target));
+    bool is_operator =
+        strchr(target, '.') != strrchr(target, '.') || fxp_starts_with(target, "higher_order.");
+    const char *danger =
+        fxp_target_danger(a->program, is_operator ? fxp_format(a->ctx, "torch.ops.%s", target) : target);
     if (danger) note(a, "calls", target, danger);
 }
 
-static void audit_args(auditor *a, const fxp_arg *args, size_t count) {
-    for (const fxp_arg *arg = args; count--; arg++) {
-        if (arg->keyword) audit_name(a, "has an argument named", arg->keyword);
-        if (arg->kind == FXP_ARG_OPERATOR) audit_target(a, arg->text);
-        if (fxp_is_sequence(arg)) audit_args(a, arg->items, arg->count);
+static void audit_operator_arguments(auditor *a, const fxp_arg *args, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (args[i].kind == FXP_ARG_OPERATOR) audit_target(a, args[i].text);
+        if (fxp_is_sequence(&args[i])) audit_operator_arguments(a, args[i].items, args[i].count);
     }
 }
 
 static void audit_graph(auditor *a, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
-        if (node->kind != FXP_OUTPUT) audit_name(a, "has a value named", node->name);
-        if (node->kind == FXP_CALL && node->target) audit_target(a, node->target);
-        audit_args(a, node->args, node->arg_count);
-        if (node->kind != FXP_PLACEHOLDER || !node->input) continue;
-        audit_quoted(a, "has a weight named", node->input->target, "\"");
-        const fxp_arg *value = node->input->value;
-        if (value && value->kind == FXP_ARG_STRING)
+        if (a->program->form == FXP_FORM_TORCH_ARCHIVE) {
+            audit_names(a, node);
+        } else if (node->kind == FXP_CALL && node->type) {
+            audit_target(a, node->target);
+            audit_operator_arguments(a, node->args, node->arg_count);
+        }
+        const fxp_arg *value = node->kind == FXP_PLACEHOLDER && node->input ? node->input->value : NULL;
+        if (a->has_examples && value && value->kind == FXP_ARG_STRING)
             audit_quoted(a, "has the constant input", value->text, "'\"");
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) {
-        audit_name(a, "has a subgraph named", graph->subgraphs.items[i]->name);
-        audit_graph(a, graph->subgraphs.items[i]);
-    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++) audit_graph(a, graph->subgraphs.items[i]);
 }
 
 static void note_import(const auditor *a, const fxp_tree *module) {
@@ -163,8 +175,13 @@ static void audit_guards(const auditor *a) {
         audit_guard(a, fxp_tree_string(fxp_tree_item(lines, i)));
 }
 
-void fxp_find_unsafe_text(fxp_program *program, fxp_unsafe_observer *observe, void *state) {
-    auditor a = {.program = program, .ctx = program->ctx, .observe = observe, .state = state};
+void fxp_find_unsafe_text(fxp_program *program, bool has_examples, fxp_unsafe_observer *observe,
+                          void *state) {
+    auditor a = {.program = program,
+                 .ctx = program->ctx,
+                 .observe = observe,
+                 .state = state,
+                 .has_examples = has_examples};
     audit_graph(&a, program->graph);
     audit_call_structure(&a);
     audit_guards(&a);
