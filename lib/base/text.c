@@ -29,8 +29,10 @@ uint64_t fxp_hash_bytes(const void *bytes, size_t length) {
     return hash ^ hash >> 32;
 }
 
-static void grow_names(fxp_context *ctx) {
-    size_t capacity = ctx->name_capacity ? ctx->name_capacity * 2 : 256;
+void fxp_expect_names(fxp_context *ctx, size_t count) {
+    size_t capacity = ctx->name_capacity ? ctx->name_capacity : 256;
+    while (capacity < (ctx->name_count + count) * 2) capacity *= 2;
+    if (capacity == ctx->name_capacity) return;
     fxp_name_slot *slots = FXP_NEW_ARRAY(ctx, fxp_name_slot, capacity);
     for (size_t i = 0; i < ctx->name_capacity; i++) {
         if (!ctx->names[i].text) continue;
@@ -43,9 +45,9 @@ static void grow_names(fxp_context *ctx) {
     ctx->name_capacity = capacity;
 }
 
-const char *fxp_intern(fxp_context *ctx, const char *text, size_t length) {
+static inline const char *intern(fxp_context *ctx, const char *text, size_t length, bool in_place) {
     if (!length) text = "";
-    if (ctx->name_count * 2 >= ctx->name_capacity) grow_names(ctx);
+    if (ctx->name_count * 2 >= ctx->name_capacity) fxp_expect_names(ctx, 1);
     uint32_t hash = (uint32_t)fxp_hash_bytes(text, length);
     size_t mask = ctx->name_capacity - 1, at = hash & mask;
     for (; ctx->names[at].text; at = (at + 1) & mask) {
@@ -53,11 +55,18 @@ const char *fxp_intern(fxp_context *ctx, const char *text, size_t length) {
         if (slot->hash == hash && slot->length == length && memcmp(slot->text, text, length) == 0)
             return slot->text;
     }
-    char *copy = fxp_alloc(ctx, length + 1, 1);
-    memcpy(copy, text, length);
-    ctx->names[at] = (fxp_name_slot){copy, (uint32_t)length, hash};
+    const char *kept = in_place ? text : memcpy(fxp_alloc(ctx, length + 1, 1), text, length);
+    ctx->names[at] = (fxp_name_slot){kept, (uint32_t)length, hash};
     ctx->name_count++;
-    return copy;
+    return kept;
+}
+
+const char *fxp_intern(fxp_context *ctx, const char *text, size_t length) {
+    return intern(ctx, text, length, false);
+}
+
+const char *fxp_intern_in_place(fxp_context *ctx, const char *text, size_t length) {
+    return intern(ctx, text, length, true);
 }
 
 const char *fxp_name(fxp_context *ctx, const char *text) { return fxp_intern(ctx, text, strlen(text)); }

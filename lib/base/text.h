@@ -9,6 +9,10 @@
 /* Equal texts give the same pointer, so interned names compare with == and serve as map keys. */
 const char *fxp_intern(fxp_context *ctx, const char *text, size_t length);
 const char *fxp_name(fxp_context *ctx, const char *text);
+/* For text that a NUL follows and that lives as long as the context, so that it needs no copy. */
+const char *fxp_intern_in_place(fxp_context *ctx, const char *text, size_t length);
+/* Makes room for so many more names in one step. */
+void fxp_expect_names(fxp_context *ctx, size_t count);
 uint64_t fxp_hash_bytes(const void *bytes, size_t length);
 
 /* Empty when only `ctx` is set. Once anything is appended, `bytes` ends in a NUL. */

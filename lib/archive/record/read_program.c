@@ -33,8 +33,7 @@ static void check_columns(fxp_loader *l) {
     const Fxport__Nodes *nodes = l->record->nodes;
     const Fxport__Arguments *args = l->record->arguments;
     const Fxport__Notes *notes = l->record->notes;
-    if (!l->record->strings || !nodes || !args || !notes || !l->record->n_graphs)
-        fxp_bad_record(l, "a table is missing");
+    if (!nodes || !args || !notes || !l->record->n_graphs) fxp_bad_record(l, "a table is missing");
     size_t count = nodes->n_kinds;
     if (count > FXP_MAX_NODES) fxp_record_past_limit(l, "the number of nodes", FXP_MAX_NODES);
     if (nodes->n_names != count || nodes->n_targets != count || nodes->n_types != count ||

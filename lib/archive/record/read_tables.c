@@ -8,7 +8,7 @@
 #include "text/size_syntax.h"
 
 /* Rebuilding an honest expression makes a few others on the way; multiplying out a crafted one makes many. */
-enum { SPARE_EXPRESSIONS = 1 << 14, EXPRESSIONS_PER_OPERAND = 16, COST_OF_OPERATOR = 4 };
+enum { SPARE_EXPRESSIONS = 1 << 14, EXPRESSIONS_PER_OPERAND = 16, COST_OF_OPERATOR = 4, SHORT_STRINGS = 128 };
 
 static _Noreturn void refuse(const fxp_loader *l, fxp_code code, const char *what) {
     const char *where = l->part ? fxp_format(l->ctx, ", %s %zu", l->part, l->row + 1) : "";
@@ -56,19 +56,28 @@ static fxp_table new_table(fxp_loader *l, const char *what, size_t capacity) {
     return (fxp_table){.what = what, .rows = FXP_NEW_ARRAY(l->ctx, fxp_table_row, capacity)};
 }
 
-static void load_strings(fxp_loader *l, const Fxport__Strings *strings) {
-    l->strings = new_table(l, "string", strings->n_lengths);
-    const char *text = strings->text.len ? (const char *)strings->text.data : "";
-    size_t at = 0;
-    for (l->row = 0; l->row < strings->n_lengths; l->row++) {
-        uint32_t length = strings->lengths[l->row];
-        if (length > strings->text.len - at) fxp_bad_record(l, "it reaches past the end of the text");
-        if (!fxp_is_text(text + at, length)) fxp_bad_record(l, "it is not UTF-8 text");
+static size_t count_strings(fxp_loader *l, const char *text, size_t size) {
+    size_t valid = fxp_valid_utf8_length(text, size), count = 0;
+    if (valid < size) fxp_bad_record(l, "its strings are not UTF-8 text at byte %zu", valid);
+    if (size && text[size - 1]) fxp_bad_record(l, "its last string has no end");
+    for (size_t at = 0; at < size; at += strlen(text + at) + 1) count++;
+    /* Only the empty string takes one byte, and only 127 take two. */
+    if (count > size / 3 + SHORT_STRINGS) fxp_bad_record(l, "its strings repeat");
+    return count;
+}
+
+/* They are most of a record, and stay where the decoder put them. */
+static void load_strings(fxp_loader *l) {
+    const char *text = (const char *)l->record->strings.data;
+    size_t count = count_strings(l, text, l->record->strings.len);
+    l->strings = new_table(l, "string", count);
+    fxp_expect_names(l->ctx, count);
+    while (l->strings.count < count) {
+        size_t length = strlen(text);
         l->strings.rows[l->strings.count++] =
-            (fxp_table_row){fxp_intern(l->ctx, text + at, length), length, 0};
-        at += length;
+            (fxp_table_row){fxp_intern_in_place(l->ctx, text, length), (uint32_t)length, 0};
+        text += length + 1;
     }
-    fxp_discard(l->ctx, strings->text.data, strings->text.len);
 }
 
 /* Adds by halves: term by term, a sum would take quadratic time and memory. */
@@ -187,7 +196,7 @@ static void load_types(fxp_loader *l) {
 }
 
 void fxp_load_tables(fxp_loader *l) {
-    load_strings(l, l->record->strings);
+    load_strings(l);
     load_exprs(l);
     load_types(l);
 }

@@ -62,8 +62,10 @@ static _Noreturn void bad_row(const list_reader *r, const char *what) {
 }
 
 static const char *text_of(const list_reader *r, ProtobufCBinaryData bytes) {
-    if (!fxp_is_text(bytes.data, bytes.len)) bad_row(r, "its name or device is not UTF-8 text");
-    return fxp_intern(r->ctx, (const char *)bytes.data, bytes.len);
+    const char *text = bytes.len ? (const char *)bytes.data : "";
+    if (memchr(text, 0, bytes.len) || fxp_valid_utf8_length(text, bytes.len) < bytes.len)
+        bad_row(r, "its name or device is not UTF-8 text");
+    return fxp_intern(r->ctx, text, bytes.len);
 }
 
 static const fxp_storage *find_storage(list_reader *r, size_t number) {

@@ -1,7 +1,6 @@
 #include "archive/record/wire.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/limits.h"
 
@@ -234,8 +233,4 @@ void fxp_write_message(fxp_context *ctx, const ProtobufCMessage *message, fxp_zi
     uint8_t *bytes = fxp_alloc(ctx, size, 1);
     fxp_add_entry(writer, name, bytes, protobuf_c_message_pack(message, bytes));
     fxp_discard(ctx, bytes, size);
-}
-
-bool fxp_is_text(const void *bytes, size_t length) {
-    return !length || (!memchr(bytes, 0, length) && fxp_valid_utf8_length(bytes, length) == length);
 }

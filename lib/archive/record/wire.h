@@ -29,7 +29,4 @@ void *fxp_read_message(fxp_zip_entry *entry, const ProtobufCMessageDescriptor *t
 void fxp_write_message(fxp_context *ctx, const ProtobufCMessage *message, fxp_zip_writer *writer,
                        const char *name);
 
-/* Whether the bytes are UTF-8 without a NUL, as every string of a program is. */
-bool fxp_is_text(const void *bytes, size_t length);
-
 #endif

@@ -8,7 +8,7 @@
 typedef struct writer {
     fxp_context *ctx;
     Fxport__Program record;
-    Fxport__Strings strings;
+
     Fxport__Nodes nodes;
     Fxport__Arguments arguments;
     Fxport__Notes notes;
@@ -34,13 +34,12 @@ static void *with_room(fxp_context *ctx, void *items, size_t count, size_t size)
 
 static uint32_t string_row(writer *w, const char *text) {
     if (!text) return 0;
-    const fxp_map_slot *known = fxp_map_find(&w->string_rows, text);
-    if (known) return (uint32_t)known->index;
-    size_t length = strlen(text);
-    fxp_put_bytes(&w->text, text, length);
-    APPEND(w, w->strings, lengths, (uint32_t)length);
-    fxp_map_insert(w->ctx, &w->string_rows, text)->index = w->strings.n_lengths;
-    return (uint32_t)w->strings.n_lengths;
+    fxp_map_slot *slot = fxp_map_insert(w->ctx, &w->string_rows, text);
+    if (!slot->index) {
+        slot->index = w->string_rows.count;
+        fxp_put_bytes(&w->text, text, strlen(text) + 1);
+    }
+    return (uint32_t)slot->index;
 }
 
 static uint32_t expr_row(writer *w, const fxp_expr *e) {
@@ -230,7 +229,7 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
     fxp_context *ctx = program->ctx;
     writer w = {.ctx = ctx,
                 .record = FXPORT__PROGRAM__INIT,
-                .strings = FXPORT__STRINGS__INIT,
+
                 .nodes = FXPORT__NODES__INIT,
                 .arguments = FXPORT__ARGUMENTS__INIT,
                 .notes = FXPORT__NOTES__INIT,
@@ -249,8 +248,8 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
     add_guards(&w, program->guards.items, program->guards.count);
     add_guards(&w, program->derived_guards.items, program->derived_guards.count);
 
-    w.strings.text = (ProtobufCBinaryData){w.text.length, (uint8_t *)w.text.bytes};
-    w.record.strings = &w.strings;
+    w.record.strings = (ProtobufCBinaryData){w.text.length, (uint8_t *)w.text.bytes};
+
     w.record.nodes = &w.nodes;
     w.record.arguments = &w.arguments;
     w.record.notes = &w.notes;

@@ -11,9 +11,10 @@ static bool is_getitem(const fxp_node *node) {
     return node->kind == FXP_CALL && strcmp(node->target, "operator.getitem") == 0;
 }
 
-/* An annotation is preferred: it says what PyTorch itself would, strides included. */
+/* The recorded type is preferred: an annotation says what PyTorch itself would, strides included, and an
+ * archive that is exported again has no other. */
 const fxp_type *fxp_type_to_record(fxp_scope *scope, const fxp_node *node) {
-    const fxp_type *type = node->type, *claim = node->annotation;
+    const fxp_type *type = node->type, *claim = fxp_recorded_type(scope->all->ctx, node);
     if (!type || !claim || claim->kind != type->kind || type->kind == FXP_TYPE_TUPLE)
         return type ? type : claim;
     if (claim->device || !type->device) return claim;
