@@ -174,7 +174,7 @@ int64_t fxp_fix(fxp_call *c, const fxp_expr *value, const char *what) {
     return fxp_is_int(value) ? value->value : fix_at(c, value, likely_value(c, value), what);
 }
 
-size_t fxp_fix_result_count(fxp_call *c, const fxp_expr *count) {
+size_t fxp_likely_result_count(fxp_call *c, const fxp_expr *count) {
     const char *what = "the number of results";
     const fxp_type *annotation = c->node->annotation;
     const size_t used = c->verifier->values[c->node->id].results_used;
@@ -187,8 +187,14 @@ size_t fxp_fix_result_count(fxp_call *c, const fxp_expr *count) {
             fxp_holds(c, fxp_ne(c->sym, count, chosen)))
             chosen = likely_value(c, count);
     }
-    const int64_t fixed = fix_at(c, count, chosen, what);
+    if (!fxp_is_int(chosen)) fxp_fail(c, FXP_LIMIT, "%s has no 64-bit value", what);
+    const int64_t fixed = chosen->value;
     if (fixed < 0 || fixed > FXP_MAX_RESULTS)
         fxp_fail(c, FXP_LIMIT, "a node has at most %d results, not %lld", FXP_MAX_RESULTS, (long long)fixed);
     return (size_t)fixed;
+}
+
+size_t fxp_fix_result_count(fxp_call *c, const fxp_expr *count) {
+    const fxp_expr *chosen = fxp_int(c->sym, (int64_t)fxp_likely_result_count(c, count));
+    return (size_t)fix_at(c, fxp_simplified(c, count), chosen, "the number of results");
 }

@@ -131,6 +131,8 @@ bool fxp_decide(fxp_call *c, const fxp_expr *condition, const char *what);
 int64_t fxp_fix(fxp_call *c, const fxp_expr *value, const char *what);
 /* Like fxp_fix for the number of results; without examples, it goes by the highest index that is used. */
 size_t fxp_fix_result_count(fxp_call *c, const fxp_expr *count);
+/* The same without the guard, for a rule that has a plainer way to state it. */
+size_t fxp_likely_result_count(fxp_call *c, const fxp_expr *count);
 /* Whether a size is proved to be 1; it adds no guard and no warning. */
 bool fxp_broadcasts(fxp_call *c, const fxp_expr *size);
 const fxp_expr *fxp_simplified(fxp_call *c, const fxp_expr *e);

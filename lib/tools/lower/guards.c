@@ -213,6 +213,8 @@ void fxp_close_duties(fxp_scope *scope) {
             take_on(scope->outer, duty->guard);
             continue;
         }
+        /* A count that exists only inside an operator, such as a mask's in index_put, is checked there. */
+        if (duty->guard.on_data && duty->guard.kind == FXP_GUARD_DERIVED) continue;
         const char *name = fxp_missing_symbol(scope, duty->guard.condition)->name;
         refuse_guard(scope, &duty->guard, fxp_format(scope->all->ctx, "give an input the size %s", name),
                      fxp_format(scope->all->ctx, "%s cannot be worked out from any value", name));

@@ -100,6 +100,8 @@ static const fxp_type *embedding_bag(fxp_call *c) {
     const bool skips = skips_a_row(c, table), ends = fxp_flag(c, "include_last_offset", false);
     if (ends) fxp_require_at_least(c, offsets->sizes[0], 1, "the number of offsets");
     const fxp_expr *bags = fxp_add_int(s, offsets->sizes[0], -(int64_t)ends), *width = table->sizes[1];
+    FXP_REQUIRE(c, fxp_unless(c, fxp_is_empty(c, indices), fxp_gt(s, offsets->sizes[0], s->zero)),
+                "there must be an offset, unless there are no indices");
     fxp_require_indices(c, indices, table->sizes[0], false, fxp_eq(s, bags, s->zero), row_count);
 
     const fxp_dtype dtype = fxp_promote_types(indices->dtype, offsets->dtype);

@@ -19,6 +19,31 @@ static const fxp_type *equal_pieces(fxp_call *c, const fxp_type *self, int axis,
     return pieces;
 }
 
+static const fxp_expr *makes_pieces(fxp_call *c, const fxp_expr *size, const fxp_expr *length, int64_t count,
+                                    int64_t when_empty) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *exactly = fxp_lt(s, fxp_mul_int(s, length, count - 1), size);
+    const fxp_expr *enough = fxp_le(s, size, fxp_mul_int(s, length, count));
+    if (!fxp_holds(c, enough)) exactly = fxp_and(s, exactly, enough);
+    return count == when_empty ? fxp_unless(c, fxp_eq(s, size, s->zero), exactly) : exactly;
+}
+
+/* As many pieces of that length as cover the axis. An empty axis gives `when_empty` pieces. */
+static const fxp_type *covering_pieces(fxp_call *c, const fxp_type *self, int axis, const fxp_expr *length,
+                                       int64_t when_empty) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *size = self->sizes[axis], *empty = fxp_eq(s, size, s->zero);
+    const fxp_expr *needed = fxp_ceildiv(s, size, fxp_simplified(c, fxp_max(s, length, s->one)));
+    if (fxp_holds(c, makes_pieces(c, size, length, when_empty, when_empty)))
+        return equal_pieces(c, self, axis, length, (size_t)when_empty);
+    const int64_t count =
+        (int64_t)fxp_likely_result_count(c, fxp_choice(s, empty, fxp_int(s, when_empty), needed));
+    FXP_REQUIRE(c, makes_pieces(c, size, length, count, when_empty),
+                "the number of results cannot vary, so axis %d (%s) must make %lld pieces of at most %s",
+                axis, FXP_SHOW(c, size), (long long)count, FXP_SHOW(c, length));
+    return equal_pieces(c, self, axis, length, (size_t)count);
+}
+
 static const fxp_type *split(fxp_call *c) {
     fxp_sym *s = c->sym;
     const fxp_type *self = fxp_tensor(c, "self");
@@ -28,25 +53,17 @@ static const fxp_type *split(fxp_call *c) {
     FXP_REQUIRE(c, fxp_unless(c, fxp_eq(s, size, s->zero), fxp_gt(s, length, s->zero)),
                 "the split size (%s) must be at least 1, unless axis %d (%s) is empty", FXP_SHOW(c, length),
                 axis, FXP_SHOW(c, size));
-    const fxp_expr *count = fxp_ceildiv(s, size, fxp_simplified(c, fxp_max(s, length, s->one)));
-    return equal_pieces(c, self, axis, length, fxp_fix_result_count(c, fxp_max(s, count, s->one)));
+    return covering_pieces(c, self, axis, length, 1);
 }
 
+/* Rounding the length up can leave nothing for the last chunks, and then there are fewer. */
 static const fxp_type *chunk(fxp_call *c) {
-    fxp_sym *s = c->sym;
     const fxp_type *self = fxp_tensor(c, "self");
     const int axis = fxp_existing_axis(c, self);
     const int64_t chunks = fxp_integer(c, "chunks", 1);
     if (chunks < 1) fxp_fail(c, FXP_BAD_ARGUMENTS, "chunks must be at least 1");
-    const fxp_expr *size = self->sizes[axis], *wanted = fxp_int(s, chunks),
-                   *length = fxp_ceildiv(s, size, wanted);
-    /* Rounding the length up can leave nothing for the last chunks, and then there are fewer. */
-    const fxp_expr *all =
-        fxp_or(s, fxp_eq(s, size, s->zero), fxp_lt(s, fxp_mul_int(s, length, chunks - 1), size));
-    if (fxp_holds(c, all)) return equal_pieces(c, self, axis, length, (size_t)chunks);
-    const fxp_expr *fewer =
-        fxp_min(s, fxp_ceildiv(s, size, fxp_max(s, length, s->one)), fxp_int(s, chunks - 1));
-    return equal_pieces(c, self, axis, length, fxp_fix_result_count(c, fxp_choice(s, all, wanted, fewer)));
+    return covering_pieces(c, self, axis, fxp_ceildiv(c->sym, self->sizes[axis], fxp_int(c->sym, chunks)),
+                           chunks);
 }
 
 static const fxp_type *split_with_sizes(fxp_call *c) {

@@ -186,7 +186,7 @@ class Trial:
             self.counts["sizes rejected, and PyTorch fails"] += 1
         elif self.differs_from_example(run):
             self.counts["sizes rejected, and a rank or a number of results differs"] += 1
-        elif self.leans_on_size_one(run):
+        elif "broadcast" in reason and self.leans_on_size_one(run):
             self.counts["sizes rejected where PyTorch runs with a dynamic size of 1"] += 1
         elif any(0 in real.shape for real in run.values.values() if isinstance(real, torch.Tensor)):
             self.counts["sizes rejected where PyTorch skips a check on an empty tensor"] += 1
