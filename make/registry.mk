@@ -4,7 +4,8 @@ RULE_SOURCES := $(sort $(wildcard lib/verify/rules/*.c))
 LIB_OBJECTS += $(BUILD)/generated/registry_rows.o $(BUILD)/generated/rule_tables.o
 
 $(BUILD)/compile_registry: $(patsubst %.c,$(BUILD)/%.o,schema/compile_registry.c lib/base/context.c lib/base/map.c \
-		lib/base/text.c lib/graph/dtype.c lib/registry/releases.c lib/registry/signature.c)
+		lib/base/system_allocator.c lib/base/text.c lib/graph/dtype.c \
+		lib/registry/releases.c lib/registry/signature.c)
 	$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/generated/registry_rows.c: $(BUILD)/compile_registry $(REGISTRY_YAML)

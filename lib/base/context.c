@@ -1,17 +1,12 @@
 #include "base/context.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/system_allocator.h"
 #include "base/text.h"
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define FXP_ASAN 1
-#endif
-#endif
-#if defined(FXP_ASAN) || defined(__SANITIZE_ADDRESS__)
+#ifdef FXP_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
 #define POISON(memory, size) ASAN_POISON_MEMORY_REGION(memory, size)
 #define UNPOISON(memory, size) ASAN_UNPOISON_MEMORY_REGION(memory, size)
@@ -22,7 +17,7 @@
 #define RED_ZONE 0
 #endif
 
-enum { ALIGNMENT = 8, LARGE = 16 << 10, FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { ALIGNMENT = 8, LARGE = 16 << 10, FIRST_BLOCK = 32 << 10, LAST_SMALL_BLOCK = 256 << 10 };
 
 struct fxp_block {
     fxp_block *next, *previous;
@@ -34,18 +29,8 @@ struct fxp_cleanup {
     void *state;
 };
 
-static void *system_allocate(void *user, size_t size) {
-    (void)user;
-    return calloc(1, size);
-}
-
-static void system_release(void *user, void *memory) {
-    (void)user;
-    free(memory);
-}
-
 fxp_context *fxp_context_new(const fxp_allocator *allocator) {
-    fxp_allocator chosen = allocator ? *allocator : (fxp_allocator){system_allocate, system_release, NULL};
+    fxp_allocator chosen = allocator ? *allocator : fxp_system_allocator();
     fxp_context *ctx = chosen.allocate(chosen.user, sizeof *ctx);
     if (ctx) *ctx = (fxp_context){.allocator = chosen, .block_size = FIRST_BLOCK};
     return ctx;
@@ -84,7 +69,7 @@ void *fxp_alloc(fxp_context *ctx, size_t count, size_t size) {
         ctx->next = new_block(ctx, ctx->block_size);
         ctx->left = ctx->block_size;
         POISON(ctx->next, ctx->left);
-        if (ctx->block_size < LARGEST_BLOCK) ctx->block_size *= 2;
+        ctx->block_size = ctx->block_size < LAST_SMALL_BLOCK ? ctx->block_size * 2 : FXP_HUGE_BLOCK;
     }
     unsigned char *memory = ctx->next;
     ctx->next += span;

@@ -65,12 +65,16 @@ struct fxp_expr {
 
 typedef FXP_VEC(const fxp_expr *) fxp_exprs;
 
+typedef struct fxp_expr_slot fxp_expr_slot;
+enum { FXP_RECENT_INTS = 127 }; /* prime, as sizes are often multiples of a power of two */
+
 /* The table that interns expressions. */
 typedef struct fxp_sym {
     fxp_context *ctx;
     const fxp_expr *invalid, *zero, *one, *yes, *no;
-    const fxp_expr **slots;
+    fxp_expr_slot *slots;
     size_t count, capacity;
+    const fxp_expr *recent_ints[FXP_RECENT_INTS];
 } fxp_sym;
 
 fxp_sym *fxp_sym_new(fxp_context *ctx);

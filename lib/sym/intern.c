@@ -30,16 +30,22 @@ static bool same_shape(const fxp_expr *a, const fxp_expr *b) {
     return true;
 }
 
+/* The hash is repeated here so that a probe touches no expression but the one that it finds. */
+struct fxp_expr_slot {
+    const fxp_expr *expr;
+    uint32_t hash;
+};
+
 static void grow_table(fxp_sym *s) {
     size_t capacity = s->capacity ? s->capacity * 2 : 128;
-    const fxp_expr **slots = FXP_NEW_ARRAY(s->ctx, const fxp_expr *, capacity);
+    fxp_expr_slot *slots = FXP_NEW_ARRAY(s->ctx, fxp_expr_slot, capacity);
     for (size_t i = 0; i < s->capacity; i++) {
-        if (!s->slots[i]) continue;
-        size_t at = s->slots[i]->hash & (capacity - 1);
-        while (slots[at]) at = (at + 1) & (capacity - 1);
+        if (!s->slots[i].expr) continue;
+        size_t at = s->slots[i].hash & (capacity - 1);
+        while (slots[at].expr) at = (at + 1) & (capacity - 1);
         slots[at] = s->slots[i];
     }
-    fxp_discard(s->ctx, s->slots, s->capacity * sizeof(const fxp_expr *));
+    fxp_discard(s->ctx, s->slots, s->capacity * sizeof *slots);
     s->slots = slots;
     s->capacity = capacity;
 }
@@ -56,8 +62,8 @@ const fxp_expr *fxp_intern_expr(fxp_sym *s, const fxp_expr *shape) {
     if (s->count * 2 >= s->capacity) grow_table(s);
     uint32_t hash = hash_of(shape);
     size_t mask = s->capacity - 1, at = hash & mask;
-    for (; s->slots[at]; at = (at + 1) & mask)
-        if (s->slots[at]->hash == hash && same_shape(s->slots[at], shape)) return s->slots[at];
+    for (; s->slots[at].expr; at = (at + 1) & mask)
+        if (s->slots[at].hash == hash && same_shape(s->slots[at].expr, shape)) return s->slots[at].expr;
 
     fxp_expr *e = fxp_copy(s->ctx, shape, 1, sizeof *shape);
     e->depth = depth;
@@ -67,7 +73,8 @@ const fxp_expr *fxp_intern_expr(fxp_sym *s, const fxp_expr *shape) {
     if (shape->coefficients)
         e->coefficients = fxp_copy(s->ctx, shape->coefficients, shape->count, sizeof(int64_t));
     s->count++;
-    return s->slots[at] = e;
+    s->slots[at] = (fxp_expr_slot){e, hash};
+    return e;
 }
 
 fxp_sym *fxp_sym_new(fxp_context *ctx) {
@@ -82,7 +89,10 @@ fxp_sym *fxp_sym_new(fxp_context *ctx) {
 }
 
 const fxp_expr *fxp_int(fxp_sym *s, int64_t value) {
-    return fxp_intern_expr(s, &(fxp_expr){.kind = FXP_EXPR_INT, .value = value});
+    const fxp_expr **recent = &s->recent_ints[(uint64_t)value % FXP_RECENT_INTS];
+    if (!*recent || (*recent)->value != value)
+        *recent = fxp_intern_expr(s, &(fxp_expr){.kind = FXP_EXPR_INT, .value = value});
+    return *recent;
 }
 
 const fxp_expr *fxp_float(fxp_sym *s, double value) {

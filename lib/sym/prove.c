@@ -64,10 +64,21 @@ static fxp_outcome solve(fxp_facts *facts, const fxp_expr *goal, framing *frame)
     return outcome == FXP_SATISFIED && !frame->complete ? FXP_GAVE_UP : outcome;
 }
 
+/* A bound on a symbol of which only a range is known. Simplifying has decided it if anything can. */
+static bool is_plain_bound(const fxp_facts *facts, const fxp_expr *condition) {
+    if (condition->kind != FXP_EXPR_NONNEGATIVE && condition->kind != FXP_EXPR_ZERO &&
+        condition->kind != FXP_EXPR_NONZERO)
+        return false;
+    const fxp_expr *monomial = fxp_term_at(condition->args[0], 0).monomial;
+    return fxp_term_count(condition->args[0]) == 1 && monomial->kind == FXP_EXPR_SYMBOL &&
+           !fxp_is_constrained(facts, monomial);
+}
+
 bool fxp_proves(fxp_facts *facts, const fxp_expr *condition) {
     fxp_sym *s = facts->sym;
     condition = fxp_simplify(facts, fxp_to_bool(s, condition));
     if (fxp_is_constant(condition) || fxp_is_invalid(condition)) return condition == s->yes;
+    if (is_plain_bound(facts, condition)) return facts->contradictory;
     fxp_memo *memo = fxp_memo_of(facts, condition);
     if (!memo->searched) {
         memo->proved = solve(facts, fxp_not(s, condition), &(framing){{.sym = s}, true}) == FXP_UNSATISFIABLE;

@@ -21,7 +21,8 @@ static int64_t tightened_min(fxp_facts *facts, fxp_sym *s, const fxp_expr *e, in
 fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {
     fxp_allowed allowed = {fxp_bounds(facts, e), .step = 1};
     fxp_range *range = &allowed.range;
-    if (range->min >= range->max) return allowed;
+    if (range->min >= range->max || (e->kind == FXP_EXPR_SYMBOL && !fxp_is_constrained(facts, e)))
+        return allowed;
     range->min = tightened_min(facts, s, e, range->min);
     range->max = -tightened_min(facts, s, fxp_neg(s, e), -range->max);
     if (range->min >= range->max || range->min <= -FAR || range->min >= FAR) return allowed;
