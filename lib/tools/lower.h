@@ -45,6 +45,7 @@ typedef struct fxp_lowered {
     fxp_arg returned;                  /* the user's outputs before they were flattened, as a list */
     bool mutates;                      /* an operator writes to an operand */
     FXP_VEC(const fxp_node *) changed; /* the calls that the target cannot load as they are */
+    fxp_exprs limits;                  /* what rewrites assert, and are exact within */
 } fxp_lowered;
 
 /* Reports what does not fit as `unserializable`, and then returns NULL; so too for a program with untyped

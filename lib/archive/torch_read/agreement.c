@@ -23,6 +23,7 @@ typedef struct comparison {
     fxp_program *ours, *theirs;
     fxp_map counterparts;       /* their node or graph -> our step or lowered graph */
     fxp_map to_ours, to_theirs; /* symbol -> expression */
+    fxp_facts *facts;           /* ours, and the limits within which rewrites are exact */
     const char *difference;     /* the first */
 } comparison;
 
@@ -44,7 +45,7 @@ static bool stands(const comparison *c, fxp_facts *facts, const fxp_expr *claim)
 
 static bool same_size(const comparison *c, const fxp_expr *ours, const fxp_expr *theirs) {
     theirs = fxp_substitute(c->sym, theirs, &c->to_ours);
-    return ours == theirs || stands(c, c->ours->facts, fxp_eq(c->sym, ours, theirs));
+    return ours == theirs || stands(c, c->facts, fxp_eq(c->sym, ours, theirs));
 }
 
 static void bind_symbol(comparison *c, fxp_map *map, const fxp_expr *from, const fxp_expr *to) {
@@ -335,6 +336,8 @@ static const fxp_lowered *lower_as_written(fxp_program *ours) {
 static bool same_program(comparison *c) {
     const fxp_lowered *lowered = lower_as_written(c->ours);
     if (!lowered) return differ(c, "no record of PyTorch's can hold that program");
+    c->facts = fxp_facts_extend(c->ours->facts);
+    for (size_t i = 0; i < lowered->limits.count; i++) fxp_assume(c->facts, lowered->limits.items[i]);
     if (!same_graph(c, lowered->graph, c->theirs->graph) || !same_output_kinds(c, lowered->graph))
         return false;
     for (size_t i = 0; i < c->ours->dims.count; i++)

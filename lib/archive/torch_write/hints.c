@@ -2,7 +2,7 @@
  * finds. So a dim without an example gets a size that says little: a prime, and unlike the others. */
 #include "archive/torch_write/sizes.h"
 
-enum { FIRST_BATCH = 3, FIRST_LENGTH = 67, LEAST_ORDINARY = 2 };
+enum { FIRST_BATCH = 3, FIRST_LENGTH = 67 };
 
 typedef struct chooser {
     fxp_program *program;
@@ -24,7 +24,8 @@ static int64_t take_prime(int64_t *next) {
 }
 
 static bool has_usable_example(const fxp_dim *dim) {
-    return dim->has_example && dim->example >= dim->range.min && dim->example <= dim->range.max;
+    return dim->has_example && dim->example >= dim->range.min && dim->example <= dim->range.max &&
+           (dim->example >= FXP_LEAST_HINT || dim->range.max < FXP_LEAST_HINT);
 }
 
 static int64_t first_choice(chooser *c, const fxp_dim *dim, bool is_batch) {
@@ -33,7 +34,7 @@ static int64_t first_choice(chooser *c, const fxp_dim *dim, bool is_batch) {
     int64_t size = take_prime(is_batch ? &c->batch : &c->length);
     if (size < range.min && range.min < FXP_NO_MAX - size) size += range.min;
     if (size >= range.min && size <= range.max) return size;
-    int64_t least = range.min > LEAST_ORDINARY ? range.min : LEAST_ORDINARY;
+    int64_t least = range.min > FXP_LEAST_HINT ? range.min : FXP_LEAST_HINT;
     return range.max <= least ? range.max : range.max - c->clamped++ % (range.max - least + 1);
 }
 
@@ -80,8 +81,8 @@ static fxp_facts *facts_for(const chooser *c, strictness level) {
         const fxp_expr *hint = fxp_map_get(&c->hints, dim->symbol);
         if (!hint) continue;
         fxp_range range = dim->range;
-        if (level != ANY_SIZE && range.min < LEAST_ORDINARY && range.max >= LEAST_ORDINARY)
-            range.min = LEAST_ORDINARY;
+        if (level != ANY_SIZE && range.min < FXP_LEAST_HINT && range.max >= FXP_LEAST_HINT)
+            range.min = FXP_LEAST_HINT;
         if (level == KEEP_EXAMPLES && has_usable_example(dim))
             range = (fxp_range){dim->example, dim->example};
         fxp_assume_range(facts, dim->symbol, range);
@@ -91,11 +92,11 @@ static fxp_facts *facts_for(const chooser *c, strictness level) {
     return facts;
 }
 
-static void meet_conditions(chooser *c) {
+static void meet_conditions(chooser *c, strictness last) {
     fxp_facts *facts[STRICTNESS_COUNT] = {0};
     for (size_t i = 0; i < c->conditions.count; i++) {
         const fxp_expr *condition = c->conditions.items[i];
-        for (strictness level = 0; level < STRICTNESS_COUNT; level++) {
+        for (strictness level = 0; level <= last; level++) {
             if (at_hints(c, condition) == c->program->sym->yes) break;
             if (!facts[level]) facts[level] = facts_for(c, level);
             fxp_point found = {0};
@@ -107,7 +108,7 @@ static void meet_conditions(chooser *c) {
     }
 }
 
-fxp_map fxp_choose_hints(fxp_program *program) {
+fxp_map fxp_choose_hints(fxp_program *program, fxp_release release) {
     chooser c = {.program = program, .batch = FIRST_BATCH, .length = FIRST_LENGTH};
     for (size_t i = 0; i < program->graph->placeholders.count; i++) {
         const fxp_type *type = program->graph->placeholders.items[i]->type;
@@ -115,6 +116,6 @@ fxp_map fxp_choose_hints(fxp_program *program) {
     }
     for (size_t i = 0; i < program->dims.count; i++) choose(&c, program->dims.items[i], false);
     gather_conditions(&c);
-    meet_conditions(&c);
+    meet_conditions(&c, release < FXP_TORCH_2_10 ? AVOID_EDGES : ANY_SIZE);
     return c.hints;
 }

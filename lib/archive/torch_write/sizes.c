@@ -19,7 +19,8 @@ static void take_name(fxp_size_writer *sizes, const fxp_dim *dim) {
 }
 
 fxp_size_writer fxp_new_size_writer(fxp_program *program, fxp_release release) {
-    fxp_size_writer sizes = {.program = program, .release = release, .hints = fxp_choose_hints(program)};
+    fxp_size_writer sizes = {
+        .program = program, .release = release, .hints = fxp_choose_hints(program, release)};
     for (size_t i = 0; i < program->dims.count; i++) take_name(&sizes, program->dims.items[i]);
     for (size_t i = 0; i < program->data_dims.count; i++) {
         const fxp_dim *dim = program->data_dims.items[i];
@@ -67,6 +68,9 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
     symbol = FXP_NEW(ctx, fxp_torch_symbol);
     symbol->name = name_for(sizes, e, is_float ? (is_data ? "zuf" : "zf") : is_data ? "u" : "s");
     symbol->range = range_of(sizes, e);
+    if (hint && e->kind != FXP_EXPR_SYMBOL && hint->value < FXP_LEAST_HINT &&
+        symbol->range.max >= FXP_LEAST_HINT)
+        fxp_map_set(ctx, &sizes->hints, e, fxp_int(sizes->program->sym, FXP_LEAST_HINT));
     bool positive = !is_data && symbol->range.min >= 0 && (!hint || hint->value > 0);
     const char *assumptions = is_float   ? "real=True"
                               : positive ? "positive=True, integer=True"

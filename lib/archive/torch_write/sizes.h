@@ -4,6 +4,9 @@
 
 #include "tools/lower.h"
 
+/* Up to 2.8 the loader takes every symbol to be at least this, and fails on a hint that is not. */
+enum { FXP_LEAST_HINT = 2 };
+
 typedef struct fxp_torch_symbol {
     const char *name; /* "s0", "u1" */
     const char *text; /* as it stands in an expression */
@@ -29,6 +32,6 @@ void fxp_put_json_float(fxp_buffer *out, fxp_release release, double value);
 
 /* hints.c: a size for each dim that is not data-dependent, inside its range and, if one is found, its guards.
  */
-fxp_map fxp_choose_hints(fxp_program *program);
+fxp_map fxp_choose_hints(fxp_program *program, fxp_release release);
 
 #endif

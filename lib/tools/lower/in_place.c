@@ -32,7 +32,8 @@ const fxp_op *fxp_functional_twin(fxp_scope *scope, const fxp_op *op) {
     fxp_context *ctx = scope->all->ctx;
     const char *overload = strrchr(op->name, '.');
     if (!overload || overload[-1] != '_' || !fxp_starts_with(op->name, "aten.")) return NULL;
-    const char *const overloads[] = {overload, ".default", ".int", ".Tensor_Scalar", ".Tensor_Tensor"};
+    const char *const overloads[] = {overload,  ".default",       ".int",
+                                     ".Tensor", ".Tensor_Scalar", ".Tensor_Tensor"};
     for (size_t i = 0; i < FXP_COUNT(overloads); i++) {
         const char *name = fxp_format(ctx, "%.*s%s", (int)(overload - op->name - 1), op->name, overloads[i]);
         const fxp_op *twin = fxp_find_op(scope->all->program, fxp_name(ctx, name));

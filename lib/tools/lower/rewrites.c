@@ -72,6 +72,12 @@ fxp_fraction fxp_fraction_of(const fxp_scope *scope, fxp_size_op op, fxp_arg a, 
     return f;
 }
 
+static void assert_limit(fxp_scope *scope, fxp_arg condition) {
+    const fxp_expr *limit = fxp_operand_value(scope, condition);
+    FXP_PUSH(scope->all->ctx, scope->all->result->limits, limit);
+    fxp_assert(scope, condition, "a size is too large to be divided exactly without floats");
+}
+
 /* Whether |scale * a| is at most EXACT_LIMIT. A release without floats has no other way, so it asserts that.
  */
 static bool keep_small(fxp_scope *scope, fxp_arg a, int64_t scale) {
@@ -80,10 +86,8 @@ static bool keep_small(fxp_scope *scope, fxp_arg a, int64_t scale) {
     fxp_range range = fxp_bounds(all->enforced, fxp_operand_value(scope, a));
     if (range.min >= -limit && range.max <= limit) return true;
     if (all->oldest > FXP_TORCH_2_4) return false;
-    const char *message = "a size is too large to be divided exactly without floats";
-    if (range.min < -limit)
-        fxp_assert(scope, fxp_compute(scope, FXP_SIZE_GE, a, fxp_int_arg(-limit)), message);
-    if (range.max > limit) fxp_assert(scope, fxp_compute(scope, FXP_SIZE_LE, a, fxp_int_arg(limit)), message);
+    if (range.min < -limit) assert_limit(scope, fxp_compute(scope, FXP_SIZE_GE, a, fxp_int_arg(-limit)));
+    if (range.max > limit) assert_limit(scope, fxp_compute(scope, FXP_SIZE_LE, a, fxp_int_arg(limit)));
     return true;
 }
 

@@ -11,21 +11,35 @@ static bool is_getitem(const fxp_node *node) {
     return node->kind == FXP_CALL && strcmp(node->target, "operator.getitem") == 0;
 }
 
-/* The recorded type is preferred: an annotation says what PyTorch itself would, strides included, and an
- * archive that is exported again has no other. */
+/* An inferred type is cut down to what the protobuf record keeps of it, so that a second export gives the
+ * same bytes. The loader has no use for its strides, and may fail to reason about them. */
+static const fxp_type *without_strides(fxp_context *ctx, const fxp_type *type) {
+    if (!type || (!type->strides && !type->storage_offset && !type->requires_grad && !type->count))
+        return type;
+    fxp_type *plain = fxp_copy(ctx, type, 1, sizeof *type);
+    plain->strides = NULL;
+    plain->storage_offset = NULL;
+    plain->requires_grad = false;
+    if (type->count) plain->items = FXP_NEW_ARRAY(ctx, const fxp_type *, type->count);
+    for (size_t i = 0; i < type->count; i++) plain->items[i] = without_strides(ctx, type->items[i]);
+    return plain;
+}
+
+/* An annotation is preferred: it says what PyTorch itself would, strides included. */
 const fxp_type *fxp_type_to_record(fxp_scope *scope, const fxp_node *node) {
-    const fxp_type *type = node->type, *claim = fxp_recorded_type(scope->all->ctx, node);
-    if (!type || !claim || claim->kind != type->kind || type->kind == FXP_TYPE_TUPLE)
-        return type ? type : claim;
+    const fxp_type *type = node->type, *claim = node->annotation;
+    if (!type) return claim;
+    if (!claim || claim->kind != type->kind || claim->count != type->count)
+        return without_strides(scope->all->ctx, type);
     if (claim->device || !type->device) return claim;
     fxp_type *placed = fxp_copy(scope->all->ctx, claim, 1, sizeof *claim);
     placed->device = type->device;
     return placed;
 }
 
-static void finish_value(fxp_scope *scope, fxp_step *step, const fxp_node *node) {
+static void finish_value(fxp_scope *scope, fxp_step *step, const fxp_node *node, const fxp_type *type) {
     step->node.name = fxp_value_name(scope, node);
-    step->node.type = fxp_type_to_record(scope, node);
+    step->node.type = type;
     fxp_learn_symbols(scope, step, step->node.type);
     if (node->type != step->node.type) fxp_learn_symbols(scope, step, node->type);
     fxp_need_loadable_type(scope, step->node.type);
@@ -50,7 +64,7 @@ static fxp_arg lower_getitem(fxp_scope *scope, const fxp_node *node) {
     fxp_step *result = call->results[at];
     if (!result->node.name && result->node.type->kind != FXP_TYPE_TUPLE &&
         node->type->kind == result->node.type->kind)
-        finish_value(scope, result, node);
+        finish_value(scope, result, node, fxp_type_to_record(scope, node));
     return fxp_step_arg(result);
 }
 
@@ -97,7 +111,7 @@ static fxp_arg lower_size_call(fxp_scope *scope, const fxp_node *node, fxp_size_
     size_t after = scope->out->calls.count;
     if (value.kind == FXP_ARG_NODE && after > before &&
         scope->out->calls.items[after - 1] == fxp_step_of(&value))
-        finish_value(scope, fxp_step_of(&value), node);
+        finish_value(scope, fxp_step_of(&value), node, fxp_type_to_record(scope, node));
     return value;
 }
 
@@ -108,7 +122,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     if (size_op) return lower_size_call(scope, node, size_op);
     if (fxp_is_inlined(scope, node)) return fxp_inline_block(scope, node);
     const fxp_type *type = node->type->kind == FXP_TYPE_OPAQUE ? fxp_map_get(&scope->described, node) : NULL;
-    if (!type) type = node->type;
+    if (!type) type = fxp_type_to_record(scope, node);
     bool writes = fxp_writes_operand(node->op), rewritten = all->oldest == FXP_TORCH_2_4;
     all->result->mutates |= writes;
     bool fits = fxp_need_operator(scope, node);
@@ -118,7 +132,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     if (rewritten && !writes) fxp_track_aliases(scope, step);
     if (strcmp(node->target, "aten._assert_scalar.default") == 0) fxp_note_assertion(scope, step);
     if (type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_SYM)
-        finish_value(scope, step, node);
+        finish_value(scope, step, node, type);
     else
         step->node.name = fxp_is_usable_name(node->name) && !scope->inlining
                               ? node->name
