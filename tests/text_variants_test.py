@@ -30,6 +30,7 @@ VARIANTS = {
     "tabs of 2": (0, with_tabs(2)),
     "tabs of 8": (0, with_tabs(8)),
     "no-break spaces": (0, lambda text: re.sub(r"(?m)^ +", lambda m: "\u00a0" * len(m[0]), text)),
+    "no-break spaces between words": (0, lambda text: text.replace(" = torch", "\u00a0= torch").replace("inputs:\n", "inputs:\u00a0\n")),
     "indented": (0, each_line(lambda _, line: f"      {line}")),
     "colours": (0, each_line(lambda _, line: f"\x1b[1;32m{line[:9]}\x1b(B\x1b[m{line[9:]}".replace("\n", "\x1b[K\n"))),
     "Markdown": (6, lambda text: f"---\ntitle: A bug\n---\nIt prints:\n\n```python\n{text}```\n\n---\nThanks!\n"),
@@ -67,6 +68,14 @@ class Variants(FxportTest):
         logged = self.fxport("print", "-", stdin=f"2026-01-02 03:04 INFO exported: {text}")
         self.assertEqual(logged.out, self.fxport("print", "-", stdin=text).out)
 
+    def test_print_readable_printed_again_or_echoed(self):
+        text = (TESTDATA / "text/net.readable.txt").read_text()
+        clean = self.fxport("print", "-", stdin=text).out
+        for again in (text, f"Out[3]: {text!r}"):
+            self.assertEqual(self.fxport("print", "-", stdin=text + again).out, clean)
+        other = self.fxport("print", "-", stdin=text * 2 + text.replace("tanh", "none"), status=1)
+        self.assertIn("a second program", other.err)
+
     def test_columns_count_a_log_s_prefix(self):
         text = "---\ninputs:\n  x: f32[n]\n---\ngraph():\n  %x = placeholder\n  return (y,)\n"
         found = self.report("-", stdin=each_line(lambda _, line: f"[rank0]: {line}")(text))["diagnostics"]
@@ -77,6 +86,15 @@ class Variants(FxportTest):
         saved = self.write("windows.yaml", with_tabs(2)(spec).replace("\n", "\r\n").encode("utf-16"))
         clean = self.fxport("print", graph, "--spec", self.write("clean.yaml", spec)).out
         self.assertEqual(self.fxport("print", graph, "--spec", saved).out, clean)
+
+    def test_a_spec_file_may_be_fenced(self):
+        graph, spec = TESTDATA / "text/net.graph.txt", TESTDATA / "text/net.spec.yaml"
+        fenced = self.write("fenced.yaml", f"```yaml\n{spec.read_text()}```\n")
+        self.assertEqual(self.fxport("print", graph, "--spec", fenced).out, self.fxport("print", graph, "--spec", spec).out)
+
+    def test_a_no_break_space_in_quotes_stays(self):
+        text = (TESTDATA / "text/net.program.txt").read_text().replace("'fc.bias'", "'fc\u00a0bias'")
+        self.assertIn('target: "fc\u00a0bias"', self.fxport("print", "-", stdin=text).out)
 
     def test_another_encoding_is_named_where_it_matters(self):
         python = (TESTDATA / "text/net.program.txt").read_text().replace("'fc.bias'", "'größe'")

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define FXP_NO_BREAK_SPACE "\xC2\xA0"
+
 static inline bool fxp_is_blank(char c) { return c == ' ' || c == '\t'; }
 static inline bool fxp_is_digit(char c) { return c >= '0' && c <= '9'; }
 

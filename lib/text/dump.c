@@ -48,8 +48,9 @@ const char *fxp_program_heading(const fxp_line *line) {
     if (at &&
         (fxp_span_starts(at, line->end, "class GraphModule(") || fxp_span_starts(at, line->end, "class <")))
         return at;
+    /* A notebook echoes the string that print_readable() returns, with \n for its line breaks. */
     at = find_function(line);
-    return at && fxp_span_find(at, line->end, ": \"") ? at : NULL;
+    return at && fxp_span_find(at, line->end, ": \"") && !fxp_span_find(line->at, at, "\\n") ? at : NULL;
 }
 
 typedef const char *line_search(const fxp_line *line);
@@ -75,7 +76,8 @@ static const char *find_operator(const fxp_line *line) {
 static match find_bare_function(fxp_line *first, fxp_line *stop) {
     fxp_line *line = search(first, stop, find_operator).line;
     for (line = line ? line : stop; line > first; line--)
-        if (fxp_has_content(line - 1) && find_function(line - 1))
+        if (fxp_has_content(line - 1) && find_function(line - 1) &&
+            !fxp_span_find(line[-1].at, line[-1].end, "\\n"))
             return (match){line - 1, find_function(line - 1)};
     return (match){0};
 }
@@ -94,7 +96,7 @@ static _Noreturn void report_no_graph(fxp_context *ctx, fxp_source *source) {
     static const struct {
         const char *sign, *help;
     } likenesses[] = {
-        {"ExportedProgram:\\n",
+        {"Module):\\n",
          "this is a string's repr, with \\n for its line breaks; print(ep) writes the text itself"},
         {"graph():\\n",
          "this is a string's repr, with \\n for its line breaks; print(ep.graph) writes the text itself"},

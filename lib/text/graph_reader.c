@@ -133,8 +133,25 @@ void fxp_end_graph(fxp_graph_reader *r) {
     add_output(r, false);
 }
 
-bool fxp_report_second_program(fxp_graph_reader *r, const fxp_line *line) {
+/* print(module.print_readable()) writes the same lines twice. */
+static bool repeats_program(const fxp_graph_reader *r, const fxp_line *line) {
+    ptrdiff_t count = line - r->start;
+    if (r->sc.stop - line < count) return false;
+    for (const fxp_line *first = r->start, *again = line; first < line; first++, again++)
+        if (first->end - first->at != again->end - again->at ||
+            memcmp(first->at, again->at, (size_t)(first->end - first->at)) != 0)
+            return false;
+    return true;
+}
+
+bool fxp_meets_second_program(fxp_graph_reader *r, const fxp_line *line) {
     if (!fxp_program_heading(line)) return false;
+    if (repeats_program(r, line)) {
+        for (line += line - r->start;
+             line < r->sc.stop && !(fxp_has_content(line) && fxp_program_heading(line));)
+            line++;
+        if (line == r->sc.stop) return true;
+    }
     fxp_error(r->sc.ctx, FXP_SYNTAX, fxp_line_place(r->sc.source, line), "a second program starts here")
         ->help = "keep one program in each file";
     return true;

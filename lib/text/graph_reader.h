@@ -12,9 +12,10 @@ typedef struct fxp_attribute {
 typedef struct fxp_graph_reader {
     fxp_scanner sc;
     fxp_arg_reader args;
-    fxp_graph *graph; /* whose statements are being read; NULL once it has returned */
-    bool after_fault; /* the last statement was given up part of the way */
-    fxp_map types;    /* by the text of an annotation, so that each is parsed once */
+    const fxp_line *start; /* of the program */
+    fxp_graph *graph;      /* whose statements are being read; NULL once it has returned */
+    bool after_fault;      /* the last statement was given up part of the way */
+    fxp_map types;         /* by the text of an annotation, so that each is parsed once */
     FXP_VEC(fxp_attribute) attributes;
 
     /* What Python form leaves to the spec. */
@@ -30,9 +31,9 @@ typedef struct fxp_statement {
     const fxp_type *annotation;
 } fxp_statement;
 
-/* Each reads from the graph's first line to the end of the text. */
-void fxp_read_node_form(fxp_graph_reader *r, const fxp_line *line);
-void fxp_read_python_form(fxp_graph_reader *r, const fxp_line *line);
+/* Each reads from `start` to the end of the text. */
+void fxp_read_node_form(fxp_graph_reader *r);
+void fxp_read_python_form(fxp_graph_reader *r);
 
 void fxp_begin_statement(fxp_graph_reader *r, const fxp_line *line);
 /* Adds the node with the pending arguments. Unless `whole`, a fault was reported and the node is broken. */
@@ -46,8 +47,9 @@ bool fxp_scan_annotation(fxp_graph_reader *r, const fxp_type **type);
 void fxp_read_return(fxp_graph_reader *r);
 /* Reports a graph that is still open, and ends it. */
 void fxp_end_graph(fxp_graph_reader *r);
-/* For a line outside every graph: true, and reported, if a second program starts there. */
-bool fxp_report_second_program(fxp_graph_reader *r, const fxp_line *line);
+/* For a line outside every graph: whether a second program starts there, which ends the reading. That is a
+ * fault unless it is a copy of the first. */
+bool fxp_meets_second_program(fxp_graph_reader *r, const fxp_line *line);
 /* Gives each get_attr its subgraph. */
 void fxp_link_attributes(fxp_graph_reader *r);
 

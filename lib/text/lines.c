@@ -41,46 +41,61 @@ static void decode(fxp_context *ctx, fxp_source *source) {
         decode_utf16(ctx, source, true);
 }
 
-/* escape = ESC "[" parameters final | ESC "(" any | ESC */
+/* escape = ESC "[" parameters final | ESC "(B" | ESC */
 static const char *escape_end(const char *at, const char *end) {
-    if (end - at >= 3 && at[1] == '(' && at[2] != '\n') return at + 3;
+    if (end - at >= 3 && at[1] == '(' && at[2] == 'B') return at + 3;
     if (end - at < 2 || at[1] != '[') return at + 1;
     for (at += 2; at < end && *at >= ' ' && *at < '@';) at++;
     return at < end && *at >= '@' && *at <= '~' ? at + 1 : at;
 }
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define NO_BREAK_SPACE "\xC2\xA0"
 
-/* A web page indents with no-break spaces, and then no other one is meant as such. */
+static bool is_tidy(const char *text, const char *end) {
+    size_t length = (size_t)(end - text);
+    return memchr(text, '\n', length) && !memchr(text, ESCAPE, length) && !memchr(text, '\0', length) &&
+           !fxp_span_starts(text, end, BYTE_ORDER_MARK) && !fxp_span_find(text, end, FXP_NO_BREAK_SPACE);
+}
+
+/* A web page that indents with no-break spaces may have put them anywhere, even in quotes. */
 static bool indents_with_no_break_spaces(const char *text, const char *end) {
-    const char *at = fxp_span_find(text, end, NO_BREAK_SPACE);
+    const char *at = fxp_span_find(text, end, FXP_NO_BREAK_SPACE);
     while (at && at > text && at[-1] == ' ') at--;
     return at && (at == text || at[-1] == '\n');
+}
+
+typedef struct quoting {
+    char open; /* the quote, or NUL outside quotes */
+    bool escaped;
+} quoting;
+
+static quoting quoting_after(quoting before, char c) {
+    if (c == '\n' || (c == before.open && !before.escaped)) return (quoting){0};
+    if (before.open) return (quoting){before.open, c == '\\' && !before.escaped};
+    return c == '"' || c == '\'' ? (quoting){.open = c} : before;
 }
 
 static void tidy(fxp_context *ctx, fxp_source *source) {
     const char *at = source->text, *end = at + source->length;
     const char *valid_end = at + fxp_valid_utf8_length(at, source->length);
+    if (valid_end == end && is_tidy(at, end)) return;
     bool from_web = indents_with_no_break_spaces(at, end), returns_only = !memchr(at, '\n', source->length);
-    if (valid_end == end && !from_web && !returns_only && !memchr(at, ESCAPE, source->length) &&
-        !memchr(at, '\0', source->length) && !fxp_span_starts(at, end, BYTE_ORDER_MARK))
-        return;
     fxp_buffer out = {.ctx = ctx};
-    while (at < end) {
+    for (quoting quotes = {0}; at < end;) {
         const char *next = at + 1;
         if (at > valid_end) valid_end = at + fxp_valid_utf8_length(at, (size_t)(end - at));
         if (*at == ESCAPE) {
             next = escape_end(at, end);
         } else if (!out.length && fxp_span_starts(at, end, BYTE_ORDER_MARK)) {
             next = at + strlen(BYTE_ORDER_MARK);
-        } else if (from_web && fxp_span_starts(at, end, NO_BREAK_SPACE)) {
+        } else if ((from_web || !quotes.open) && fxp_span_starts(at, end, FXP_NO_BREAK_SPACE)) {
             fxp_put_char(&out, ' ');
-            next = at + strlen(NO_BREAK_SPACE);
+            next = at + strlen(FXP_NO_BREAK_SPACE);
         } else if (at == valid_end || !*at) {
             fxp_put_char(&out, FXP_BAD_BYTE);
         } else {
             fxp_put_bytes(&out, *at == '\r' && returns_only ? "\n" : at, 1);
+            quotes = quoting_after(quotes, out.bytes[out.length - 1]);
         }
         at = next;
     }

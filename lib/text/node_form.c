@@ -130,7 +130,8 @@ static bool is_note(const fxp_line *line) {
 
 /* program = "graph():" statement* return ("graph" heading statement* return | "notes" heading note*)*
  * Other lines between and after those parts are taken for a log's. */
-void fxp_read_node_form(fxp_graph_reader *r, const fxp_line *line) {
+void fxp_read_node_form(fxp_graph_reader *r) {
+    const fxp_line *line = r->start;
     fxp_scanner *sc = &r->sc;
     fxp_graph *noted = NULL;
     fxp_begin_statement(r, line);
@@ -138,7 +139,7 @@ void fxp_read_node_form(fxp_graph_reader *r, const fxp_line *line) {
         if (!fxp_has_content(line) || fxp_continues_fault(r, line)) continue;
         if (r->graph ? *line->at != '%' && fxp_span_starts(line->at, line->end, "graph(")
                      : !noted || !is_note(line))
-            if (fxp_report_second_program(r, line)) break;
+            if (fxp_meets_second_program(r, line)) break;
         if (is_heading(line, "graph")) {
             r->graph = read_heading(r, line, true);
             noted = NULL;

@@ -193,7 +193,7 @@ static bool read_line(python_reader *p, const fxp_line *line) {
         read_graph_line(p);
     } else {
         fxp_begin_statement(r, line);
-        if (fxp_report_second_program(r, line)) return false;
+        if (fxp_meets_second_program(r, line)) return false;
         if (is_statement(line))
             fxp_scan_fail(p->sc, "make the return the graph's last line", "this line comes after the return");
     }
@@ -202,7 +202,8 @@ static bool read_line(python_reader *p, const fxp_line *line) {
 
 /* program = "ExportedProgram:"? class? function statement* return subclass* signature? ranges? spec?
  * Other lines between and after those parts are taken for a log's. */
-void fxp_read_python_form(fxp_graph_reader *r, const fxp_line *line) {
+void fxp_read_python_form(fxp_graph_reader *r) {
+    const fxp_line *line = r->start;
     python_reader p = {.r = r, .sc = &r->sc, .classes = {{.graph = r->graph}}};
     fxp_begin_statement(r, line);
     line += fxp_span_starts(line->at, line->end, "ExportedProgram:");

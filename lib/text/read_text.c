@@ -22,11 +22,12 @@ void fxp_read_text(fxp_program *program, fxp_source *text, fxp_source *spec) {
     fxp_dump dump = fxp_find_dump(ctx, text);
     bool python = dump.form == FXP_FORM_PYTHON;
     fxp_graph_reader reader = {.sc = fxp_new_scanner(program, dump.graph, FXP_SYNTAX),
+                               .start = dump.graph.first,
                                .graph = program->graph};
     reader.args.sc = &reader.sc;
     program->form = dump.form;
     program->strides_unknown = python;
-    (python ? fxp_read_python_form : fxp_read_node_form)(&reader, dump.graph.first);
+    (python ? fxp_read_python_form : fxp_read_node_form)(&reader);
     fxp_link_attributes(&reader);
     if (python) fxp_declare_input_symbols(program);
 

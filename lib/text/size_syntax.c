@@ -201,7 +201,7 @@ bool fxp_is_symbol_name(const char *name) {
     if (!length || fxp_name_end(name, name + length) != name + length) return false;
     for (size_t i = 0; i < FXP_COUNT(reserved); i++)
         if (name[0] == reserved[i][0] && strcmp(name, reserved[i]) == 0) return false;
-    return fxp_valid_utf8_length(name, length) == length;
+    return fxp_valid_utf8_length(name, length) == length && !strstr(name, FXP_NO_BREAK_SPACE);
 }
 
 /* named = call | constant | name */

@@ -89,7 +89,11 @@ static void report_parser_fault(builder *b) {
     } else if (close && word < b->at && *b->at == '[') {
         fxp_error(b->ctx, FXP_BAD_SPEC, place, "YAML reads a type without quotes only outside {} and []")
             ->help = fxp_format(b->ctx, "put it in quotes: \"%.*s\"", (int)(close + 1 - word), word);
-    } else if (b->parser.context) {
+    } else if (b->at == line->at && line->column > 1 && line->at[-1] == '\t') {
+        fxp_error(b->ctx, FXP_BAD_SPEC, place,
+                  "not valid YAML: this line's tab does not line up with the lines above")
+            ->help = "indent with spaces";
+    } else if (b->parser.context && b->parser.context_mark.line != b->parser.problem_mark.line) {
         fxp_error(b->ctx, FXP_BAD_SPEC, place, "not valid YAML: %s %s that starts on line %u",
                   b->parser.problem, b->parser.context, place_of(b, b->parser.context_mark).line);
     } else {
@@ -245,6 +249,8 @@ const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_lines lines) {
 
 const fxp_yaml *fxp_read_yaml(fxp_context *ctx, fxp_source *source) {
     size_t count;
-    const fxp_line *first = fxp_split_lines(ctx, source, &count);
-    return fxp_read_yaml_lines(ctx, (fxp_lines){source, first, first + count});
+    const fxp_line *first = fxp_split_lines(ctx, source, &count), *stop = first + count;
+    bool fenced = count >= 2 && fxp_span_starts(first->at, first->end, "```") &&
+                  fxp_span_is(stop[-1].at, stop[-1].end, "```");
+    return fxp_read_yaml_lines(ctx, (fxp_lines){source, first + fenced, stop - fenced});
 }
