@@ -39,7 +39,7 @@ class Printing(TextTest):
         self.assertEqual(self.printed(sample("everything.fx")), sample("everything.fx"))
 
     def test_the_record_holds_all_that_node_form_does(self):
-        archive = self.fxport("export", TEXT / "everything.fx", "--target", "fxport").stdout
+        archive = self.fxport("export", TEXT / "everything.fx", "--target", "fxport", "--keep-unsafe").stdout
         self.assertEqual(self.printed(archive), sample("everything.fx"))
 
     def test_printed_text_gives_the_same_record(self):
@@ -121,6 +121,12 @@ class WhatPyTorchPrints(TextTest):
         found = self.faults(sample("branch.graph.txt"), *self.with_spec("inputs:\n  x: f32[5, 3]\n"))
         self.assertEqual([d["code"] for d in found], ["undefined-name"] * 2)
         self.assertIn("print(ep)", found[0]["help"])
+
+    def test_floats_in_annotations_get_back_the_digits_that_sympy_drops(self):
+        self.assertIn("TruncToInt(0.333333333333333*ToFloat(", sample("third.program.txt"))
+        self.assertNotIn("0.333333333333333*", self.printed(sample("third.program.txt")))
+        shapes = self.fxport("shapes", TEXT / "third.program.txt", "--dim", "s25=30", "--json").out
+        self.assertEqual(json.loads(shapes)["values"]["upsample_nearest2d"]["shape"], [1, 3, 10, 10])
 
     def test_ranges(self):
         dump = (

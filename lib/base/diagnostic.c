@@ -35,6 +35,7 @@ const char *fxp_code_name(fxp_code code) {
 static const char *line_at(fxp_context *ctx, fxp_place place) {
     fxp_source *source = place.source;
     if (!source || !source->text || !place.line) return NULL;
+    if (place.line == source->last_quoted_line) return source->last_quoted;
     if (!source->line_starts.count) {
         const char *end = source->text + source->length;
         FXP_PUSH(ctx, source->line_starts, 0);
@@ -46,7 +47,9 @@ static const char *line_at(fxp_context *ctx, fxp_place place) {
     size_t start = source->line_starts.items[place.line - 1],
            stop = source->line_starts.items[place.line] - 1;
     if (stop > start && source->text[stop - 1] == '\r') stop--;
-    return fxp_intern(ctx, source->text + start, stop - start);
+    source->last_quoted = fxp_intern(ctx, source->text + start, stop - start);
+    source->last_quoted_line = place.line;
+    return source->last_quoted;
 }
 
 static fxp_diagnostic *record(fxp_context *ctx, fxp_diagnostic found) {

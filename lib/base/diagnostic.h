@@ -34,6 +34,8 @@ typedef struct fxp_source {
     const char *name, *text;
     size_t length;
     FXP_VEC(size_t) line_starts; /* built when first needed */
+    uint32_t last_quoted_line;   /* kept, so that many faults on one long line cost linear time */
+    const char *last_quoted;
 } fxp_source;
 
 /* Lines and columns count from 1, columns in bytes; 0 means unknown. A NULL source is the main input. */

@@ -65,6 +65,8 @@ fxp_node *fxp_read_python_statement(fxp_graph_reader *r);
 /* These read from after their headings, and leave the scanner on the last line that they use. */
 void fxp_read_graph_signature(fxp_graph_reader *r);
 void fxp_read_range_constraints(fxp_graph_reader *r);
+/* Gives the floats in annotations the digits that they have as arguments. */
+void fxp_restore_float_digits(fxp_program *program);
 /* Declares the inputs' symbols that have no listed range. */
 void fxp_declare_input_symbols(fxp_program *program);
 

@@ -221,4 +221,6 @@ void fxp_read_python_form(fxp_graph_reader *r) {
         }
     }
     fxp_end_graph(r);
+    fxp_restore_float_digits(r->sc.program);
+    fxp_declare_input_symbols(r->sc.program);
 }

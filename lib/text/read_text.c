@@ -29,7 +29,6 @@ void fxp_read_text(fxp_program *program, fxp_source *text, fxp_source *spec) {
     program->strides_unknown = python;
     (python ? fxp_read_python_form : fxp_read_node_form)(&reader);
     fxp_link_attributes(&reader);
-    if (python) fxp_declare_input_symbols(program);
 
     fxp_spec_reader specs = {.program = program};
     if (dump.front_matter.first) fxp_lay_spec(&specs, fxp_read_yaml_lines(ctx, dump.front_matter), python);

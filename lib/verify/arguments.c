@@ -24,7 +24,8 @@ static int param_named(const fxp_call *c, const char *names) {
             if (!*candidate && (!*at || *at == '|')) return (int)i;
         }
         names = strchr(names, '|');
-        if (!names++) return -1;
+        if (!names) return -1;
+        names++;
     }
 }
 
