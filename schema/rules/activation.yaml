@@ -1,9 +1,12 @@
 - rule: pointwise
   with: half float
   ops: [elu, elu_backward, hardshrink, hardshrink_backward, hardsigmoid, hardsigmoid_backward, hardswish,
-        hardswish_backward, hardtanh_backward, infinitely_differentiable_gelu_backward, leaky_relu,
-        leaky_relu_backward, log_sigmoid, logit_backward, mish, mish_backward, selu, softplus, softplus_backward,
-        softshrink_backward, rrelu_with_noise_backward]
+        hardswish_backward, hardtanh_backward, leaky_relu, leaky_relu_backward, log_sigmoid, logit_backward, mish,
+        selu, softplus, softplus_backward, softshrink_backward]
+
+- rule: pointwise
+  with: like_self half float
+  ops: [mish_backward]
 
 - rule: pointwise
   with: half float complex
@@ -13,7 +16,7 @@
   with: int half float
   ops: [relu, relu6, threshold, threshold_backward]
 
-- rule: pointwise
+- rule: hardtanh
   with: narrow_coefficients int half float
   ops: [hardtanh]
 
@@ -78,5 +81,5 @@
   ops: [native_dropout]
 
 - rule: dropout_with_mask
-  with: byte_mask half float
+  with: byte_mask cuda_half cuda_float
   ops: [_fused_dropout]

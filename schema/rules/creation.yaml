@@ -53,9 +53,8 @@
   ops: [randperm]
 
 - rule: triangle_indices
-  with: int
   ops: [tril_indices]
 
 - rule: triangle_indices
-  with: upper int
+  with: upper
   ops: [triu_indices]

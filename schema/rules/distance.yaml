@@ -12,11 +12,7 @@
 
 - rule: cdist
   with: half float
-  ops: [_euclidean_dist, cdist]
-
-- rule: cdist
-  with: float
-  ops: [_cdist_forward]
+  ops: [_cdist_forward, _euclidean_dist, cdist]
 
 - rule: cdist
   with: backward float

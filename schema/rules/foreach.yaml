@@ -1,56 +1,69 @@
-- rule: foreach_pointwise
-  with: to_float half float complex
-  ops: [_foreach_acos, _foreach_asin, _foreach_atan, _foreach_cos, _foreach_cosh, _foreach_div, _foreach_exp,
-        _foreach_expm1, _foreach_log, _foreach_log10, _foreach_log1p, _foreach_log2, _foreach_reciprocal,
-        _foreach_rsqrt, _foreach_sigmoid, _foreach_sin, _foreach_sinh, _foreach_sqrt, _foreach_tan, _foreach_tanh]
+- rule: foreach
+  ops: [_foreach_abs, _foreach_acos, _foreach_addcdiv, _foreach_addcmul, _foreach_asin, _foreach_atan, _foreach_ceil,
+        _foreach_clone, _foreach_copy, _foreach_cos, _foreach_cosh, _foreach_erf, _foreach_erfc, _foreach_exp,
+        _foreach_expm1, _foreach_floor, _foreach_frac, _foreach_lgamma, _foreach_log, _foreach_log10, _foreach_log1p,
+        _foreach_log2, _foreach_max, _foreach_neg, _foreach_reciprocal, _foreach_round, _foreach_rsqrt,
+        _foreach_sigmoid, _foreach_sign, _foreach_sin, _foreach_sinh, _foreach_sqrt, _foreach_tan, _foreach_tanh,
+        _foreach_trunc, _foreach_zero]
 
-- rule: foreach_pointwise
-  with: to_float half float
-  ops: [_foreach_erf, _foreach_erfc, _foreach_lgamma]
+- rule: foreach
+  with: add.Tensor
+  ops: [_foreach_add]
 
-- rule: foreach_pointwise
-  with: int half float
-  ops: [_foreach_ceil, _foreach_floor, _foreach_round, _foreach_trunc]
+- rule: foreach
+  with: sub.Tensor
+  ops: [_foreach_sub]
 
-- rule: foreach_pointwise
-  with: half float
-  ops: [_foreach_frac]
+- rule: foreach
+  with: mul.Tensor
+  ops: [_foreach_mul]
 
-- rule: foreach_pointwise
-  with: to_real int half float complex
-  ops: [_foreach_abs]
+- rule: foreach
+  with: div.Tensor
+  ops: [_foreach_div]
 
-- rule: foreach_pointwise
-  with: int half float complex
-  ops: [_foreach_neg, _foreach_pow, _foreach_sub]
+- rule: foreach
+  with: clamp_max.default
+  ops: [_foreach_clamp_max.Scalar, _foreach_clamp_max.ScalarList, _foreach_minimum.Scalar,
+        _foreach_minimum.ScalarList]
 
-- rule: foreach_pointwise
-  with: bool int half float complex
-  ops: [_foreach_add, _foreach_mul]
+- rule: foreach
+  with: clamp_min.default
+  ops: [_foreach_clamp_min.Scalar, _foreach_clamp_min.ScalarList, _foreach_maximum.Scalar,
+        _foreach_maximum.ScalarList]
 
-- rule: foreach_pointwise
-  with: bool int half float
-  ops: [_foreach_clamp_max, _foreach_clamp_min, _foreach_maximum, _foreach_minimum, _foreach_sign]
+- rule: foreach
+  with: minimum.default
+  ops: [_foreach_clamp_max.List, _foreach_minimum.List]
 
-- rule: foreach_pointwise
-  with: coefficients int half float complex
-  ops: [_foreach_addcmul]
+- rule: foreach
+  with: maximum.default
+  ops: [_foreach_clamp_min.List, _foreach_maximum.List]
 
-- rule: foreach_pointwise
-  with: coefficients half float complex
-  ops: [_foreach_addcdiv]
+- rule: foreach
+  with: lerp.Tensor
+  ops: [_foreach_lerp.List]
 
-- rule: foreach_pointwise
-  with: coefficients same half float complex
-  ops: [_foreach_lerp]
+- rule: foreach
+  with: lerp.Scalar
+  ops: [_foreach_lerp.Scalar, _foreach_lerp.ScalarList]
 
-- rule: foreach_reduce
-  with: coefficients to_real half float complex
-  ops: [_foreach_norm, _foreach_powsum]
+- rule: foreach
+  with: pow.Tensor_Tensor
+  ops: [_foreach_pow.List]
 
-- rule: foreach_reduce
-  with: nonempty bool int half float
-  ops: [_foreach_max]
+- rule: foreach
+  with: pow.Tensor_Scalar
+  ops: [_foreach_pow.Scalar, _foreach_pow.ScalarList]
 
-- rule: foreach_copy
-  ops: [_foreach_clone, _foreach_copy, _foreach_zero]
+- rule: foreach
+  with: pow.Scalar
+  ops: [_foreach_pow.ScalarAndTensor]
+
+- rule: foreach
+  with: linalg_vector_norm.default
+  ops: [_foreach_norm]
+
+- rule: foreach
+  with: abs_.default
+  ops: [_foreach_abs_]

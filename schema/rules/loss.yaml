@@ -1,9 +1,13 @@
 - rule: elementwise_loss
   with: half float
-  ops: [huber_loss, mse_loss, smooth_l1_loss]
+  ops: [mse_loss, smooth_l1_loss]
 
 - rule: elementwise_loss
-  with: to_real int half float complex
+  with: like_self half float
+  ops: [huber_loss]
+
+- rule: elementwise_loss
+  with: subtract to_real int half float complex
   ops: [l1_loss]
 
 - rule: elementwise_loss
@@ -11,7 +15,7 @@
   ops: [poisson_nll_loss]
 
 - rule: pointwise
-  with: half float
+  with: like_self half float
   ops: [huber_loss_backward, mse_loss_backward, smooth_l1_loss_backward]
 
 - rule: kl_div
@@ -23,7 +27,7 @@
   ops: [soft_margin_loss, soft_margin_loss_backward]
 
 - rule: hinge_embedding_loss
-  with: half float
+  with: int half float
   ops: [hinge_embedding_loss]
 
 - rule: binary_cross_entropy
@@ -35,7 +39,7 @@
   ops: [binary_cross_entropy_with_logits]
 
 - rule: margin_ranking_loss
-  with: to_float half float
+  with: subtract to_float half float
   ops: [margin_ranking_loss]
 
 - rule: cosine_embedding_loss
@@ -67,7 +71,7 @@
   ops: [multi_margin_loss, multi_margin_loss_backward]
 
 - rule: multilabel_margin_loss
-  with: half float
+  with: cuda_half float
   ops: [multilabel_margin_loss, multilabel_margin_loss_backward, multilabel_margin_loss_forward]
 
 - rule: ctc_loss

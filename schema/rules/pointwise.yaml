@@ -124,10 +124,6 @@
   with: subtract narrow_coefficients int half float complex
   ops: [rsub, sub, subtract]
 
-- rule: add
-  with: int float
-  ops: [_add_relu]
-
 - rule: pointwise
   with: any
   ops: [mul, multiply]

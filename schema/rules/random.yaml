@@ -7,16 +7,12 @@
   ops: [cauchy, exponential, log_normal, poisson]
 
 - rule: sample
-  with: float
+  with: cuda_half float
   ops: [_sample_dirichlet, _standard_gamma]
 
 - rule: sample_integers
-  with: to_index bool int wide half float
-  ops: [randint]
-
-- rule: sample_integers
   with: bool int wide half float
-  ops: [randint_like, random]
+  ops: [randint, randint_like, random]
 
 - rule: geometric
   with: int half float
@@ -31,7 +27,7 @@
   ops: [normal, normal_, normal_functional]
 
 - rule: pointwise
-  with: same float
+  with: same cuda_half float
   ops: [_dirichlet_grad, _standard_gamma_grad, binomial]
 
 - rule: multinomial

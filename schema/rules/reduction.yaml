@@ -2,13 +2,17 @@
   with: accumulate bool int half float complex
   ops: [prod, sum]
 
-- rule: reduce
-  with: accumulate bool int half float complex
+- rule: reduce_without_nans
+  with: accumulate bool int wide half float cuda_complex
   ops: [nansum]
 
 - rule: reduce
   with: half float complex
-  ops: [mean, nanmean]
+  ops: [mean]
+
+- rule: reduce_without_nans
+  with: half float cuda_complex
+  ops: [nanmean]
 
 - rule: reduce
   with: nonempty bool int half float
@@ -50,12 +54,8 @@
   ops: [logsumexp, special_logsumexp]
 
 - rule: vector_norm
-  with: only_widens half float complex
-  ops: [linalg_vector_norm]
-
-- rule: vector_norm
   with: half float complex
-  ops: [frobenius_norm, norm]
+  ops: [frobenius_norm, linalg_vector_norm, norm]
 
 - rule: norm_except_dim
   with: half float complex
@@ -66,7 +66,7 @@
   ops: [renorm]
 
 - rule: trace
-  with: accumulate int half float complex
+  with: accumulate cuda_bool int half float complex
   ops: [trace]
 
 - rule: hash_tensor

@@ -1,5 +1,5 @@
 - rule: histc
-  with: half float
+  with: cuda_int half float
   ops: [histc]
 
 - rule: histogram

@@ -14,17 +14,30 @@ static const fxp_type *celu(fxp_call *c) {
     return fxp_pointwise(c);
 }
 
+static const fxp_type *hardtanh(fxp_call *c) {
+    const fxp_type *result = fxp_pointwise(c);
+    if (result->dtype != FXP_U8) return result;
+    fxp_require_argument(c,
+                         fxp_gt(c->sym, fxp_min(c->sym, fxp_number(c, "min_val"), fxp_number(c, "max_val")),
+                                fxp_int(c->sym, -1)),
+                         "the limits of an unsigned tensor cannot be negative");
+    return result;
+}
+
 static const fxp_type *softshrink(fxp_call *c) {
     fxp_require_between(c, "lambd", 0, INFINITY);
     return fxp_pointwise(c);
 }
 
 static const fxp_type *randomized_relu(fxp_call *c) {
-    fxp_require_ordered(c, "lower", "upper");
     const fxp_type *self = fxp_tensor(c, "self");
     const fxp_type *noise = fxp_optional_tensor(c, "noise");
     fxp_require_kernel(c, self->dtype);
+    fxp_require_representable(c, "lower", FXP_F64);
+    fxp_require_representable(c, "upper", FXP_F64);
+    if (!noise) fxp_require_ordered(c, "lower", "upper");
     if (noise) fxp_require_same_shape(c, self, noise);
+    if (noise && fxp_flag(c, "training", false)) fxp_require_same_dtype(c, self, noise);
     const fxp_type *result = fxp_result_like(c, self->dtype, self);
     if (!noise || c->op->signature->result_count == 1) return result;
     return FXP_RESULTS(c, result, fxp_result_like(c, noise->dtype, noise));
@@ -88,10 +101,10 @@ static const fxp_type *softmax(fxp_call *c) {
     fxp_dtype dtype = fxp_dtype_argument(c, "dtype", self->dtype);
     if (fxp_flag(c, "half_to_float", false)) {
         fxp_require_elements(c, self, FXP_F16, "the input");
-        if (!fxp_on_cuda(c)) fxp_fail(c, FXP_BAD_ARGUMENTS, "half_to_float needs a CUDA tensor");
+        if (!fxp_may_be_on_cuda(c)) fxp_fail(c, FXP_BAD_ARGUMENTS, "half_to_float needs a CUDA tensor");
         dtype = FXP_F32;
     }
-    if (!fxp_is_int_value(fxp_numel(c->sym, self), 0)) fxp_require_kernel(c, dtype);
+    if (!fxp_is_plainly_empty(c, self)) fxp_require_kernel(c, dtype);
     return fxp_contiguous(fxp_result_like(c, dtype, self));
 }
 
@@ -100,12 +113,12 @@ static const fxp_type *softmax_backward(fxp_call *c) {
     const fxp_type *output = fxp_tensor(c, "output");
     fxp_axis(c, "dim", gradient->rank);
     fxp_require_same_shape(c, gradient, output);
-    if (!fxp_is_int_value(fxp_numel(c->sym, gradient), 0)) {
+    if (!fxp_is_plainly_empty(c, gradient)) {
         fxp_require_kernel(c, gradient->dtype);
         fxp_require_same_dtype(c, gradient, output);
     }
     bool to_half = gradient->dtype == FXP_F32 && fxp_dtype_argument(c, "input_dtype", FXP_F32) == FXP_F16;
-    if (to_half && !fxp_on_cuda(c))
+    if (to_half && !fxp_may_be_on_cuda(c))
         fxp_fail(c, FXP_DTYPE_MISMATCH, "an f32 gradient of an f16 input needs CUDA");
     return fxp_result_like(c, to_half ? FXP_F16 : gradient->dtype, gradient);
 }
@@ -115,7 +128,7 @@ static const fxp_type *dropout(fxp_call *c) {
     fxp_require_between(c, "p", 0, 1);
     const fxp_expr *p = fxp_number(c, "p");
     bool drops = fxp_flag(c, "train", true) && fxp_eq(c->sym, p, c->sym->zero) != c->sym->yes &&
-                 !fxp_is_int_value(fxp_numel(c->sym, input), 0);
+                 !fxp_is_plainly_empty(c, input);
     if (!drops) return fxp_same_layout(fxp_result_like(c, input->dtype, input), input);
     if (fxp_eq(c->sym, p, c->sym->one) != c->sym->yes) {
         fxp_require_kernel(c, input->dtype);
@@ -126,7 +139,7 @@ static const fxp_type *dropout(fxp_call *c) {
 
 static const fxp_type *dropout_with_mask(fxp_call *c) {
     const fxp_type *input = fxp_tensor(c, "input|self");
-    if (fxp_flag(c, "train", true) && !fxp_is_int_value(fxp_numel(c->sym, input), 0)) {
+    if (fxp_flag(c, "train", true) && !fxp_is_plainly_empty(c, input)) {
         fxp_require_between(c, "p", 0, 1);
         fxp_require_kernel(c, input->dtype);
     }
@@ -137,6 +150,7 @@ static const fxp_type *dropout_with_mask(fxp_call *c) {
 const fxp_rule fxp_activation_rules[] = {
     {"gelu", gelu},
     {"celu", celu},
+    {"hardtanh", hardtanh},
     {"softshrink", softshrink},
     {"rrelu", randomized_relu},
     {"log_sigmoid_forward", log_sigmoid_forward},

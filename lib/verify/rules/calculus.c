@@ -33,20 +33,26 @@ static const fxp_type *difference(fxp_call *c) {
     return result;
 }
 
-/* The dtype of one derivative, whose spacing is a number or a tensor of coordinates. */
-static fxp_dtype derivative_dtype(fxp_call *c, const fxp_type *self, int axis, const fxp_arg *spacing) {
+/* One derivative, whose spacing is a number or a tensor of coordinates. */
+static const fxp_type *derivative(fxp_call *c, const fxp_type *self, int axis, const fxp_arg *spacing) {
     fxp_promotion promotion = {0};
     fxp_promote_tensor(c, &promotion, self);
     fxp_promote_argument(c, &promotion, spacing);
     const fxp_type *coordinates = spacing ? fxp_type_of(c, spacing) : NULL;
     if (coordinates && coordinates->kind == FXP_TYPE_TENSOR) {
         fxp_require_rank(c, coordinates, 1, 1, "each tensor of coordinates");
-        fxp_require_equal(c, coordinates->sizes[0], self->sizes[axis],
-                          "the numbers of coordinates and of values");
+        fxp_require_at_least(c, coordinates->sizes[0], fxp_integer(c, "edge_order", 1) + 1,
+                             "the number of coordinates");
         fxp_require_kernel(c, coordinates->dtype);
-        return fxp_common_dtype(c, self->dtype, fxp_made_inexact(coordinates->dtype));
+        fxp_type *result =
+            fxp_result_like(c, fxp_common_dtype(c, self->dtype, fxp_made_inexact(coordinates->dtype)), self);
+        /* PyTorch does not compare the two counts. It only broadcasts the points between the ends. */
+        const fxp_expr *inner = fxp_broadcast_size(c, fxp_add_int(c->sym, self->sizes[axis], -2),
+                                                   fxp_add_int(c->sym, coordinates->sizes[0], -2));
+        result->sizes[axis] = fxp_add_int(c->sym, inner, 2);
+        return result;
     }
-    return fxp_made_inexact(fxp_promoted(c, &promotion));
+    return fxp_result_like(c, fxp_made_inexact(fxp_promoted(c, &promotion)), self);
 }
 
 static const fxp_type *gradient(fxp_call *c) {
@@ -67,8 +73,7 @@ static const fxp_type *gradient(fxp_call *c) {
         int axis = axes.count ? fxp_wrap_axis(c, fxp_fix(c, axes.items[i], "the axis"), self->rank) : i;
         fxp_require_at_least(c, self->sizes[axis], fxp_integer(c, "edge_order", 1) + 1,
                              "each differentiated size");
-        results[i] = fxp_result_like(
-            c, derivative_dtype(c, self, axis, spacing_each ? &spacing->items[i] : spacing), self);
+        results[i] = derivative(c, self, axis, spacing_each ? &spacing->items[i] : spacing);
     }
     return fxp_results(c, results, (size_t)count);
 }

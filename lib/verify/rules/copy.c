@@ -62,7 +62,7 @@ static const fxp_type *fill_diagonal(fxp_call *c) {
     fxp_require_rank(c, self, 2, FXP_MAX_RANK, "the input");
     for (int i = 1; self->rank > 2 && i < self->rank; i++)
         fxp_require_equal(c, self->sizes[0], self->sizes[i], "the sizes of a tensor with more than 2 axes");
-    fxp_require_fill_value(c, "fill_value", self);
+    fxp_require_representable(c, "fill_value", self->dtype);
     return fxp_result_like(c, self->dtype, self);
 }
 
@@ -72,7 +72,7 @@ static const fxp_type *rearrange(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_rank(c, self, (int)fxp_word_number(c, "least_rank", 0), FXP_MAX_RANK, "the input");
     fxp_axis_mask(c, "dims", self->rank);
-    if (!fxp_is_int_value(fxp_numel(c->sym, self), 0)) fxp_require_kernel(c, self->dtype);
+    if (!fxp_is_plainly_empty(c, self)) fxp_require_kernel(c, self->dtype);
     fxp_type *result = fxp_result_like(c, self->dtype, self);
     result->contiguous = self->contiguous;
     return fxp_has_word(c, "permutes") ? fxp_keep_bounds(result, self) : result;
@@ -85,7 +85,7 @@ static const fxp_type *roll(fxp_call *c) {
     if (shifts.count != (axes.count ? axes.count : 1))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "there are %d shifts for %d axes", shifts.count, axes.count);
     if (axes.count) fxp_require_rank(c, self, 1, FXP_MAX_RANK, "the input");
-    for (int i = 0; i < axes.count && !fxp_is_int_value(fxp_numel(c->sym, self), 0); i++)
+    for (int i = 0; i < axes.count && !fxp_is_plainly_empty(c, self); i++)
         fxp_wrap_axis(c, fxp_fix(c, axes.items[i], "the axis"), self->rank);
     fxp_type *result = fxp_result_like(c, self->dtype, self);
     result->contiguous = self->contiguous;

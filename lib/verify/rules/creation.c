@@ -2,6 +2,7 @@
 #include "verify/rules/creation.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "verify/layout.h"
 #include "verify/value_bounds.h"
@@ -27,6 +28,8 @@ fxp_type *fxp_create(fxp_call *c, fxp_dtype otherwise) {
     const char *format = fxp_string(c, "memory_format", NULL);
     if (self && !fxp_argument(c, "size"))
         return fxp_layout_in_format(c, fxp_result_like(c, dtype, self), self, format);
+    if (format && strcmp(format, "preserve_format") == 0)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "a new tensor has no memory format to preserve");
     fxp_sizes sizes = fxp_number_list(c, "size");
     return fxp_layout_in_format(c, new_tensor(c, dtype, sizes.items, sizes.count), NULL, format);
 }
@@ -82,10 +85,13 @@ static const fxp_expr *finite_number(fxp_call *c, const char *name, const fxp_ex
     return value ? value : otherwise;
 }
 
-static progression read_progression(fxp_call *c) {
+static progression read_progression(fxp_call *c, bool truncated) {
     fxp_sym *s = c->sym;
     progression p = {finite_number(c, "start", s->zero), finite_number(c, "end", s->zero),
                      finite_number(c, "step", s->one), false};
+    if (truncated)
+        p = (progression){fxp_to_int(s, FXP_EXPR_TRUNC, p.start), fxp_to_int(s, FXP_EXPR_TRUNC, p.end),
+                          fxp_to_int(s, FXP_EXPR_TRUNC, p.step), true};
     p.whole =
         p.start->sort != FXP_SORT_FLOAT && p.end->sort != FXP_SORT_FLOAT && p.step->sort != FXP_SORT_FLOAT;
     fxp_require_argument(c, fxp_ne(s, p.step, s->zero), "the step cannot be 0");
@@ -105,7 +111,7 @@ static fxp_type *range_of_length(fxp_call *c, fxp_dtype otherwise, const fxp_exp
 
 static const fxp_type *half_open_range(fxp_call *c) {
     fxp_sym *s = c->sym;
-    progression p = read_progression(c);
+    progression p = read_progression(c, false);
     const fxp_expr *span = fxp_sub(s, p.end, p.start);
     if (!p.whole)
         return range_of_length(c, FXP_F32, fxp_to_int(s, FXP_EXPR_CEIL, fxp_truediv(s, span, p.step)));
@@ -114,7 +120,7 @@ static const fxp_type *half_open_range(fxp_call *c) {
 
 static const fxp_type *closed_range(fxp_call *c) {
     fxp_sym *s = c->sym;
-    progression p = read_progression(c);
+    progression p = read_progression(c, fxp_is_exact(fxp_dtype_argument(c, "dtype", FXP_F32)));
     const fxp_expr *span = fxp_sub(s, p.end, p.start);
     const fxp_expr *steps =
         p.whole ? fxp_floordiv(s, span, p.step) : fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, span, p.step));
@@ -187,8 +193,10 @@ static const fxp_type *triangle_indices(fxp_call *c) {
     const fxp_expr *offset = fxp_add_int(s, fxp_number(c, "offset"), upper ? -1 : 0);
     const fxp_expr *lower =
         fxp_sub(s, cells_under(s, rows, offset), cells_under(s, rows, fxp_sub(s, offset, columns)));
-    return FXP_SHAPED(c, chosen_dtype(c, FXP_I64), fxp_int(s, 2),
-                      upper ? fxp_sub(s, fxp_mul(s, rows, columns), lower) : lower);
+    const fxp_expr *cells = upper ? fxp_sub(s, fxp_mul(s, rows, columns), lower) : lower;
+    const fxp_type *result = FXP_SHAPED(c, fxp_dtype_argument(c, "dtype", FXP_I64), fxp_int(s, 2), cells);
+    fxp_require_kernel_dtype(c, result, 1U << FXP_I32 | FXP_KERNEL_LONG, "the result");
+    return result;
 }
 
 const fxp_rule fxp_creation_rules[] = {

@@ -12,8 +12,8 @@ fxp_type *fxp_combine(fxp_call *c, const fxp_type *a, const fxp_type *b) {
 }
 
 static fxp_type *difference(fxp_call *c, const fxp_type *a, const fxp_type *b) {
-    if (a->dtype == FXP_BOOL || b->dtype == FXP_BOOL)
-        fxp_fail(c, FXP_DTYPE_MISMATCH, "booleans cannot be subtracted");
+    fxp_require_not_boolean(c, a->dtype);
+    fxp_require_not_boolean(c, b->dtype);
     fxp_type *result = fxp_combine(c, a, b);
     fxp_require_kernel(c, result->dtype);
     return result;
@@ -22,6 +22,7 @@ static fxp_type *difference(fxp_call *c, const fxp_type *a, const fxp_type *b) {
 fxp_type *fxp_pairwise_distance(fxp_call *c, const fxp_type *a, const fxp_type *b, bool keep_axis) {
     const fxp_type *apart = difference(c, a, b);
     uint64_t last = UINT64_C(1) << fxp_wrap_axis(c, -1, apart->rank);
+    fxp_require_norm_defined(c, apart, last);
     return fxp_reduce_axes(c, fxp_real_dtype(fxp_made_inexact(apart->dtype)), apart, last, keep_axis);
 }
 
@@ -30,13 +31,15 @@ static const fxp_type *pairwise_distance(fxp_call *c) {
 }
 
 static const fxp_type *distance(fxp_call *c) {
-    return fxp_result(c, fxp_real_dtype(difference(c, fxp_tensor(c, "self"), fxp_tensor(c, "other"))->dtype),
-                      0);
+    const fxp_type *apart = difference(c, fxp_tensor(c, "self"), fxp_tensor(c, "other"));
+    fxp_require_norm_defined(c, apart, UINT64_MAX);
+    return fxp_result(c, fxp_real_dtype(apart->dtype), 0);
 }
 
 static const fxp_type *cosine_similarity(fxp_call *c) {
     const fxp_type *both = fxp_combine(c, fxp_tensor(c, "x1"), fxp_tensor(c, "x2"));
     fxp_require_kernel(c, both->dtype);
+    fxp_require_between(c, "eps", 0, INFINITY);
     return fxp_reduce_call(c, both->dtype, both);
 }
 
@@ -44,6 +47,18 @@ static const fxp_type *batch_of(fxp_call *c, const fxp_type *points, const char 
     fxp_require_rank(c, points, 2, FXP_MAX_RANK, what);
     fxp_require_kernel(c, points->dtype);
     return fxp_result_of_sizes(c, points->dtype, points->sizes, points->rank - 2);
+}
+
+/* Only the matrix product has kernels for 16-bit floats, and cdist takes that way for larger inputs alone. */
+static void require_computed_by_product(fxp_call *c, const fxp_expr *rows, const fxp_expr *columns) {
+    enum { IF_LARGE, ALWAYS, MOST_ROWS_WITHOUT = 25 };
+    fxp_sym *s = c->sym;
+    int64_t mode = fxp_integer(c, "compute_mode", IF_LARGE);
+    const fxp_expr *large = fxp_gt(s, fxp_max(s, rows, columns), fxp_int(s, MOST_ROWS_WITHOUT));
+    const fxp_expr *chosen = fxp_and(s, fxp_eq(s, fxp_number(c, "p"), fxp_int(s, 2)),
+                                     mode == IF_LARGE ? large : fxp_bool(s, mode == ALWAYS));
+    if (chosen == s->no) fxp_require_kernel_dtype(c, fxp_tensor(c, "x1"), FXP_KERNEL_FULL, "x1");
+    FXP_REQUIRE(c, chosen, "16-bit floats need p=2 and more than %d rows in x1 or x2", MOST_ROWS_WITHOUT);
 }
 
 /* With the word `backward`, the gradient of x1 over the broadcast batch. */
@@ -57,6 +72,8 @@ static const fxp_type *cross_distances(fxp_call *c) {
     fxp_require_between(c, "compute_mode", 0, 2);
     const fxp_expr *width =
         fxp_require_equal(c, a->sizes[a->rank - 1], b->sizes[b->rank - 1], "the numbers of coordinates");
+    if (fxp_dtype_is_in(a->dtype, FXP_KERNEL_HALF) && fxp_argument(c, "p"))
+        require_computed_by_product(c, a->sizes[a->rank - 2], b->sizes[b->rank - 2]);
     fxp_type *result = fxp_result(c, a->dtype, batch->rank + 2);
     for (int i = 0; i < batch->rank; i++) result->sizes[i] = batch->sizes[i];
     result->sizes[batch->rank] = a->sizes[a->rank - 2];

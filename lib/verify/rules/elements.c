@@ -17,6 +17,7 @@ static const char *kernel_class(fxp_dtype dtype) {
 
 void fxp_require_kernel(fxp_call *c, fxp_dtype dtype) {
     if (fxp_has_word(c, kernel_class(dtype)) || fxp_has_word(c, "any")) return;
+    if (fxp_has_word(c, fxp_format(c->ctx, "cuda_%s", kernel_class(dtype))) && fxp_may_be_on_cuda(c)) return;
     static const fxp_dtype usual[] = {FXP_F32, FXP_I64, FXP_BOOL, FXP_C64};
     for (size_t i = 0; i < FXP_COUNT(usual) && !c->help; i++)
         if (fxp_has_word(c, kernel_class(usual[i])))
@@ -57,6 +58,13 @@ static bool is_unsigned(fxp_dtype dtype) {
     return dtype == FXP_U8 || dtype == FXP_U16 || dtype == FXP_U32 || dtype == FXP_U64;
 }
 
+fxp_range fxp_integer_range(fxp_dtype dtype) {
+    int bits = dtype == FXP_BOOL ? 1 : 8 * fxp_dtype_info_of(dtype)->bytes;
+    bool has_sign = dtype != FXP_BOOL && !is_unsigned(dtype);
+    int64_t greatest = INT64_MAX >> (bits == 64 ? 0 : 63 - bits + has_sign);
+    return (fxp_range){has_sign ? -greatest - 1 : 0, greatest};
+}
+
 static bool is_representable(const fxp_arg *literal, fxp_dtype dtype) {
     fxp_category category = fxp_category_of(dtype);
     if (category == FXP_CATEGORY_BOOL || category == FXP_CATEGORY_BITS) return true;
@@ -65,10 +73,10 @@ static bool is_representable(const fxp_arg *literal, fxp_dtype dtype) {
     bool integer = literal->kind == FXP_ARG_INT;
     double value = integer ? (double)literal->integer : literal->real;
     if (category != FXP_CATEGORY_INT) return !isfinite(value) || fabs(value) <= greatest_finite(dtype);
-    int bits = 8 * fxp_dtype_info_of(dtype)->bytes;
-    double greatest = ldexp(1, is_unsigned(dtype) ? bits : bits - 1) - 1;
+    fxp_range range = fxp_integer_range(dtype);
+    double greatest = dtype == FXP_U64 ? (double)UINT64_MAX : (double)range.max;
     /* A negative integer wraps around in an unsigned type. */
-    double least = !is_unsigned(dtype) ? -greatest - 1 : integer ? -greatest : 0;
+    double least = integer && !range.min ? -greatest : (double)range.min;
     return value >= least && value <= greatest;
 }
 
@@ -88,11 +96,17 @@ void fxp_require_representable(fxp_call *c, const char *name, fxp_dtype dtype) {
              fxp_dtype_text(dtype));
 }
 
+void fxp_require_not_boolean(fxp_call *c, fxp_dtype dtype) {
+    if (dtype != FXP_BOOL) return;
+    c->help = "for masks, use ~a or a ^ b; for numbers, convert the boolean first";
+    fxp_fail(c, FXP_DTYPE_MISMATCH, "booleans cannot be subtracted");
+}
+
 void fxp_require_fill_value(fxp_call *c, const char *name, const fxp_type *tensor) {
     const fxp_expr *count = fxp_numel(c->sym, tensor);
     fxp_dtype dtype = tensor->dtype;
     bool narrow_float = fxp_category_of(dtype) == FXP_CATEGORY_FLOAT && fxp_dtype_info_of(dtype)->bytes <= 2;
-    if (narrow_float && fxp_is_int_value(count, 1) && !fxp_on_cuda(c)) dtype = FXP_F64;
+    if (narrow_float && fxp_is_int_value(count, 1) && !(c->device && fxp_on_cuda(c))) dtype = FXP_F64;
     if (!fxp_is_int_value(count, 0)) fxp_require_representable(c, name, dtype);
 }
 

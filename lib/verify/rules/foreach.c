@@ -1,106 +1,101 @@
-/* The _foreach_ operators, which apply one operator to each tensor of a list, as optimizers do. */
-#include "verify/rules/pointwise.h"
+/* The _foreach_ operators, which call another operator on each tensor of a list, as optimizers do. The row's
+ * one word names that operator; without it, that of _foreach_NAME is NAME.default. */
+#include <string.h>
 
-typedef struct operand_list {
-    const fxp_arg *arg;
-    fxp_tensors tensors; /* empty unless it is a list of tensors */
-    bool is_list, promotes;
-} operand_list;
+#include "verify/rules/elements.h"
+#include "verify/verifier.h"
 
-enum { MOST_LISTS = 4 };
+static const fxp_op *single_operator(fxp_call *c) {
+    const char *name = c->op->name + strlen("aten._foreach_");
+    size_t length = strcspn(name, ".");
+    if (name[length - 1] == '_') length--;
+    const char *target = *c->op->words ? fxp_format(c->ctx, "aten.%s", c->op->words)
+                                       : fxp_format(c->ctx, "aten.%.*s.default", (int)length, name);
+    const fxp_op *op = fxp_find_op(c->verifier->program, fxp_name(c->ctx, target));
+    if (!op || !op->rule || op->custom) fxp_decline(c);
+    return op;
+}
 
-typedef struct lists {
-    operand_list operands[MOST_LISTS];
-    int count, length;
-} lists;
+static bool is_output(const fxp_param *param) { return param->keyword_only && param->written; }
 
-/* With the word `coefficients`, what is not a list of tensors scales the result and has no say in its type.
- */
-static lists gather_lists(fxp_call *c) {
-    lists all = {.length = -1};
+static size_t common_length(fxp_call *c) {
     const fxp_signature *signature = c->op->signature;
-    for (size_t i = 0; i < signature->param_count && all.count < MOST_LISTS; i++) {
+    size_t length = 0;
+    for (size_t i = 0; i < signature->param_count; i++) {
         const fxp_param *param = &signature->params[i];
-        if (param->keyword_only || (param->kind != FXP_PARAM_TENSOR && param->kind != FXP_PARAM_SCALAR))
-            continue;
-        bool holds_tensors = param->is_list && param->kind == FXP_PARAM_TENSOR;
-        operand_list operand = {.arg = c->bound[i],
-                                .is_list = param->is_list,
-                                .promotes = holds_tensors || !fxp_has_word(c, "coefficients")};
-        if (holds_tensors) operand.tensors = fxp_tensor_list(c, param->name);
-        if (param->is_list && !holds_tensors && !fxp_is_sequence(operand.arg)) fxp_decline(c);
-        int length = holds_tensors    ? operand.tensors.count
-                     : param->is_list ? (int)operand.arg->count
-                                      : all.length;
-        if (!length) fxp_fail(c, FXP_BAD_ARGUMENTS, "`%s` cannot be empty", param->name);
-        if (all.length >= 0 && length != all.length)
-            fxp_fail(c, FXP_BAD_ARGUMENTS, "`%s` holds %d items, and the list before it %d", param->name,
-                     length, all.length);
-        if (!param->is_list && param->kind == FXP_PARAM_TENSOR && operand.promotes)
-            fxp_require_rank(c, fxp_tensor(c, param->name), 0, 0, "a tensor that applies to the whole list");
-        all.length = length;
-        all.operands[all.count++] = operand;
+        if (!param->is_list) continue;
+        if (!fxp_is_sequence(c->bound[i])) fxp_decline(c);
+        size_t count = c->bound[i]->count;
+        if (!count) fxp_fail(c, FXP_BAD_ARGUMENTS, "`%s` cannot be empty", param->name);
+        if (length && count != length)
+            fxp_fail(c, FXP_BAD_ARGUMENTS, "`%s` holds %zu items, and the list before it %zu", param->name,
+                     count, length);
+        length = count;
     }
-    return all;
+    return length;
 }
 
-typedef const fxp_type *item_rule(fxp_call *c, const lists *all, int index);
-
-/* An in-place variant has no result, so it checks here that each one fits its tensor. */
-static const fxp_type *for_each_item(fxp_call *c, item_rule *rule) {
-    lists all = gather_lists(c);
-    const fxp_type **results = FXP_NEW_ARRAY(c->ctx, const fxp_type *, (size_t)all.length);
-    for (int i = 0; i < all.length; i++) {
-        results[i] = rule(c, &all, i);
-        if (!c->op->signature->params[0].written) continue;
-        const fxp_type *written = all.operands[0].tensors.items[i];
-        if (!fxp_can_cast(results[i]->dtype, written->dtype))
-            fxp_require_elements(c, written, results[i]->dtype, "each tensor that is written");
-        fxp_require_expandable(c, results[i], written);
+/* A tensor that is not in a list is one number for all items, or as `scalars` a number for each. */
+static void require_shared_tensors(fxp_call *c, size_t length) {
+    const fxp_signature *signature = c->op->signature;
+    for (size_t i = 0; i < signature->param_count; i++) {
+        const fxp_param *param = &signature->params[i];
+        if (param->is_list || param->kind != FXP_PARAM_TENSOR) continue;
+        const fxp_type *tensor = fxp_tensor(c, param->name);
+        int rank = strcmp(param->name, "scalars") == 0;
+        fxp_require_rank(c, tensor, rank, rank, param->name);
+        if (rank)
+            fxp_require_equal(c, tensor->sizes[0], fxp_int(c->sym, (int64_t)length),
+                              "the numbers of scalars and of tensors");
     }
-    return c->op->signature->params[0].written ? fxp_no_result(c)
-                                               : fxp_results(c, results, (size_t)all.length);
 }
 
-static const fxp_type *pointwise_item(fxp_call *c, const lists *all, int index) {
-    fxp_promotion promotion = {0};
-    fxp_type *result = fxp_result(c, FXP_F32, 0);
-    const fxp_type *first = NULL;
-    for (int i = 0; i < all->count; i++) {
-        const operand_list *operand = &all->operands[i];
-        if (operand->tensors.count) {
-            const fxp_type *tensor = operand->tensors.items[index];
-            if (!first) first = tensor;
-            if (fxp_has_word(c, "same")) fxp_require_same_dtype(c, first, tensor);
-            fxp_promote_tensor(c, &promotion, tensor);
-            result = fxp_broadcast(c, result, tensor);
-        } else if (operand->promotes) {
-            fxp_promote_argument(c, &promotion,
-                                 operand->is_list ? &operand->arg->items[index] : operand->arg);
-        }
+/* Parameters correspond by name, or else by position. */
+static void bind_item(fxp_call *item, const fxp_call *c, size_t index) {
+    const fxp_signature *lists = c->op->signature, *single = item->op->signature;
+    for (size_t i = 0; i < single->param_count; i++) item->bound[i] = single->params[i].default_value;
+    for (size_t i = 0; i < lists->param_count && i < single->param_count; i++) {
+        const fxp_param *param = &lists->params[i];
+        int named = fxp_param_index(single, param->name);
+        size_t to = named < 0 ? i : (size_t)named;
+        bool packed =
+            !param->is_list && param->kind == FXP_PARAM_TENSOR && single->params[to].kind != FXP_PARAM_TENSOR;
+        if (!packed && !is_output(param))
+            item->bound[to] = param->is_list ? &c->bound[i]->items[index] : c->bound[i];
     }
-    result->dtype = fxp_pointwise_dtype(c, fxp_promoted(c, &promotion));
-    return result;
 }
 
-static const fxp_type *reduced_item(fxp_call *c, const lists *all, int index) {
-    const fxp_type *self = all->operands[0].tensors.items[index];
-    if (fxp_has_word(c, "nonempty"))
-        fxp_require_at_least(c, fxp_numel(c->sym, self), 1, "the number of elements");
-    return fxp_result(c, fxp_pointwise_dtype(c, fxp_dtype_argument(c, "dtype", self->dtype)), 0);
+/* The variants that write have no result, so they check here that each one fits. */
+static void require_storable(fxp_call *c, const fxp_type *result, size_t index) {
+    const fxp_signature *signature = c->op->signature;
+    for (size_t i = 0; i < signature->param_count; i++) {
+        if (!signature->params[i].written) continue;
+        const fxp_type *written = fxp_type_of(c, &c->bound[i]->items[index]);
+        if (!fxp_can_cast(result->dtype, written->dtype))
+            fxp_require_elements(c, written, result->dtype, "each tensor that is written");
+        if (is_output(&signature->params[i]))
+            fxp_require_same_shape(c, result, written);
+        else
+            fxp_require_expandable(c, result, written);
+    }
 }
 
-static const fxp_type *copied_item(fxp_call *c, const lists *all, int index) {
-    const fxp_type *self = all->operands[0].tensors.items[index];
-    if (all->count > 1) fxp_require_expandable(c, all->operands[1].tensors.items[index], self);
-    return fxp_result_like(c, self->dtype, self);
+static const fxp_type *for_each(fxp_call *c) {
+    size_t length = common_length(c);
+    require_shared_tensors(c, length);
+    fxp_call item = *c;
+    item.op = single_operator(c);
+    item.bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, item.op->signature->param_count);
+    const fxp_rule *rule = fxp_find_rule(item.op->rule);
+    fxp_type *results = fxp_new_tuple(c->ctx, length);
+    for (size_t i = 0; i < length; i++) {
+        bind_item(&item, c, i);
+        const fxp_type *result = rule->infer(&item);
+        require_storable(c, result, i);
+        /* The rule read layouts from the node's own arguments, which are the lists. */
+        results->items[i] = fxp_result_like(c, result->dtype, result);
+    }
+    return results;
 }
 
-static const fxp_type *each_pointwise(fxp_call *c) { return for_each_item(c, pointwise_item); }
-static const fxp_type *each_reduced(fxp_call *c) { return for_each_item(c, reduced_item); }
-static const fxp_type *each_copied(fxp_call *c) { return for_each_item(c, copied_item); }
-
-const fxp_rule fxp_foreach_rules[] = {{"foreach_pointwise", each_pointwise},
-                                      {"foreach_reduce", each_reduced},
-                                      {"foreach_copy", each_copied},
-                                      {0}};
+const fxp_rule fxp_foreach_rules[] = {{"foreach", for_each}, {0}};

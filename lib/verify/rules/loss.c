@@ -42,7 +42,9 @@ static const fxp_type *divergence(fxp_call *c) {
 static const fxp_type *soft_margin(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_kernel(c, self->dtype);
-    fxp_require_expandable(c, fxp_tensor(c, "target"), self);
+    const fxp_type *target = fxp_tensor(c, "target");
+    if (!fxp_can_cast(target->dtype, self->dtype)) fxp_require_elements(c, target, self->dtype, "the target");
+    fxp_require_expandable(c, target, self);
     return loss_or_gradient(c, self, self);
 }
 
@@ -84,8 +86,10 @@ static const fxp_type *binary_cross_entropy_of_logits(fxp_call *c) {
 
 static const fxp_type *margin_ranking(fxp_call *c) {
     int rank = fxp_tensor(c, "input1")->rank;
-    fxp_require_rank(c, fxp_tensor(c, "input2"), rank, rank, "input2");
-    fxp_require_rank(c, fxp_tensor(c, "target"), rank, rank, "the target");
+    int second = fxp_tensor(c, "input2")->rank;
+    const fxp_type *target = fxp_tensor(c, "target");
+    /* PyTorch is content if any two of the three have one rank. */
+    if (second != rank && second != target->rank) fxp_require_rank(c, target, rank, rank, "the target");
     return elementwise_loss(c);
 }
 
@@ -135,7 +139,7 @@ static const fxp_type *negative_log_likelihood(fxp_call *c) {
     fxp_require_kernel(c, self->dtype);
     fxp_require_rank(c, self, (int)fxp_word_number(c, "least_rank", 1),
                      (int)fxp_word_number(c, "most_rank", FXP_MAX_RANK), "the input");
-    if (target->dtype != FXP_U8) fxp_require_elements(c, target, FXP_I64, "the target");
+    if (target->dtype != FXP_U8 || self->rank > 2) fxp_require_elements(c, target, FXP_I64, "the target");
     int class_axis = self->rank > 1;
     const fxp_type *each = fxp_reduce_axes(c, self->dtype, self, UINT64_C(1) << class_axis, false);
     if (self->rank == 1 && target->rank == 1)

@@ -13,6 +13,7 @@ typedef struct operands {
     const fxp_type *tensors[MOST_OPERANDS];
     int tensor_count;
     fxp_promotion promotion;
+    bool has_boolean;
 } operands;
 
 /* Other numbers, such as `alpha`, are coefficients: they take the result's dtype and have no say in it. */
@@ -34,6 +35,7 @@ static operands gather_operands(fxp_call *c, const char *selector) {
         if (!selector || strcmp(param->name, selector) != 0)
             fxp_promote_argument(c, &found.promotion, c->bound[i]);
         const fxp_type *type = fxp_type_of(c, c->bound[i]);
+        found.has_boolean |= type->value ? type->value->sort == FXP_SORT_BOOL : type->dtype == FXP_BOOL;
         if (type->kind == FXP_TYPE_TENSOR) found.tensors[found.tensor_count++] = type;
     }
     return found;
@@ -59,22 +61,28 @@ static void require_coefficients(fxp_call *c, fxp_dtype dtype) {
     }
 }
 
-fxp_dtype fxp_pointwise_dtype(fxp_call *c, fxp_dtype dtype) {
+static fxp_dtype result_dtype(fxp_call *c, fxp_dtype dtype) {
     if (fxp_is_exact(dtype) && fxp_has_word(c, "to_float") && !fxp_argument(c, "rounding_mode"))
         dtype = FXP_F32;
     if (fxp_has_word(c, "to_double"))
         dtype = fxp_category_of(dtype) == FXP_CATEGORY_COMPLEX ? FXP_C128 : FXP_F64;
     fxp_require_kernel(c, dtype);
     if (fxp_has_word(c, "to_bool")) return FXP_BOOL;
+    if (fxp_has_word(c, "like_self")) {
+        const fxp_type *self = fxp_tensor(c, "self");
+        if (!fxp_can_cast(dtype, self->dtype)) fxp_require_elements(c, self, dtype, "the input");
+        return self->dtype;
+    }
     return fxp_real_dtype(dtype) != dtype && fxp_has_word(c, "to_real") ? fxp_real_dtype(dtype) : dtype;
 }
 
 fxp_type *fxp_pointwise(fxp_call *c) {
     operands given = gather_operands(c, NULL);
+    if (given.has_boolean && fxp_has_word(c, "subtract")) fxp_require_not_boolean(c, FXP_BOOL);
     if (given.tensor_count > 1 && fxp_has_word(c, "same"))
         for (int i = 1; i < given.tensor_count; i++)
             fxp_require_same_dtype(c, given.tensors[0], given.tensors[i]);
-    fxp_dtype dtype = fxp_pointwise_dtype(c, fxp_promoted(c, &given.promotion));
+    fxp_dtype dtype = result_dtype(c, fxp_promoted(c, &given.promotion));
     require_coefficients(c, dtype);
     return fxp_pointwise_bounds(c, broadcast_operands(c, &given, dtype));
 }
@@ -97,11 +105,6 @@ static fxp_dtype dtype_of(fxp_call *c, const char *name) {
 }
 
 static const fxp_type *add(fxp_call *c) {
-    if (fxp_has_word(c, "subtract") &&
-        (dtype_of(c, "self") == FXP_BOOL || dtype_of(c, "other") == FXP_BOOL)) {
-        c->help = "for masks, use ~a or a ^ b; for numbers, convert the boolean first";
-        fxp_fail(c, FXP_DTYPE_MISMATCH, "booleans cannot be subtracted");
-    }
     fxp_type *result = fxp_pointwise(c);
     fxp_dtype alpha = dtype_of(c, "alpha");
     bool fits = alpha == FXP_BOOL ? result->dtype == FXP_BOOL
@@ -116,12 +119,11 @@ static const fxp_type *add(fxp_call *c) {
 static const fxp_type *divide_whole(fxp_call *c) {
     fxp_type *result = fxp_pointwise(c);
     fxp_dtype divisor = fxp_number_dtype(c, fxp_argument(c, "other"));
-    /* CUDA gives a made-up value instead of an error. */
-    if (fxp_is_exact(result->dtype) && divisor == FXP_I64) {
-        const fxp_expr *valid = fxp_or(c->sym, fxp_ne(c->sym, fxp_number(c, "other"), c->sym->zero),
-                                       fxp_eq(c->sym, fxp_numel(c->sym, result), c->sym->zero));
-        fxp_require_argument(c, valid, "integers cannot be divided by zero");
-    }
+    if (!fxp_is_exact(result->dtype) || divisor != FXP_I64 || fxp_is_plainly_empty(c, result)) return result;
+    const fxp_expr *valid = fxp_ne(c->sym, fxp_number(c, "other"), c->sym->zero);
+    if (!fxp_is_constant(valid))
+        valid = fxp_or(c->sym, valid, fxp_eq(c->sym, fxp_numel(c->sym, result), c->sym->zero));
+    fxp_require_argument(c, valid, "integers cannot be divided by zero");
     return result;
 }
 
@@ -139,6 +141,7 @@ static const fxp_type *power(fxp_call *c) {
     if (fxp_is_exact(result->dtype) && dtype_of(c, "exponent") == FXP_I64)
         fxp_require_argument(c, fxp_ge(c->sym, fxp_number(c, "exponent"), c->sym->zero),
                              "integers cannot be raised to a negative power");
+    fxp_require_representable(c, "exponent", result->dtype);
     return result;
 }
 
@@ -152,6 +155,8 @@ static const fxp_type *clamp(fxp_call *c) {
     if (!fxp_argument(c, "min") && !fxp_argument(c, "max"))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "min or max must be given");
     const fxp_type *result = fxp_pointwise(c);
+    if (result->dtype == FXP_BOOL && fxp_argument(c, "min") && fxp_argument(c, "max"))
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "booleans cannot be clamped on both sides");
     if (fxp_has_word(c, "tensor_limits")) return result;
     fxp_require_representable(c, "min", result->dtype);
     fxp_require_representable(c, "max", result->dtype);

@@ -11,16 +11,28 @@ static const fxp_type *sample(fxp_call *c) {
     return fxp_create(c, FXP_F32);
 }
 
+/* Sizes are left unchecked: a guard that a length fits in an i32 would only be noise. */
+static void require_sample_fits(fxp_call *c, const fxp_expr *value, fxp_dtype dtype) {
+    if (!fxp_is_exact(dtype) || !fxp_is_int(value)) return;
+    fxp_range range = fxp_integer_range(dtype);
+    if (value->value < range.min || value->value > range.max)
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "a sample may be %s, which %s cannot hold", FXP_SHOW(c, value),
+                 fxp_dtype_text(dtype));
+}
+
 static const fxp_type *sample_integers(fxp_call *c) {
+    const fxp_type *result = fxp_create(c, FXP_F32);
     const fxp_arg *high = fxp_argument(c, "high|to");
+    const fxp_expr *low = fxp_argument(c, "low|from") ? fxp_number(c, "low|from") : c->sym->zero;
+    require_sample_fits(c, low, result->dtype);
     if (high && fxp_number_dtype(c, high)) {
-        const fxp_expr *low = fxp_optional_number(c, "low|from");
-        fxp_require_argument(c, fxp_lt(c->sym, low ? low : c->sym->zero, fxp_number(c, "high|to")),
-                             "the range of values cannot be empty");
+        const fxp_expr *last = fxp_add_int(c->sym, fxp_number(c, "high|to"), -1);
+        fxp_require_argument(c, fxp_le(c->sym, low, last), "the range of values cannot be empty");
+        require_sample_fits(c, last, result->dtype);
     } else if (high) {
         fxp_require_rank(c, fxp_tensor(c, "high"), 0, 0, "high");
     }
-    return fxp_create(c, fxp_has_word(c, "to_index") ? FXP_I64 : FXP_F32);
+    return result;
 }
 
 static const fxp_type *geometric(fxp_call *c) {

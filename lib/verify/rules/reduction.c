@@ -26,13 +26,20 @@ fxp_type *fxp_reduce_call(fxp_call *c, fxp_dtype dtype, const fxp_type *tensor) 
     return result;
 }
 
-void fxp_require_reducible(fxp_call *c, const fxp_type *tensor) {
-    uint64_t axes = reduced_axes(c, tensor);
+/* For a reduction without an identity, such as a maximum. */
+static void require_elements_along(fxp_call *c, const fxp_type *tensor, uint64_t axes) {
     for (int axis = 0; axis < tensor->rank; axis++)
         if (axes >> axis & 1)
             FXP_REQUIRE(c, fxp_gt(c->sym, tensor->sizes[axis], c->sym->zero),
                         "axis %d of %s must not be empty, as there is no result for no elements", axis,
                         FXP_SHOW_TYPE(c, tensor));
+}
+
+void fxp_require_norm_defined(fxp_call *c, const fxp_type *tensor, uint64_t axes) {
+    const fxp_expr *order = fxp_optional_number(c, "ord|p");
+    bool infinite = order && order->kind == FXP_EXPR_FLOAT && isinf(order->real);
+    if (infinite || (order && fxp_holds(c, fxp_lt(c->sym, order, c->sym->zero))))
+        require_elements_along(c, tensor, axes);
 }
 
 const fxp_expr *fxp_length_along(fxp_call *c, const fxp_type *tensor, int axis) {
@@ -58,8 +65,13 @@ static const fxp_type *with_second_result(fxp_call *c, const fxp_type *values) {
 static const fxp_type *reduce(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_dtype dtype = computed_dtype(c, self);
-    if (fxp_has_word(c, "nonempty")) fxp_require_reducible(c, self);
+    if (fxp_has_word(c, "nonempty")) require_elements_along(c, self, reduced_axes(c, self));
     return with_second_result(c, fxp_reduce_call(c, fxp_has_word(c, "to_index") ? FXP_I64 : dtype, self));
+}
+
+static const fxp_type *reduce_without_nans(fxp_call *c) {
+    fxp_require_kernel(c, fxp_tensor(c, "self")->dtype);
+    return reduce(c);
 }
 
 static const fxp_type *quantify(fxp_call *c) {
@@ -82,7 +94,7 @@ static const fxp_type *variance(fxp_call *c) {
 static const fxp_type *log_sum_exp(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     bool squeezes_nothing = !fxp_axis_mask(c, "dim", self->rank) && !fxp_flag(c, "keepdim", false);
-    if (squeezes_nothing && self->rank && !fxp_is_int_value(fxp_numel(c->sym, self), 0))
+    if (squeezes_nothing && self->rank && !fxp_is_plainly_empty(c, self))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "dim must name at least one axis");
     return reduce(c);
 }
@@ -90,14 +102,11 @@ static const fxp_type *log_sum_exp(fxp_call *c) {
 static const fxp_type *vector_norm(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_dtype dtype = computed_dtype(c, self);
-    if (fxp_has_word(c, "only_widens") && (fxp_category_of(dtype) != fxp_category_of(self->dtype) ||
-                                           fxp_promote_types(dtype, self->dtype) != dtype))
+    if (fxp_category_of(dtype) != fxp_category_of(self->dtype) ||
+        fxp_promote_types(dtype, self->dtype) != dtype)
         fxp_fail(c, FXP_DTYPE_MISMATCH, "the norm of %s cannot be computed in %s",
                  fxp_dtype_text(self->dtype), fxp_dtype_text(dtype));
-    const fxp_expr *order = fxp_optional_number(c, "ord|p");
-    bool infinite = order && order->kind == FXP_EXPR_FLOAT && isinf(order->real);
-    if (infinite || (order && fxp_holds(c, fxp_lt(c->sym, order, c->sym->zero))))
-        fxp_require_reducible(c, self);
+    fxp_require_norm_defined(c, self, reduced_axes(c, self));
     return fxp_reduce_call(c, fxp_real_dtype(dtype), self);
 }
 
@@ -123,7 +132,7 @@ static const fxp_type *renorm(fxp_call *c) {
 static const fxp_type *trace(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_rank(c, self, 2, 2, "the input");
-    if (self->dtype == FXP_BOOL && !fxp_on_cuda(c)) fxp_require_kernel(c, self->dtype);
+    fxp_require_kernel(c, self->dtype);
     return reduce(c);
 }
 
@@ -131,7 +140,7 @@ static const fxp_type *hash(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_kernel(c, self->dtype);
     fxp_require_between(c, "mode", 0, 0);
-    fxp_require_reducible(c, self);
+    require_elements_along(c, self, reduced_axes(c, self));
     return fxp_reduce_call(c, FXP_U64, self);
 }
 
@@ -148,6 +157,7 @@ static const fxp_type *scan(fxp_call *c) {
 
 const fxp_rule fxp_reduction_rules[] = {
     {"reduce", reduce},
+    {"reduce_without_nans", reduce_without_nans},
     {"any", quantify},
     {"variance", variance},
     {"logsumexp", log_sum_exp},

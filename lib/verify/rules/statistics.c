@@ -3,8 +3,7 @@
 
 static const fxp_type *histogram_counts(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
-    if (fxp_category_of(self->dtype) != FXP_CATEGORY_INT || !fxp_on_cuda(c))
-        fxp_require_kernel(c, self->dtype);
+    fxp_require_kernel(c, self->dtype);
     fxp_require_above_zero(c, "bins");
     fxp_require_ordered(c, "min", "max");
     return FXP_SHAPED(c, self->dtype, fxp_number(c, "bins"));
