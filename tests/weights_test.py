@@ -41,6 +41,10 @@ def stored_weights(archive):
     return [content for name, content in entries_of(archive).items() if "/weight_" in name]
 
 
+def first_listed(archive):
+    return decode(decode(entries_of(archive)[WEIGHT_LIST])[1][0])
+
+
 class Weights(ArchiveTest):
     def refusal(self, weights, code="bad-weights"):
         path = self.write("given/weights", weights)
@@ -158,7 +162,19 @@ class Weights(ArchiveTest):
 
     def test_strides_are_kept(self):
         archive = self.export(self.with_first_weight({STRIDES: packed(1, 3)}))
-        self.assertEqual(decode(decode(entries_of(archive)[WEIGHT_LIST])[1][0])[STRIDES], [packed(1, 3)])
+        self.assertEqual(first_listed(archive)[STRIDES], [packed(1, 3)])
+
+    def test_safetensors_get_the_strides_that_the_graph_states(self):
+        given = safetensors({"embed": TENSORS["net.weight"]}, head="embed")
+        by_columns = floats(1.5, 3.5, 5.5, 2.5, 4.5, 6.5)
+        for stated, stored, strides in [
+            ("[1, 3]", by_columns, [packed(1, 3)]),
+            ("[2, 1]", WEIGHT, None),
+            ("[0, 1]", WEIGHT, None),
+        ]:
+            archive = self.export(TIED.replace("f32[3, 2]", f"f32[3, 2]{stated}"), weights=given)
+            self.assertEqual(stored_weights(archive), [stored])
+            self.assertEqual(first_listed(archive).get(STRIDES), strides)
 
     def test_weight_lists_that_lie(self):
         for changes, code, words in [

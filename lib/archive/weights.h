@@ -8,8 +8,9 @@
 /* Little-endian bytes. Weights that are tied, or views of one another, point to the same storage. */
 typedef struct fxp_storage {
     uint64_t size;
-    fxp_zip_entry *entry; /* all of this entry, */
-    fxp_span span;        /* or else these bytes */
+    fxp_zip_entry *entry;   /* all of this entry, */
+    fxp_span span;          /* or else these bytes */
+    const fxp_weight *view; /* or, only in a plan, the elements of this weight */
 } fxp_storage;
 
 struct fxp_weight {

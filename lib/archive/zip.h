@@ -69,17 +69,20 @@ fxp_zip_writer *fxp_new_zip_writer(fxp_context *ctx, const fxp_sink *sink, const
 /* A ZIP that is itself the stored entry `name`. Finish it before `outer` is used again. */
 fxp_zip_writer *fxp_new_nested_zip_writer(fxp_zip_writer *outer, const char *name, const char *folder);
 void fxp_finish_zip(fxp_zip_writer *writer);
+fxp_context *fxp_context_of_writer(const fxp_zip_writer *writer);
 
 void fxp_add_entry(fxp_zip_writer *writer, const char *name, const void *bytes, size_t size);
 void fxp_add_deflated_entry(fxp_zip_writer *writer, const char *name, const void *bytes, size_t size);
-/* These two store what they copy, and tell the writer's observer as they go. */
+/* Stores what it copies, and tells the writer's observer as it goes. */
 void fxp_copy_entry(fxp_zip_writer *writer, const char *name, fxp_zip_entry *from);
-void fxp_copy_span(fxp_zip_writer *writer, const char *name, fxp_span from);
+
 void fxp_observe_copies(fxp_zip_writer *writer, void (*copied)(void *state, size_t size), void *state);
 
 /* A stored entry of any size, written in pieces. */
 void fxp_begin_entry(fxp_zip_writer *writer, const char *name);
 void fxp_write_entry(fxp_zip_writer *writer, const void *bytes, size_t size);
+/* The same as a consumer, which tells the observer too. */
+void fxp_copy_into_entry(void *writer, const void *bytes, size_t size);
 void fxp_end_entry(fxp_zip_writer *writer);
 
 #endif

@@ -84,6 +84,8 @@ fxp_zip_writer *fxp_new_nested_zip_writer(fxp_zip_writer *outer, const char *nam
     return writer;
 }
 
+fxp_context *fxp_context_of_writer(const fxp_zip_writer *writer) { return writer->ctx; }
+
 void fxp_observe_copies(fxp_zip_writer *writer, void (*copied)(void *state, size_t size), void *state) {
     writer->root->copied = copied;
     writer->root->observer = state;
@@ -209,7 +211,7 @@ static void copy_unsummed(void *state, const void *bytes, size_t size) {
     report_copy(state, size);
 }
 
-static void copy_summed(void *state, const void *bytes, size_t size) {
+void fxp_copy_into_entry(void *state, const void *bytes, size_t size) {
     fxp_write_entry(state, bytes, size);
     report_copy(state, size);
 }
@@ -219,12 +221,6 @@ void fxp_copy_entry(fxp_zip_writer *writer, const char *name, fxp_zip_entry *fro
     /* Streaming confirms the source's checksum, which then serves the copy too. */
     fxp_stream_entry(from, copy_unsummed, writer);
     add_checksum(writer, from->crc, from->size);
-    fxp_end_entry(writer);
-}
-
-void fxp_copy_span(fxp_zip_writer *writer, const char *name, fxp_span from) {
-    fxp_begin_entry(writer, name);
-    fxp_stream_span(writer->ctx, from, copy_summed, writer);
     fxp_end_entry(writer);
 }
 
