@@ -28,6 +28,11 @@
   ops: [_scaled_dot_product_flash_attention_backward, _scaled_dot_product_flash_attention_for_cpu_backward,
         _scaled_dot_product_efficient_attention_backward, _scaled_dot_product_cudnn_attention_backward,
         _scaled_dot_product_fused_attention_overrideable_backward]
+- rule: attention_backward
+  with: fused grouped length_first
+  ops: [_flash_attention_backward]
+- rule: split_heads
+  ops: [_transform_bias_rescale_qkv]
 - rule: multi_head_attention
   ops: [_native_multi_head_attention]
 - rule: encoder_layer

@@ -20,8 +20,7 @@
 - rule: convolution
   ops: [convolution, _convolution, _convolution_mode, convolution_overrideable, cudnn_convolution,
         cudnn_convolution_relu, miopen_convolution, miopen_depthwise_convolution, mkldnn_convolution,
-        _conv_depthwise2d, conv_depthwise3d, thnn_conv2d, _slow_conv2d_forward, slow_conv3d,
-        slow_conv3d_forward]
+        _conv_depthwise2d, conv_depthwise3d, thnn_conv2d, _slow_conv2d_forward, slow_conv3d, slow_conv3d_forward, _nnpack_spatial_convolution]
 - rule: convolution
   with: transposed
   ops: [cudnn_convolution_transpose, miopen_convolution_transpose]

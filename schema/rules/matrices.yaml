@@ -39,5 +39,7 @@
   ops: [linalg_matrix_rank]
 - rule: vandermonde
   ops: [linalg_vander]
+- rule: old_vandermonde
+  ops: [vander]
 - rule: check_status
   ops: [_linalg_check_errors]

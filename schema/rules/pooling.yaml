@@ -52,7 +52,7 @@
   ops: [_adaptive_avg_pool2d_backward, adaptive_max_pool2d_backward]
 - rule: adaptive_pool_backward
   with: spatial=3
-  ops: [_adaptive_avg_pool3d_backward, adaptive_max_pool3d_backward]
+  ops: [_adaptive_avg_pool3d_backward, adaptive_avg_pool3d_backward, adaptive_max_pool3d_backward]
 - rule: fractional_pool
   with: spatial=2
   ops: [fractional_max_pool2d, fractional_max_pool2d_backward]

@@ -232,6 +232,7 @@ def attention(r):
     x, vector = t(b, length, width), t(width)
     layer = [width, heads, t(3 * width, width), t(3 * width), t(width, width), vector]
     yield call("_native_multi_head_attention", x, x, x, *layer, None, True, r.flag())
+    yield call("_transform_bias_rescale_qkv", t(b, length, 3 * width), t(3 * width), heads)
     feed_forward = [t(values, width), t(values), t(width, values), vector]
     yield call("_transformer_encoder_layer_fwd", x, *layer, r.flag(), r.flag(), 1e-5, *[vector] * 4, *feed_forward)
 
@@ -278,6 +279,7 @@ def decompositions(r):
     yield call("ormqr", oblong, t(*batch, min(m, n)), t(*batch, m, m), r.flag())
     yield call("lu_unpack", oblong, t(*batch, min(m, n), dtype="i32"), r.flag(), r.flag())
     yield call("linalg_vander", t(*batch, n + 1), N=r.maybe(m + 1))
+    yield call("vander", t(n), r.maybe(m))
 
 
 def solvers(r):

@@ -15,7 +15,7 @@ ROUNDS, SEED = int(os.environ.get("ROUNDS", "8")), int(os.environ.get("SEED", "0
 # Failures that come from values, or from limits of one release or backend, which fxport does not state.
 NOT_ABOUT_TYPES = re.compile(
     "`zero_point` must be between|Pivots given to|window overlap add|quantization range must include|"
-    "Subtraction, the `-` operator|INTERNAL ASSERT|to be greater than 0, got 0|LU_pivots to be|"
+    "Subtraction, the `-` operator|INTERNAL ASSERT|to be greater than 0, got 0|Expected LU_pivots to have shape|"
     "cannot reshape tensor of 0 elements"
 )
 

@@ -150,6 +150,18 @@ static const fxp_type *infer_attention_backward(fxp_call *c) {
                                has_bias ? fxp_if_wanted(c, 3, fxp_fresh_like(c, bias)) : fxp_no_result(c));
 }
 
+/* Cuts [batch, length, 3 * features] into the query, key and value of each head. */
+static const fxp_type *infer_split_heads(fxp_call *c) {
+    const fxp_type *packed = fxp_kernel_operand(c, "qkv", 3, 3, FXP_KERNEL_FLOAT);
+    const fxp_expr *heads = fxp_number(c, "num_heads"), *parts = fxp_mul_int(c->sym, heads, 3);
+    fxp_require_argument_from(c, heads, 1, "num_heads");
+    fxp_require_multiple(c, packed->sizes[2], parts, "the number of features");
+    fxp_require_operand_type(c, "qkv_bias", FXP_SHAPED(c, packed->dtype, packed->sizes[2]));
+    const fxp_type *part = FXP_SHAPED(c, packed->dtype, packed->sizes[0], heads, packed->sizes[1],
+                                      fxp_floordiv(c->sym, packed->sizes[2], parts));
+    return FXP_RESULTS(c, part, part, part);
+}
+
 static void require_projection(fxp_call *c, fxp_dtype dtype, const char *weight, const char *bias,
                                const fxp_expr *to, const fxp_expr *from) {
     fxp_require_operand_type(c, weight, FXP_SHAPED(c, dtype, to, from));
@@ -203,6 +215,7 @@ const fxp_rule fxp_attention_rules[] = {
     {"efficient_attention", infer_efficient_attention},
     {"vendor_attention", infer_vendor_attention},
     {"attention_backward", infer_attention_backward},
+    {"split_heads", infer_split_heads},
     {"multi_head_attention", infer_multi_head_attention},
     {"encoder_layer", infer_encoder_layer},
     {0},

@@ -106,7 +106,7 @@ static fxp_type *read_result(equation *e) {
     if (stated) e->at += strlen("->");
     term t = stated ? parse_term(e) : implicit_result(e);
     if (*e->at) fail(e, "has more than one result");
-    int labels[2 * FXP_MAX_RANK + 1];
+    int labels[2 * FXP_MAX_RANK + 1] = {0};
     fxp_type *result = fxp_result(e->c, FXP_F32, spell_out(&t, e->ellipsis_rank, labels));
     for (int axis = 0; axis < result->rank; axis++) {
         int label = labels[axis];

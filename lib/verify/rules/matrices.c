@@ -195,6 +195,13 @@ static const fxp_type *infer_vandermonde(fxp_call *c) {
     return FXP_ENDING_IN(c, fxp_category_of(x->dtype) == FXP_CATEGORY_INT ? FXP_I64 : x->dtype, x, 0, powers);
 }
 
+static const fxp_type *infer_old_vandermonde(fxp_call *c) {
+    const fxp_type *x = fxp_kernel_operand(c, "x", 1, 1, FXP_KERNEL_BOOL | FXP_KERNEL_NUMERIC);
+    const fxp_expr *powers = fxp_argument(c, "N") ? fxp_number(c, "N") : x->sizes[0];
+    fxp_require_argument_from(c, powers, 0, "N");
+    return FXP_SHAPED(c, fxp_promote_types(x->dtype, FXP_I64), x->sizes[0], powers);
+}
+
 static const fxp_type *infer_check_status(fxp_call *c) {
     fxp_kernel_operand(c, "info", 0, FXP_MAX_RANK, 1U << FXP_I32);
     return fxp_no_result(c);
@@ -216,6 +223,7 @@ const fxp_rule fxp_matrices_rules[] = {
     {"pseudoinverse", infer_pseudoinverse},
     {"matrix_rank", infer_matrix_rank},
     {"vandermonde", infer_vandermonde},
+    {"old_vandermonde", infer_old_vandermonde},
     {"check_status", infer_check_status},
     {0},
 };

@@ -68,6 +68,15 @@ static fxp_type *normalized(fxp_call *c, const fxp_type *input) {
     return result;
 }
 
+/* Export records a 16-bit one as f32 on every device, though a CPU's kernel keeps its dtype. */
+static const fxp_type *updated_statistic(fxp_call *c, const char *name) {
+    const fxp_type *running = fxp_tensor(c, name);
+    fxp_type *updated = fxp_result_like(c, statistics_dtype(c, running->dtype), running);
+    if (fxp_dtype_is_in(updated->dtype, FXP_KERNEL_HALF))
+        updated->on_cuda = fxp_result_like(c, FXP_F32, running);
+    return updated;
+}
+
 /* The results are the output, the saved mean and inverse deviation, a workspace with the word `reserve`, and
  * the new running statistics where the operator is functional. */
 static const fxp_type *infer_batch_norm(fxp_call *c) {
@@ -83,10 +92,9 @@ static const fxp_type *infer_batch_norm(fxp_call *c) {
     const fxp_type *results[6] = {normalized(c, input), saved, saved};
     size_t count = 3;
     if (fxp_has_word(c, "reserve")) results[count++] = fxp_unused_result(c, FXP_U8);
-    for (size_t i = 2; count < c->op->signature->result_count && i < FXP_COUNT(channel_parameters); i++) {
-        const fxp_type *running = fxp_tensor(c, channel_parameters[i]);
-        results[count++] =
-            fxp_result_like(c, training ? statistics_dtype(c, running->dtype) : running->dtype, running);
+    if (count < c->op->signature->result_count) {
+        results[count++] = updated_statistic(c, "running_mean");
+        results[count++] = updated_statistic(c, "running_var");
     }
     return fxp_results(c, results, count);
 }
