@@ -36,7 +36,9 @@ class AutocastTest(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        padding = [call("pad", t(2, 3, 4, 5), [1] * count, mode) for count in (4, 6) for mode in ("reflect", "replicate")]
+        padding = [
+            call("pad", t(2, 3, 4, 5), [1] * count, mode) for count in (4, 6) for mode in ("reflect", "replicate")
+        ]
         calls = [*valid_calls(2), *plain_calls(), *padding]
         cls.calls = [each for each, said in zip(calls, diagnostics(calls, [None] * len(calls))) if not said]
 
