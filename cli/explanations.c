@@ -2,6 +2,8 @@
 
 #include "support.h"
 
+// The macros join string literals, which parentheses would prevent.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
 #define WRITE(name, text) "cat > " name " <<'END'\n" text "END\n"
 #define GRAPH(spec, nodes) WRITE("m.fx", "---\n" spec "---\ngraph():\n" nodes "    return (out,)\n")
@@ -180,6 +182,7 @@ static const explanation explanations[] = {
      EDIT("s/4611686018427387904/1024/") CHECK},
 };
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 const explanation *explanation_at(size_t index) {
     return index < COUNT_OF(explanations) ? &explanations[index] : NULL;

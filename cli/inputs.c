@@ -41,13 +41,10 @@ static text_kind sniff(const char *path) {
     text[kept] = '\0';
 
     const char *nodes = strstr(text, "graph():"), *front_matter = strstr(text, "---");
-    text_kind kind = OTHER_TEXT;
-    if (strstr(text, "ExportedProgram:") || strstr(text, "class GraphModule("))
-        kind = WHOLE_GRAPH;
-    else if (nodes)
-        kind = front_matter && front_matter < nodes ? WHOLE_GRAPH : GRAPH_WITHOUT_SPEC;
-    else if (front_matter && strstr(front_matter, "\ninputs:"))
-        kind = WHOLE_GRAPH;
+    bool has_spec =
+        front_matter && (nodes ? front_matter < nodes : strstr(front_matter, "\ninputs:") != NULL);
+    bool is_python = strstr(text, "ExportedProgram:") || strstr(text, "class GraphModule(");
+    text_kind kind = is_python || has_spec ? WHOLE_GRAPH : nodes ? GRAPH_WITHOUT_SPEC : OTHER_TEXT;
     free(text);
     return kind;
 }
