@@ -35,9 +35,11 @@ install: all libraries
 	$(call put,644,$(BUILD)/$(SHARED_LIBRARY),$(LIBDIR)/$(SHARED_LIBRARY))
 	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libfxport.so'
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-		-e 's|@VERSION@|$(VERSION)|; s|@PACKAGES@|$(PACKAGES)|' packaging/fxport.pc.in | \
-		$(call put,644,/dev/stdin,$(LIBDIR)/pkgconfig/fxport.pc)
+		-e 's|@VERSION@|$(VERSION)|; s|@PACKAGES@|$(PACKAGES)|' packaging/fxport.pc.in \
+		> '$(DESTDIR)$(LIBDIR)/pkgconfig/fxport.pc'
+	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/fxport.pc'
 	$(call put,644,packaging/fxport.1,$(DATADIR)/man/man1/fxport.1)
 	$(call put,644,packaging/completion.bash,$(DATADIR)/bash-completion/completions/fxport)
 	$(call put,644,packaging/completion.zsh,$(DATADIR)/zsh/site-functions/_fxport)

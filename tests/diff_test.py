@@ -138,7 +138,9 @@ class Diff(FxportTest):
         old = self.export_with(LINEAR_WEIGHTS, "old.pt2")
         self.assertEqual(self.changes_between(old, self.export_with(LINEAR_WEIGHTS, "same.pt2", "torch-2.4")), [])
         new = self.export_with(safetensors(fc__weight=([2, 2], [1, 2, 3, 5])), "new.pt2")
-        self.assertRegex("".join(self.changes_between(old, new)), r"^~ weight fc.weight: values crc32 \w+ -> crc32 \w+$")
+        self.assertRegex(
+            "".join(self.changes_between(old, new)), r"^~ weight fc.weight: values crc32 \w+ -> crc32 \w+$"
+        )
         self.assertRegex("".join(self.changes_between(old, "m.fx")), r"values crc32 \w+ -> none$")
         renamed = "~ weight head.weight (was fc.weight): name fc.weight -> head.weight"
         self.assert_changes(LINEAR, LINEAR.replace("fc.", "head."), renamed)

@@ -83,7 +83,10 @@ class Dist(FxportTest):
 
     @unittest.skipIf(SANITIZED or not shutil.which("dpkg-shlibdeps"), "needs dpkg-dev and a plain build")
     def test_the_debian_package(self):
-        package = ROOT / re.search(r"'([^']*\.deb)'", make("deb", f"MAKE=make -o {FXPORT} -o {BUILD}/libfxport-internal.a"))[1]
+        package = (
+            ROOT
+            / re.search(r"'([^']*\.deb)'", make("deb", f"MAKE=make -o {FXPORT} -o {BUILD}/libfxport-internal.a"))[1]
+        )
         self.assertIn("libyaml", output_of("dpkg-deb", "--field", package, "Depends"))
         output_of("dpkg-deb", "--extract", package, self.folder)
         self.assertEqual(output_of(self.folder / "usr/bin/fxport", "--version"), self.fxport("--version").out)

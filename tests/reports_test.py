@@ -71,7 +71,9 @@ class Inspect(FxportTest):
         (dim,) = found["dims"]
         self.assertEqual([dim["min"], dim["max"], *map(dim["allowed"].get, ("min", "max", "step"))], [2, 100, 8, 96, 8])
         self.assertEqual(found["guards"], [{"condition": "n % 8 == 0", "kind": "derived", "node": "out"}])
-        self.assertRegex(self.fxport("inspect", "-", stdin=text).out, r"\n  n +a multiple of 8,? from 8 to 96 \(recorded")
+        self.assertRegex(
+            self.fxport("inspect", "-", stdin=text).out, r"\n  n +a multiple of 8,? from 8 to 96 \(recorded"
+        )
 
     def test_text(self):
         shown = self.fxport("inspect", "-", stdin=layers(2)).out

@@ -46,7 +46,9 @@ class Files(FxportTest):
         self.assertEqual(self.fxport("view", "-", "--format=dot", stdin=BRANCHES).out.count("subgraph cluster_"), 2)
 
     def test_names_stay_inside_dot_strings(self):
-        hostile, plain = (self.fxport("view", "-", "--format=dot", stdin=t).out for t in (with_hostile_weight(), LINEAR))
+        hostile, plain = (
+            self.fxport("view", "-", "--format=dot", stdin=t).out for t in (with_hostile_weight(), LINEAR)
+        )
         self.assertIn(r"\"\\N&amp;lt;", hostile)
         strings = re.compile(r'"(\\.|[^"\\])*"')
         self.assertEqual(strings.sub("", hostile), strings.sub("", plain))
