@@ -179,16 +179,37 @@ static bool same_call_args(comparison *c, const fxp_step *ours, const fxp_node *
     return same;
 }
 
+static bool wraps(const fxp_node *wrapper, const fxp_node *direct) {
+    return strcmp(wrapper->target, "higher_order.wrap") == 0 && wrapper->arg_count &&
+           wrapper->args[0].kind == FXP_ARG_OPERATOR && strcmp(wrapper->args[0].text, direct->target) == 0;
+}
+
+/* A custom operator is written inside higher_order.wrap unless --ops gave its signature, and the archive may
+ * be checked with other descriptions than it was written with. */
+static bool same_wrapped_args(comparison *c, const fxp_node *ours, const fxp_node *theirs) {
+    const fxp_node *wrapper = wraps(ours, theirs) ? ours : theirs, *direct = wrapper == ours ? theirs : ours;
+    bool same = wrapper->arg_count == direct->arg_count + 1;
+    for (size_t i = 0; same && i < direct->arg_count; i++) {
+        const fxp_arg *given = &wrapper->args[i + 1], *match = &direct->args[i];
+        for (size_t k = 0; given->keyword && match->keyword != given->keyword && k < direct->arg_count; k++)
+            if (direct->args[k].keyword == given->keyword) match = &direct->args[k];
+        same = (!given->keyword || !match->keyword || given->keyword == match->keyword) &&
+               (wrapper == ours ? same_arg(c, given, match) : same_arg(c, match, given));
+    }
+    return same;
+}
+
 static bool same_call(comparison *c, const fxp_step *step, const fxp_node *theirs) {
     fxp_context *ctx = c->ctx;
     if (!step)
         return differ(c, fxp_format(ctx, "it has a further node, '%s' (%s)", theirs->name, theirs->target));
     if (!theirs) return differ(c, fxp_format(ctx, "it lacks a call of %s", step->node.target));
-    if (strcmp(step->node.target, theirs->target) != 0)
+    bool one_is_wrapped = wraps(&step->node, theirs) || wraps(theirs, &step->node);
+    if (!one_is_wrapped && strcmp(step->node.target, theirs->target) != 0)
         return differ(c, fxp_format(ctx, "its node '%s' calls %s, not %s", theirs->name, theirs->target,
                                     step->node.target));
     fxp_map_set(ctx, &c->counterparts, theirs, step);
-    if (!same_call_args(c, step, theirs))
+    if (!(one_is_wrapped ? same_wrapped_args(c, &step->node, theirs) : same_call_args(c, step, theirs)))
         return differ(
             c, fxp_format(ctx, "its node '%s' (%s) has other arguments", theirs->name, theirs->target));
     return match_types(c, step->node.type, theirs->type, false) ||
