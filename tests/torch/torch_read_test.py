@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import json
+import logging
 import os
 import subprocess
 import tempfile
@@ -66,6 +67,7 @@ def export(function, x, dynamic=None, members=None, **options):
 class TorchReadTest(unittest.TestCase):
     def setUp(self):
         warnings.simplefilter("ignore")
+        logging.disable(logging.WARNING)
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.saved, self.again = Path(scratch.name) / "saved.pt2", Path(scratch.name) / "again.pt2"
@@ -179,11 +181,7 @@ class TorchReadTest(unittest.TestCase):
         def row(r):
             return torch.cond(r.sum() > 1, lambda t: (t.sin(), t + 1), lambda t: (t.cos(), t - 1), (r,))[1]
 
-        def function(m, x):
-            with torch.no_grad():
-                return map_rows(row, x)
-
-        self.round_trip(export(function, torch.rand(3, 2), {0: Dim("n")}), torch.rand(5, 2))
+        self.round_trip(export(lambda m, x: map_rows(row, x), torch.rand(3, 2), {0: Dim("n")}), torch.rand(5, 2))
 
     @recent
     def test_vmap_is_no_alarm(self):
