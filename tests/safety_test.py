@@ -150,6 +150,8 @@ class SafetyTest(ArchiveTest):
 
         cases = [
             (self.archive().replace('"matmul"', '"a=print();b"'), "a value named"),
+            (self.archive().replace('"getitem"', '"a=print();b_unused_0"'), "a value named"),
+            (self.archive().replace('"name": "scale"', '"name": "a=print()"'), "a value named"),
             (self.archive().replace('"true_graph_0"', '"a\\"+print()+\\""'), "a subgraph named"),
             (self.archive().replace('"calls"', '"a\\"+print()+\\""'), "a weight named"),
             (self.archive().replace('\\\\\\"extra\\\\\\"', '\\\\\\"e\':print(),\'f\\\\\\"'), "the parameter"),

@@ -2,10 +2,8 @@
 #ifndef FXP_TESTS_FUZZ_TORCH_ARCHIVE_H
 #define FXP_TESTS_FUZZ_TORCH_ARCHIVE_H
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "archive/zip.h"
+#include "archive_round_trip.h"
 #include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -68,28 +66,14 @@ static fxp_buffer zip_parts(const torch_parts *parts) {
     return zip;
 }
 
-/* False unless the archive is accepted, audit and all. */
-static bool convert(const fxp_buffer *archive, fxp_buffer *exported) {
-    fxp_program *program = fxp_program_new(NULL);
-    bool accepted =
-        fxp_program_load(program, &(fxp_file){"fuzz.pt2", archive->bytes, archive->length}, NULL) == FXP_OK &&
-        fxp_program_audit(program) == FXP_OK &&
-        fxp_program_export(program, "fxport", 0, &(fxp_sink){append, exported}) == FXP_OK;
-    fxp_program_free(program);
-    return accepted;
-}
-
 static torch_parts new_parts(void) {
     fxp_context *ctx = fxp_context_new(NULL);
     return (torch_parts){ctx, {.ctx = ctx}, {.ctx = ctx}};
 }
 
-/* What is accepted must give an archive that is accepted too, and that exports as the same bytes. */
 static int try_parts(const torch_parts *parts) {
-    fxp_buffer archive = zip_parts(parts), first = {.ctx = parts->ctx}, second = {.ctx = parts->ctx};
-    if (convert(&archive, &first) && (!convert(&first, &second) || first.length != second.length ||
-                                      memcmp(first.bytes, second.bytes, first.length) != 0))
-        abort();
+    fxp_buffer archive = zip_parts(parts);
+    export_and_round_trip(&(fxp_file){"fuzz.pt2", archive.bytes, archive.length}, NULL);
     fxp_context_free(parts->ctx);
     return 0;
 }

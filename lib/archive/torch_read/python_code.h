@@ -12,6 +12,8 @@ bool fxp_is_plain_size(const char *text);
 /* Whether a line of guards_code computes with the inputs' sizes and no more. */
 bool fxp_is_plain_guard(const char *code);
 
+#define FXP_IS_SPLICED "would become part of generated Python code"
+
 bool fxp_is_identifier(const char *text);
 /* Whether the text, put between such quotes without escaping, could end them and go on as a call. */
 bool fxp_escapes_quotes(const char *text, const char *quotes);

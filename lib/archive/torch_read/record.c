@@ -56,6 +56,7 @@ static fxp_torch_spec read_spec_fields(fxp_torch_record *record, int kind, bool 
         }
     }
     fxp_json_end_union(json);
+    if (spec.name && *spec.name) fxp_audit_torch_name(record, "a value", spec.name);
     return spec;
 }
 

@@ -3,6 +3,7 @@
 #ifndef FXP_ARCHIVE_TORCH_READ_RECORD_H
 #define FXP_ARCHIVE_TORCH_READ_RECORD_H
 
+#include "archive/torch_read/json_memo.h"
 #include "archive/torch_read/json_tree.h"
 #include "archive/torch_read/size_table.h"
 
@@ -71,6 +72,7 @@ typedef struct fxp_torch_record {
     FXP_VEC(fxp_torch_arg) arg_stack; /* the items of the lists being read */
     FXP_VEC(fxp_note) note_stack;
     fxp_map targets; /* as written -> canonical */
+    fxp_json_memo traces, tensors;
     size_t node_count;
     int nesting; /* of dictionaries */
 
@@ -88,6 +90,8 @@ void fxp_read_torch_graph(fxp_torch_record *record, fxp_torch_graph *graph);
 fxp_torch_arg fxp_read_torch_arg(fxp_torch_record *record, fxp_torch_graph *graph);
 /* {"name": string}, or {"name": string, "class_fqn": string} */
 fxp_torch_arg fxp_read_torch_name(fxp_json_reader *json);
+/* Notes a name as unsafe unless it is one in Python. `what` is "a value" or the like. */
+void fxp_audit_torch_name(const fxp_torch_record *record, const char *what, const char *name);
 /* Whether PyTorch made the name up for a result that nothing takes: max_1_unused_0. */
 bool fxp_looks_unused(const char *name);
 

@@ -112,6 +112,12 @@ static const char *read_target(fxp_torch_record *record) {
     return target;
 }
 
+void fxp_audit_torch_name(const fxp_torch_record *record, const char *what, const char *name) {
+    if (!fxp_is_identifier(name))
+        fxp_note_unsafe(record->sizes.archive, record->json.name, "has %s named %s, which " FXP_IS_SPLICED,
+                        what, fxp_code_excerpt(record->json.ctx, name));
+}
+
 static fxp_torch_arg read_subgraph(fxp_torch_record *record, fxp_torch_graph *parent) {
     static const fxp_json_shape shape = {"a subgraph", 2, {"name", "graph"}};
     fxp_json_reader *json = &record->json;
@@ -127,6 +133,7 @@ static fxp_torch_arg read_subgraph(fxp_torch_record *record, fxp_torch_graph *pa
         else
             fxp_read_torch_graph(record, graph);
     }
+    fxp_audit_torch_name(record, "a subgraph", arg.name);
     fxp_map_set(json->ctx, &parent->subgraphs, arg.name, graph);
     return arg;
 }
@@ -162,17 +169,18 @@ static fxp_torch_arg read_floats(fxp_torch_record *record, fxp_torch_graph *grap
     X(TENSOR, "as_tensor")                                                                                   \
     X(INT, "as_int")                                                                                         \
     X(INTS, "as_ints")                                                                                       \
-    X(SYM_INTS, "as_sym_ints") X(SYM_INT, "as_sym_int") X(NONE, "as_none") X(FLOAT, "as_float")              \
-        X(BOOL, "as_bool") X(DTYPE, "as_scalar_type") X(DEVICE, "as_device") X(LAYOUT, "as_layout")          \
-            X(TENSORS, "as_tensors") X(MEMORY_FORMAT, "as_memory_format") X(STRING, "as_string")             \
-                X(FLOATS, "as_floats") X(BOOLS, "as_bools") X(STRINGS, "as_strings")                         \
-                    X(SYM_BOOL, "as_sym_bool") X(SYM_BOOLS, "as_sym_bools") X(SYM_FLOAT, "as_sym_float")     \
-                        X(SYM_FLOATS, "as_sym_floats") X(OPTIONAL, "as_optional_tensor")                     \
-                            X(OPTIONALS, "as_optional_tensors") X(GRAPH, "as_graph")                         \
-                                X(OBJECT, "as_custom_obj") X(OPERATOR, "as_operator")                        \
-                                    X(COMPLEX, "as_complex") X(TENSOR_LISTS, "as_nested_tensors")            \
-                                        X(INT_LISTS, "as_int_lists") X(FLOAT_LISTS, "as_float_lists")        \
-                                            X(DICTIONARY, "as_string_to_argument")
+    X(SYM_INTS, "as_sym_ints")                                                                               \
+    X(SYM_INT, "as_sym_int")                                                                                 \
+    X(NONE, "as_none") X(FLOAT, "as_float") X(BOOL, "as_bool") X(DTYPE, "as_scalar_type")                    \
+        X(DEVICE, "as_device") X(LAYOUT, "as_layout") X(TENSORS, "as_tensors")                               \
+            X(MEMORY_FORMAT, "as_memory_format") X(STRING, "as_string") X(FLOATS, "as_floats")               \
+                X(BOOLS, "as_bools") X(STRINGS, "as_strings") X(SYM_BOOL, "as_sym_bool")                     \
+                    X(SYM_BOOLS, "as_sym_bools") X(SYM_FLOAT, "as_sym_float") X(SYM_FLOATS, "as_sym_floats") \
+                        X(OPTIONAL, "as_optional_tensor") X(OPTIONALS, "as_optional_tensors")                \
+                            X(GRAPH, "as_graph") X(OBJECT, "as_custom_obj") X(OPERATOR, "as_operator")       \
+                                X(COMPLEX, "as_complex") X(TENSOR_LISTS, "as_nested_tensors")                \
+                                    X(INT_LISTS, "as_int_lists") X(FLOAT_LISTS, "as_float_lists")            \
+                                        X(DICTIONARY, "as_string_to_argument")
 #define ENUMERATOR(id, key) AS_##id,
 #define KEY(id, key) key,
 
@@ -238,6 +246,19 @@ static fxp_torch_arg read_use(fxp_torch_record *record, fxp_torch_graph *graph) 
     return arg;
 }
 
+static void audit_definition(const fxp_torch_record *record, const fxp_torch_arg *arg) {
+    if (arg->form == FXP_TORCH_VALUE) fxp_audit_torch_name(record, "a value", arg->name);
+    for (size_t i = 0; arg->form == FXP_TORCH_LIST && i < arg->list.count; i++)
+        audit_definition(record, &arg->list.items[i]);
+}
+
+/* Names are audited here, because PyTorch also compiles results and subgraphs that the program leaves out. */
+static fxp_torch_arg read_definition(fxp_torch_record *record, fxp_torch_graph *graph) {
+    fxp_torch_arg arg = fxp_read_torch_arg(record, graph);
+    audit_definition(record, &arg);
+    return arg;
+}
+
 /* input = {"name": string, "arg": argument, "kind"?: int | null} */
 static fxp_torch_arg read_input(fxp_torch_record *record, fxp_torch_graph *graph) {
     enum { NAME, ARG, KIND };
@@ -253,10 +274,20 @@ static fxp_torch_arg read_input(fxp_torch_record *record, fxp_torch_graph *graph
         default: kind = fxp_json_accept_null(json) ? 0 : fxp_json_int(json);
         }
     }
+    if (name && *name) fxp_audit_torch_name(record, "an argument", name);
     arg.key = name;
     arg.passing = kind == FXP_PASSED_BY_POSITION || kind == FXP_PASSED_BY_KEYWORD ? (fxp_passing)kind
                                                                                   : FXP_PASSING_UNSAID;
     return arg;
+}
+
+static const char *read_metadata_value(fxp_torch_record *record, const char *key) {
+    if (strcmp(key, "stack_trace") != 0) return fxp_json_string(&record->json);
+    const char *trace = fxp_json_recall(&record->json, &record->traces);
+    if (trace) return trace;
+    trace = fxp_json_string(&record->json);
+    fxp_json_remember(&record->json, &record->traces, trace);
+    return trace;
 }
 
 static fxp_notes read_metadata(fxp_torch_record *record) {
@@ -269,7 +300,7 @@ static fxp_notes read_metadata(fxp_torch_record *record) {
                       json->name, FXP_MAX_NODE_METADATA);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (record->note_stack.items[earlier].key == key) fxp_json_fail(json, "metadata repeats a key");
-        FXP_PUSH(json->ctx, record->note_stack, (fxp_note){key, fxp_json_string(json)});
+        FXP_PUSH(json->ctx, record->note_stack, (fxp_note){key, read_metadata_value(record, key)});
     }
     size_t count = record->note_stack.count;
     return (fxp_notes){count ? fxp_copy(json->ctx, record->note_stack.items, count, sizeof(fxp_note)) : NULL,
@@ -288,7 +319,7 @@ static fxp_torch_node read_node(fxp_torch_record *record, fxp_torch_graph *graph
         switch (object.field) {
         case TARGET: node.target = read_target(record); break;
         case INPUTS: node.inputs = read_list(record, graph, read_input).list; break;
-        case OUTPUTS: node.outputs = read_list(record, graph, fxp_read_torch_arg).list; break;
+        case OUTPUTS: node.outputs = read_list(record, graph, read_definition).list; break;
         case METADATA: node.metadata = read_metadata(record); break;
         case SINGLE_RETURN: node.returns_tuple = !fxp_json_accept_null(json) && !fxp_json_bool(json); break;
         default: node.name = fxp_json_accept_null(json) ? NULL : fxp_json_string(json);
@@ -304,14 +335,23 @@ static void set_type(fxp_torch_record *record, fxp_torch_graph *graph, const cha
     if (graph->types.count == before) fxp_json_fail(&record->json, "'%.200s' is given two types", name);
 }
 
+static const fxp_type *read_tensor_type(fxp_torch_record *record, fxp_torch_graph *graph, const char *name) {
+    const fxp_type *type = fxp_json_recall(&record->json, &record->tensors);
+    if (type) return type;
+    fxp_tensor_meta meta;
+    fxp_read_tensor_meta(&record->json, &meta);
+    type = fxp_type_of_meta(&record->sizes, &meta);
+    if (meta.layout)
+        fxp_map_set(record->json.ctx, &graph->layouts, name, meta.layout);
+    else
+        fxp_json_remember(&record->json, &record->tensors, type);
+    return type;
+}
+
 static void read_tensor_types(fxp_torch_record *record, fxp_torch_graph *graph) {
     const char *name;
-    for (size_t i = 0; (name = fxp_json_key(&record->json, i)) != NULL; i++) {
-        fxp_tensor_meta meta;
-        fxp_read_tensor_meta(&record->json, &meta);
-        set_type(record, graph, name, fxp_type_of_meta(&record->sizes, &meta));
-        if (meta.layout) fxp_map_set(record->json.ctx, &graph->layouts, name, meta.layout);
-    }
+    for (size_t i = 0; (name = fxp_json_key(&record->json, i)) != NULL; i++)
+        set_type(record, graph, name, read_tensor_type(record, graph, name));
 }
 
 static void read_number_types(fxp_torch_record *record, fxp_torch_graph *graph) {
@@ -332,7 +372,7 @@ void fxp_read_torch_graph(fxp_torch_record *record, fxp_torch_graph *graph) {
     fxp_json_reader *json = &record->json;
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
         switch (object.field) {
-        case INPUTS: graph->inputs = read_list(record, graph, fxp_read_torch_arg).list; break;
+        case INPUTS: graph->inputs = read_list(record, graph, read_definition).list; break;
         case OUTPUTS: graph->outputs = read_list(record, graph, read_use).list; break;
         case NODES:
             while (fxp_json_item(json, graph->nodes.count))

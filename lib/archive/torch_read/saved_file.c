@@ -132,7 +132,7 @@ static void audit_keys(fxp_archive *archive, const char *entry, const fxp_pickle
     for (size_t i = 0; i < pickle->keys.count; i++) {
         const fxp_pickled *key = pickle->keys.items[i];
         if (strlen(key->text) == key->length && !fxp_escapes_quotes(key->text, "\"")) continue;
-        fxp_note_unsafe(archive, entry, "has the key %s, which would become part of generated Python code",
+        fxp_note_unsafe(archive, entry, "has the key %s, which " FXP_IS_SPLICED,
                         fxp_code_excerpt(archive->zip->ctx, key->text));
         return;
     }

@@ -1,4 +1,4 @@
-/* PyTorch turns a graph into Python source and runs that. Most names go into it as they are. */
+/* PyTorch turns a graph into Python source and runs that. Much text goes into it as it is. */
 #include <string.h>
 
 #include "archive/torch_read/json_tree.h"
@@ -20,11 +20,7 @@ static void note(const auditor *a, const char *what, const char *text, const cha
 }
 
 static void note_spliced(const auditor *a, const char *what, const char *text) {
-    note(a, what, text, "would become part of generated Python code");
-}
-
-static void audit_name(const auditor *a, const char *what, const char *name) {
-    if (!fxp_is_identifier(name)) note_spliced(a, what, name);
+    note(a, what, text, FXP_IS_SPLICED);
 }
 
 static void audit_quoted(const auditor *a, const char *what, const char *text, const char *quotes) {
@@ -34,17 +30,6 @@ static void audit_quoted(const auditor *a, const char *what, const char *text, c
 /* A keyword of forward need not be a name; PyTorch then fails, which is harmless unless it can do more. */
 static void audit_parameter(const auditor *a, const char *name) {
     if (name && strpbrk(name, "()[]=:;#'\"\\\n\r")) note_spliced(a, "gives forward the parameter", name);
-}
-
-/* Whoever writes PyTorch's record makes names safe, so they matter only in a program that was read from one.
- */
-static void audit_names(const auditor *a, const fxp_node *node) {
-    if (node->kind != FXP_OUTPUT) audit_name(a, "has a value named", node->name);
-    if (node->kind == FXP_GET_ATTR) audit_name(a, "has a subgraph named", node->target);
-    if (node->kind == FXP_PLACEHOLDER && node->input)
-        audit_quoted(a, "has a weight named", node->input->target, "\"");
-    for (size_t i = 0; i < node->arg_count; i++)
-        if (node->args[i].keyword) audit_name(a, "has an argument named", node->args[i].keyword);
 }
 
 /* The reader of PyTorch's record judges targets as they were written. These are canonical: aten.add.Tensor.
@@ -66,20 +51,22 @@ static void audit_operator_arguments(auditor *a, const fxp_arg *args, size_t cou
     }
 }
 
-static void audit_graph(auditor *a, const fxp_graph *graph) {
+static void audit_input(const auditor *a, const fxp_input_spec *input) {
+    /* Our own writer refuses such a name. */
+    if (a->program->form == FXP_FORM_TORCH_ARCHIVE)
+        audit_quoted(a, "has a weight named", input->target, "\"");
+    if (a->has_examples && input->value && input->value->kind == FXP_ARG_STRING)
+        audit_quoted(a, "has the constant input", input->value->text, "'\"");
+}
+
+static void audit_calls(auditor *a, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
-        if (a->program->form == FXP_FORM_TORCH_ARCHIVE) {
-            audit_names(a, node);
-        } else if (node->kind == FXP_CALL && node->type) {
-            audit_target(a, node->target);
-            audit_operator_arguments(a, node->args, node->arg_count);
-        }
-        const fxp_arg *value = node->kind == FXP_PLACEHOLDER && node->input ? node->input->value : NULL;
-        if (a->has_examples && value && value->kind == FXP_ARG_STRING)
-            audit_quoted(a, "has the constant input", value->text, "'\"");
+        if (node->kind != FXP_CALL || !node->type) continue;
+        audit_target(a, node->target);
+        audit_operator_arguments(a, node->args, node->arg_count);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) audit_graph(a, graph->subgraphs.items[i]);
+    for (size_t i = 0; i < graph->subgraphs.count; i++) audit_calls(a, graph->subgraphs.items[i]);
 }
 
 static void note_import(const auditor *a, const fxp_tree *module) {
@@ -182,7 +169,9 @@ void fxp_find_unsafe_text(fxp_program *program, bool has_examples, fxp_unsafe_ob
                  .observe = observe,
                  .state = state,
                  .has_examples = has_examples};
-    audit_graph(&a, program->graph);
+    for (size_t i = 0; i < program->graph->placeholders.count; i++)
+        audit_input(&a, program->graph->placeholders.items[i]->input);
+    if (program->form != FXP_FORM_TORCH_ARCHIVE) audit_calls(&a, program->graph);
     audit_call_structure(&a);
     audit_guards(&a);
 }
