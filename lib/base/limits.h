@@ -34,5 +34,7 @@
 
 /* A proof that needs more steps than this is undecided. */
 #define FXP_PROOF_BUDGET 6000
+/* After this many proofs have run out of steps, the others of the program get a twentieth as many. */
+#define FXP_MAX_EXHAUSTED_PROOFS 500
 
 #endif

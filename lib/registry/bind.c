@@ -18,6 +18,7 @@ static bool bind_keyword(fxp_context *ctx, const fxp_signature *signature, const
         bound[index] = arg;
         return true;
     }
+    if (signature->variadic) return true;
     fxp_suggestion suggestion = {.wanted = arg->keyword};
     for (size_t i = 0; i < signature->param_count; i++) fxp_consider(&suggestion, signature->params[i].name);
     refuse(fault, arg, fxp_format(ctx, "there is no parameter '%s'", arg->keyword));

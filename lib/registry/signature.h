@@ -35,7 +35,7 @@ typedef struct fxp_signature {
     const char *text; /* "(Tensor self, int dim=0) -> Tensor" */
     fxp_param *params, *results;
     size_t param_count, result_count;
-    bool variadic; /* ends in "...": further positional arguments are left to the rule */
+    bool variadic; /* ends in "...": further arguments are left to the rule */
 } fxp_signature;
 
 /* NULL if the text is not a signature; `*problem` then says why. */

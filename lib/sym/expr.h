@@ -74,6 +74,7 @@ typedef struct fxp_sym {
     const fxp_expr *invalid, *zero, *one, *yes, *no;
     fxp_expr_slot *slots;
     size_t count, capacity;
+    size_t exhausted_proofs;
     const fxp_expr *recent_ints[FXP_RECENT_INTS];
 } fxp_sym;
 

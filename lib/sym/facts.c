@@ -28,6 +28,8 @@ const fxp_known *fxp_recall(const fxp_facts *facts, const fxp_expr *e) {
     return &nothing;
 }
 
+bool fxp_is_contradictory(const fxp_facts *facts) { return facts->contradictory; }
+
 bool fxp_is_constrained(const fxp_facts *facts, const fxp_expr *symbol) {
     const fxp_known *known = fxp_recall(facts, symbol);
     return known->conditions || known->replacement || known->height;

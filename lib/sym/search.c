@@ -295,6 +295,7 @@ fxp_outcome fxp_search(fxp_problem *problem) {
                 .sym = problem->sym,
                 .box = fxp_facts_new(problem->sym),
                 .budget = FXP_PROOF_BUDGET};
+    if (z.sym->exhausted_proofs >= FXP_MAX_EXHAUSTED_PROOFS) z.budget /= 20;
     z.box->ranges_only = true;
     for (size_t i = 0; i < problem->symbols.count; i++) {
         z.known[i] = FXP_NEW(z.sym->ctx, fxp_known);
@@ -303,5 +304,7 @@ fxp_outcome fxp_search(fxp_problem *problem) {
     search_case whole = {.conditions = problem->conditions};
     memcpy(whole.ranges, problem->ranges, sizeof whole.ranges);
     whole = branch_of(&z, &whole);
-    return explore(&z, &whole);
+    const fxp_outcome outcome = explore(&z, &whole);
+    z.sym->exhausted_proofs += z.budget <= 0;
+    return outcome;
 }

@@ -136,6 +136,19 @@ static const fxp_type *bind_and_run_rule(fxp_call *c) {
     return run_rule(c);
 }
 
+const fxp_type *fxp_infer_inner_call(fxp_call *c, const char *target, size_t first) {
+    fxp_node *node = fxp_copy(c->ctx, c->node, 1, sizeof *node);
+    node->args += first;
+    node->arg_count -= (uint32_t)first;
+    node->annotation = NULL;
+    fxp_call inner = *c;
+    inner.node = node;
+    inner.op = fxp_find_op(c->verifier->program, target);
+    if (!inner.op) fxp_decline(c);
+    inner.bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, inner.op->signature->param_count);
+    return bind_and_run_rule(&inner);
+}
+
 static const fxp_type *with_cuda_variant(fxp_context *ctx, const fxp_type *type, const fxp_type *on_cuda) {
     if (!on_cuda || on_cuda->kind != type->kind || on_cuda->count != type->count) return type;
     fxp_type *both = fxp_copy(ctx, type, 1, sizeof *type);

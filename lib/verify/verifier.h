@@ -68,6 +68,8 @@ void fxp_check_outputs(fxp_verifier *v);
 
 /* call.c */
 void fxp_verify_call(fxp_verifier *v, fxp_node *node);
+/* The type of a call that a higher-order operator makes, with `c`'s arguments from the `first` on. */
+const fxp_type *fxp_infer_inner_call(fxp_call *c, const char *target, size_t first);
 /* Runs `step`, which may leave early. NULL after an error. */
 const fxp_type *fxp_attempt(fxp_call *c, const fxp_type *(*step)(fxp_call *c), bool *declined);
 /* Leaves the rule over an error that has been reported already. */

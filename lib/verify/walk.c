@@ -48,6 +48,15 @@ const fxp_type *fxp_current_type(fxp_verifier *v, const fxp_node *node) {
 }
 
 static const fxp_type *subgraph_input_type(fxp_verifier *v, const fxp_node *node, const fxp_type *given) {
+    const fxp_type *earlier = v->values[node->id].current;
+    if (given && earlier && !node->annotation && !v->at_sizes &&
+        strcmp(fxp_type_text(v->ctx, given), fxp_type_text(v->ctx, earlier)) != 0) {
+        fxp_report_node(v->ctx, node, FXP_ERROR, FXP_SHAPE_MISMATCH,
+                        "'%s' is %s in one call of its subgraph and %s in another", node->name,
+                        fxp_type_text(v->ctx, earlier), fxp_type_text(v->ctx, given))
+            ->help = "each value has one type, so give each call a subgraph of its own";
+        return NULL;
+    }
     if (given) return fxp_reconcile_annotation(v, node, given);
     if (node->annotation) return fxp_trust_annotation(v, node);
     if (!v->ctx->error_count)
@@ -122,6 +131,9 @@ void fxp_verify_program(fxp_program *program) {
     fxp_assume_inputs(v);
     fxp_walk_graph(v, program->graph, NULL);
     fxp_check_outputs(v);
+    if (fxp_is_contradictory(v->facts) && !v->ctx->error_count)
+        fxp_error(v->ctx, FXP_SHAPE_MISMATCH, FXP_NOWHERE,
+                  "no sizes meet all the ranges and guards together");
     publish(v);
     fxp_report_guards(v);
     fxp_discard(v->ctx, v->values, program->node_count * sizeof *v->values);

@@ -258,7 +258,8 @@ static const fxp_type *block(fxp_call *c) {
     for (size_t i = c->op->signature->param_count; i < c->node->arg_count; i++)
         push_operand(c, &operands, fxp_type_of(c, &c->node->args[i]));
     require_arity(c, body, &operands);
-    if (device) {
+    /* Turning autocast off for one kind of device leaves it on for another. */
+    if (device && (device == outer_device || fxp_flag(c, "enabled", true))) {
         const fxp_dtype usual = device == fxp_name(c->ctx, "cpu") ? FXP_BF16 : FXP_F16;
         v->autocast = fxp_flag(c, "enabled", true) ? fxp_dtype_argument(c, "dtype", usual) : FXP_NO_DTYPE;
         v->autocast_device = device;
@@ -277,5 +278,18 @@ static const fxp_type *block(fxp_call *c) {
     return as_returned(body, results);
 }
 
-const fxp_rule fxp_control_rules[] = {
-    {"cond", cond}, {"scan", scan}, {"while_loop", while_loop}, {"block", block}, {0}};
+/* Passes a token through a call that has side effects, to keep it in its place. */
+static const fxp_type *with_effects(fxp_call *c) {
+    const fxp_arg *op = c->bound[1];
+    if (op->kind != FXP_ARG_OPERATOR || op->keyword || fxp_starts_with(op->text, "higher_order."))
+        fxp_decline(c);
+    const fxp_type *inner = fxp_infer_inner_call(c, op->text, 2);
+    const bool several = inner->kind == FXP_TYPE_TUPLE;
+    fxp_type *results = fxp_new_tuple(c->ctx, 1 + (several ? inner->count : 1));
+    results->items[0] = fxp_tensor(c, "token");
+    for (size_t i = 1; i < results->count; i++) results->items[i] = several ? inner->items[i - 1] : inner;
+    return results;
+}
+
+const fxp_rule fxp_control_rules[] = {{"with_effects", with_effects}, {"cond", cond},   {"scan", scan},
+                                      {"while_loop", while_loop},     {"block", block}, {0}};
