@@ -59,7 +59,7 @@ static void export_archive(fxp_program *program, void *request) {
                                  .progress = handle->progress,
                                  .user = handle->progress_user};
     size_t errors = ctx->error_count;
-    fxp_check_fit(program, &options.target);
+    if (options.target.releases) options.lowered = fxp_lower(program, &options.target);
     if (ctx->error_count > errors || handle->stage != FXP_STAGE_SOUND) fxp_unwind(ctx, FXP_INVALID);
     if (wanted->path)
         fxp_write_archive_file(program, &options, wanted->path);

@@ -6,7 +6,7 @@
 #define FXP_ARCHIVE_ARCHIVE_H
 
 #include "archive/weights.h"
-#include "tools/target.h"
+#include "tools/lower.h"
 
 #define FXP_FORMAT_MAJOR 1
 #define FXP_FORMAT_MINOR 0
@@ -72,8 +72,9 @@ void fxp_attach_weights(fxp_program *program, const fxp_input *input);
 
 typedef struct fxp_write_options {
     fxp_target target;
-    bool keep_unsafe; /* pass on content that would run code in PyTorch's loader */
-    bool strip;       /* leave out example inputs */
+    const fxp_lowered *lowered; /* for that target, if the caller has it already */
+    bool keep_unsafe;           /* pass on content that would run code in PyTorch's loader */
+    bool strip;                 /* leave out example inputs */
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *user;
 } fxp_write_options;

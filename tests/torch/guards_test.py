@@ -24,7 +24,9 @@ class Guards(LoadingTest):
                     module(*map(ones, sizes))
 
     def test_declared_range(self):
-        text = graph({"x": "f32[N]", "y": "f32[users]"}, *DOUBLED, spec="dims:\n  N: {min: 1, max: 4}\n  users: {min: 5}")
+        text = graph(
+            {"x": "f32[N]", "y": "f32[users]"}, *DOUBLED, spec="dims:\n  N: {min: 1, max: 4}\n  users: {min: 5}"
+        )
         bad = [((0, 5), r"N >= 1, where N is x.size\(0\)"), ((5, 5), "4"), ((2, 4), "5")]
         self.assert_limits(text, [(1, 5), (4, 900)], bad)
 
@@ -37,7 +39,9 @@ class Guards(LoadingTest):
         self.assert_limits(text, [(8, 4), (16, 0), (0, 3)], [((9, 3), "n % 8 == 0"), ((8, 3), "n % m == 0")])
 
     def test_derived_guard_names_its_node(self):
-        text = graph({"x": "f32[n]"}, "pairs = aten.view(%x, [-1, 2])", "return (pairs,)", spec="dims:\n  n: {auto: true}")
+        text = graph(
+            {"x": "f32[n]"}, "pairs = aten.view(%x, [-1, 2])", "return (pairs,)", spec="dims:\n  n: {auto: true}"
+        )
         self.assert_limits(text, [(4,), (10,)], [((5,), r"n % 2 == 0, where n is x.size\(0\).*pairs")])
 
     def test_derived_dims(self):

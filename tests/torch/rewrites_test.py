@@ -11,7 +11,13 @@ from loading import RELEASE, LoadingTest, graph, subgraph
 SMALL = [*range(-13, 14), -1000, 999, 2**31, -(2**31) - 1]
 LARGE = [2**49 + 1, -(2**49) - 3, 2**50 - 1]
 HUGE = [2**53 + 1, -(2**53) - 1, 2**60 + 12345, 1 - 2**61]
-ROUNDINGS = {"math.floor": math.floor, "math.ceil": math.ceil, "math.trunc": math.trunc, "round": round, "torch.sym_int": int}
+ROUNDINGS = {
+    "math.floor": math.floor,
+    "math.ceil": math.ceil,
+    "math.trunc": math.trunc,
+    "round": round,
+    "torch.sym_int": int,
+}
 
 
 class SizeRewrites(LoadingTest):
@@ -53,7 +59,12 @@ class SizeRewrites(LoadingTest):
 
     def test_logic(self):
         operators = {"and_": operator.and_, "or_": operator.or_, "xor": operator.xor}
-        lines = ["p = operator.gt(%a, 0)", "q = operator.gt(%b, 0)", "z = operator.not_(%a)", "r = torch.sym_ite(%z, 1, 0)"]
+        lines = [
+            "p = operator.gt(%a, 0)",
+            "q = operator.gt(%b, 0)",
+            "z = operator.not_(%a)",
+            "r = torch.sym_ite(%z, 1, 0)",
+        ]
         for name in operators:
             lines += [f"c_{name} = operator.{name}(%p, %q)", f"r_{name} = torch.sym_ite(%c_{name}, 5, %b)"]
         run = self.compile(lines, 100)

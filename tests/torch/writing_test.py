@@ -33,7 +33,10 @@ class Model(torch.nn.Module):
     def forward(self, pair, *, scale):
         self.calls.add_(1)
         y = self.second(self.first(pair["a"]) + pair["b"][0]) @ self.strided
-        return {"y": torch.cat([y, self.nothing]) * scale + self.scratch + self.table + torch.ones(3), "calls": self.calls + 0}
+        return {
+            "y": torch.cat([y, self.nothing]) * scale + self.scratch + self.table + torch.ones(3),
+            "calls": self.calls + 0,
+        }
 
 
 def arguments():
@@ -63,7 +66,9 @@ class Reexport(LoadingTest):
         for part in ("state_dict", "constants"):
             ours, theirs = getattr(program, part), getattr(self.original, part)
             assert_close(dict(ours), dict(theirs), rtol=0, atol=0, check_stride=True)
-            self.assertEqual({k: v.requires_grad for k, v in ours.items()}, {k: v.requires_grad for k, v in theirs.items()})
+            self.assertEqual(
+                {k: v.requires_grad for k, v in ours.items()}, {k: v.requires_grad for k, v in theirs.items()}
+            )
         self.assertEqual(program.state_dict["first.weight"].data_ptr(), program.state_dict["second.weight"].data_ptr())
         assert_close(program.example_inputs, self.original.example_inputs)
         extras = {"notes.txt": ""}

@@ -11,12 +11,13 @@ fxp_schema_version fxp_schema_of(fxp_release release) {
     return versions[release];
 }
 
-fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target) {
+fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
+                                         const fxp_lowered *lowered) {
     fxp_record_writer *w = FXP_NEW(program->ctx, fxp_record_writer);
     w->ctx = w->out.ctx = program->ctx;
     w->program = program;
     w->release = fxp_oldest_release(target);
-    w->lowered = fxp_lower(program, target);
+    w->lowered = lowered ? lowered : fxp_lower(program, target);
     if (!w->lowered) fxp_unwind(w->ctx, FXP_INVALID);
     w->sizes = fxp_new_size_writer(program, w->release);
     fxp_settle_call_structure(w);

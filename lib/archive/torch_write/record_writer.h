@@ -5,7 +5,7 @@
 #include "archive/torch_read/json_tree.h"
 #include "archive/torch_write/sizes.h"
 
-enum { FXP_TYPE_CACHE_SIZE = 256 };
+enum { FXP_RECENT_COUNT = 251 };
 
 typedef struct fxp_record_writer {
     fxp_context *ctx;
@@ -19,11 +19,15 @@ typedef struct fxp_record_writer {
 
     fxp_buffer out;
     const fxp_sink *sink;
-    fxp_map judged_notes;
+    /* The text of what was written lately, since most notes and types repeat. */
+    struct {
+        fxp_note note;
+        fxp_buffer text;
+    } recent_notes[FXP_RECENT_COUNT];
     struct {
         const fxp_type *type;
         fxp_buffer text;
-    } recent_types[FXP_TYPE_CACHE_SIZE];
+    } recent_types[FXP_RECENT_COUNT];
 } fxp_record_writer;
 
 typedef struct fxp_schema_version {
@@ -32,8 +36,9 @@ typedef struct fxp_schema_version {
 
 /* program.c */
 fxp_schema_version fxp_schema_of(fxp_release release);
-/* Lowers the program; unwinds with FXP_INVALID if it does not fit. */
-fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target);
+/* Lowers the program if `lowered` is NULL, and unwinds with FXP_INVALID if it does not fit. */
+fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
+                                         const fxp_lowered *lowered);
 void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink);
 
 /* call_structure.c */
@@ -42,6 +47,14 @@ void fxp_put_module_calls(fxp_record_writer *w);
 
 /* graphs.c */
 void fxp_put_torch_graph(fxp_record_writer *w, const fxp_lowered_graph *graph);
+/* Passes on what has been written, if that is much. */
+void fxp_flush_record(fxp_record_writer *w);
+
+/* types.c */
+void fxp_put_type_tables(fxp_record_writer *w, const fxp_lowered_graph *graph);
+
+/* metadata.c */
+void fxp_put_torch_metadata(fxp_record_writer *w, const fxp_notes *notes);
 /* Whether the release's loader can parse this entry of a node's metadata. */
 bool fxp_is_loadable_note(fxp_context *ctx, const fxp_note *note, fxp_release release);
 

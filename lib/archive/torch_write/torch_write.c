@@ -64,7 +64,7 @@ void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *opti
                                        "data/constants/model.pt", "data/sample_inputs/model.pt"};
     fxp_archive_layout layout = fxp_target_layout(&options->target);
     const entry_names *names = layout == FXP_LAYOUT_FLAT ? &flat : &nested;
-    fxp_record_writer *w = fxp_new_record_writer(program, &options->target);
+    fxp_record_writer *w = fxp_new_record_writer(program, &options->target, options->lowered);
     refuse_unfit_weights(w->ctx, plan, &options->target);
 
     add_version_marks(w, layout, writer);
