@@ -336,6 +336,14 @@ class AsItStands(TargetTest):
         }
         self.assertEqual({target: self.loaders(LINEAR, target) for target in wanted}, wanted)
 
+    def test_one_result_of_a_subgraph(self):
+        lines = ["%g = get_attr[target=g]", "c = higher_order.cond(%p, %g, %g, [%p])", "y = operator.getitem(%c, 0)"]
+        text = graph({"p": "b8[]"}, *lines, "return (y,)") + subgraph("g", ["p"], "y = aten.clone(%p)", "return (y,)")
+        self.assertEqual(self.loaders(text, "torch-2.6"), ["torch-2.6"])
+        self.assertIn(
+            "no archive serves both", self.fxport("check", "-", "--target", "torch-2.7", stdin=text, status=1).err
+        )
+
     def test_operators_that_were_left_as_they_are(self):
         text = sized("k = operator.lshift(%n, 1)")
         self.assertEqual(self.loaders(text, "torch-2.13"), RELEASES[4:])

@@ -45,6 +45,7 @@ typedef struct fxp_lowered {
     fxp_arg returned;                  /* the user's outputs before they were flattened, as a list */
     bool mutates;                      /* an operator writes to an operand */
     FXP_VEC(const fxp_node *) changed; /* the calls that the target cannot load as they are */
+    bool has_lone_result;              /* of a higher-order call, which 2.6 and 2.8 record differently */
     fxp_exprs limits;                  /* what rewrites assert, and are exact within */
 } fxp_lowered;
 

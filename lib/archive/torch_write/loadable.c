@@ -83,20 +83,34 @@ static const char *native_obstacle(const fxp_program *program, fxp_release relea
     return NULL;
 }
 
-static const char *graph_obstacle(fxp_program *program, fxp_release release, unsigned written_for) {
+/* NULL, with the first reason in `*obstacle`, if the release cannot hold the program. */
+static const fxp_lowered *lower_quietly(fxp_program *program, fxp_release release, const char **obstacle) {
     fxp_context *ctx = program->ctx;
     size_t reported = ctx->diagnostics.count;
     const fxp_lowered *lowered = fxp_lower(program, &(fxp_target){.name = "", .releases = 1U << release});
-    const char *obstacle = lowered ? NULL : "its graph has errors";
-    if (ctx->diagnostics.count > reported) obstacle = ctx->diagnostics.items[reported]->message;
+    if (!lowered)
+        *obstacle = ctx->diagnostics.count > reported ? ctx->diagnostics.items[reported]->message
+                                                      : "its graph has errors";
     fxp_drop_diagnostics(ctx, reported);
-    for (size_t i = 0; lowered && i < lowered->changed.count && !obstacle; i++) {
+    return lowered;
+}
+
+static const char *graph_obstacle(fxp_program *program, fxp_release release, fxp_release written_for) {
+    const char *obstacle = NULL, *name = fxp_release_name(release);
+    if (written_for == FXP_TORCH_2_6 && release > written_for) {
+        const char *ignored;
+        const fxp_lowered *written = lower_quietly(program, written_for, &ignored);
+        if (written && written->has_lone_result)
+            return fxp_format(program->ctx, "PyTorch %s misreads how 2.6 records a subgraph's one result",
+                              name);
+    }
+    const fxp_lowered *lowered = lower_quietly(program, release, &obstacle);
+    for (size_t i = 0; lowered && i < lowered->changed.count; i++) {
         const fxp_node *node = lowered->changed.items[i];
-        bool stands_in_record = !program->archive->proto_record ||
-                                (release != FXP_TORCH_2_4 && node->op->releases & written_for &&
-                                 !(node->op->releases & 1U << release));
-        if (stands_in_record)
-            obstacle = fxp_format(ctx, "PyTorch %s cannot load %s", fxp_release_name(release), node->target);
+        /* fxport's own record has been rewritten already for what its target lacked. */
+        if (!program->archive->proto_record ||
+            (node->op->releases & 1U << written_for && !(node->op->releases & 1U << release)))
+            return fxp_format(program->ctx, "PyTorch %s cannot load %s", name, node->target);
     }
     return obstacle;
 }
@@ -109,7 +123,7 @@ const char *fxp_why_not_loadable(fxp_program *program, const fxp_target *target)
     for (fxp_release release = 0; release < FXP_RELEASE_COUNT && !obstacle; release++) {
         if (!(target->releases & 1U << release)) continue;
         obstacle = format_obstacle(program->ctx, archive, version, release);
-        if (!obstacle) obstacle = graph_obstacle(program, release, 1U << release_of(version));
+        if (!obstacle) obstacle = graph_obstacle(program, release, release_of(version));
         if (!obstacle && !archive->proto_record) obstacle = native_obstacle(program, release);
     }
     return obstacle;

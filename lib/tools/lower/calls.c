@@ -194,10 +194,20 @@ static void need_result(fxp_scope *scope, const fxp_type *item) {
     }
 }
 
+static void note_lone_result(fxp_scope *scope, const fxp_step *step) {
+    fxp_lowering *all = scope->all;
+    all->result->has_lone_result = true;
+    if (all->oldest < FXP_TORCH_2_8 && all->releases & FXP_SINCE(FXP_TORCH_2_8))
+        fxp_refuse(scope, "pass --target torch-2.6 or torch-2.8, or return a second result from the subgraph",
+                   "PyTorch 2.6 and 2.8 record the one result of %s differently, so no archive serves both",
+                   step->node.target);
+}
+
 static void need_results(fxp_scope *scope, const fxp_step *step) {
     const fxp_type *type = step->node.type;
     if (type->kind == FXP_TYPE_SYM && type->value->sort == FXP_SORT_FLOAT)
         fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float as the result of %s", step->node.target);
+    if (step->style == FXP_STYLE_HIGHER_ORDER && type->count <= 1) note_lone_result(scope, step);
     if (type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_SYM) return;
     fxp_leave_name_to_loader(scope, strchr(step->node.target, '.') ? strchr(step->node.target, '.') + 1 : "");
     if (type->kind == FXP_TYPE_OPAQUE) fxp_need(scope, 0, "an object as the result of %s", step->node.target);
