@@ -31,7 +31,7 @@ FUNCTIONS = {
 # What fxport does not claim to find. Each is counted.
 BEYOND_TYPES = {
     "no kernel for the dtype": re.compile("not implemented for '"),
-    "strides that fxport does not know": re.compile(r"view size is not compatible|stride|storage_offset"),
+    "strides that fxport does not know": re.compile(r"view size is not compatible|stride|storage_offset|single memory location"),
     "values": re.compile("ZeroDivisionError|failed to converge|conjugate|negative bit"),
 }
 # The strides of what these make of inputs are always known.

@@ -157,7 +157,8 @@ def attend(g: Builder) -> Node:
 def recur(g: Builder) -> Node:
     x = g.tensor(3, 3, real=True)
     state = g("new_zeros", x, [1, g("sym_size.int", x, 1), 2])
-    weights = [g.beside(x, 6, g.size(x, 2)), g.beside(x, 6, 2)]
+    # The kernel does not check the sizes of its state and gates, and crashes on wrong ones.
+    weights = [g("new_ones", x, [6, g.size(x, 2)]), g("new_ones", x, [6, 2])]
     return g("gru.input", x, state, weights, False, 1, 0.0, False, False, False)
 
 

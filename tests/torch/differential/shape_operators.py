@@ -201,7 +201,7 @@ def embed(g: Builder) -> Node:
         return g(name, indices, g.number(1, 6))
     if name == "embedding":
         return g(name, table, g("unsqueeze", indices, 0) if g.chance() else indices)
-    offsets = g.shaped([g.number(1, 3)], torch.int64, fill=0)
+    offsets = g.input([g.between(1, 3)], torch.int64, fill=0)  # with none, the kernel crashes
     return g(name, table, indices, offsets, False, g.between(0, 2))
 
 
