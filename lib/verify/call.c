@@ -81,6 +81,7 @@ static const fxp_type *stored_in_place(fxp_call *c, const fxp_type *result, cons
     fxp_type *stored = fxp_copy(c->ctx, self, 1, sizeof *self);
     stored->least = result->dtype == self->dtype && result != self ? result->least : NULL;
     stored->greatest = result->dtype == self->dtype && result != self ? result->greatest : NULL;
+    stored->value_step = result->value_step;
     return stored;
 }
 

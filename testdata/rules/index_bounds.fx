@@ -28,5 +28,9 @@ graph():
     %prefix_fits : f32[n, 4] = call_function[target=aten.embedding](args = (%table, %prefix))
     %suffix = call_function[target=aten.slice.Tensor](args = (%many, 0, -2))
     %suffix_does_not = call_function[target=aten.embedding](args = (%table, %suffix))  # error: shape-mismatch
+    %spread = call_function[target=aten.arange](args = (9,))
+    %in_place = call_function[target=aten.mul_.Tensor](args = (%spread, 2))
+    %last = call_function[target=aten.slice.Tensor](args = (%in_place, 0, 8))
+    %last_does_not = call_function[target=aten.embedding](args = (%table, %last))  # error: shape-mismatch
     return (table,)
 # quiet

@@ -1,5 +1,6 @@
 /* Operators whose results have sizes that depend on the values of their operands. */
 #include "verify/rules/indexing.h"
+#include "verify/rules/kernel.h"
 
 static const fxp_type *nonzero(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
@@ -83,7 +84,7 @@ static const fxp_expr *repeated_length(fxp_call *c, const fxp_type *repeats, con
         return fxp_data_size(c, fxp_numel(s, repeats) == size ? "sum" : NULL, repeats, s->zero, NULL);
     fxp_require_at_least(c, stated, 0, "output_size");
     if (fxp_numel(s, repeats) == s->one && fxp_holds(c, fxp_gt(s, size, s->zero)))
-        fxp_require_divisible(c, stated, size, "output_size");
+        fxp_require_multiple(c, stated, size, "output_size");
     return fxp_choice(s, fxp_eq(s, size, s->zero), s->zero, stated);
 }
 

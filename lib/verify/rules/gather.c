@@ -2,12 +2,9 @@
 #include <string.h>
 
 #include "verify/rules/indexing.h"
+#include "verify/rules/reduction.h"
 
 static const char axis_size[] = "the size of the indexed axis";
-
-static const fxp_expr *size_along(fxp_call *c, const fxp_type *tensor, int axis) {
-    return tensor->rank ? tensor->sizes[axis] : c->sym->one;
-}
 
 static const fxp_type *updated(fxp_call *c, const fxp_type *self) {
     fxp_type *result = fxp_result_like(c, self->dtype, self);
@@ -31,7 +28,8 @@ static void require_covers(fxp_call *c, const fxp_type *tensor, const fxp_type *
                  FXP_SHOW_TYPE(c, tensor));
     for (int axis = 0; axis < (index->rank ? index->rank : 1); axis++) {
         if (axis == free_axis) continue;
-        const fxp_expr *fits = fxp_le(c->sym, size_along(c, index, axis), size_along(c, tensor, axis));
+        const fxp_expr *fits =
+            fxp_le(c->sym, fxp_length_along(c, index, axis), fxp_length_along(c, tensor, axis));
         FXP_REQUIRE(c, fxp_unless(c, empty, fits), "on axis %d the indices (%s) must be no longer than %s",
                     axis, FXP_SHOW_TYPE(c, index), FXP_SHOW_TYPE(c, tensor));
     }
@@ -42,7 +40,7 @@ static void require_elementwise_index(fxp_call *c, const fxp_type *self, const f
     if (fxp_is_empty(c, index) == c->sym->yes) return;
     fxp_require_index_dtype(c, index, true);
     require_covers(c, self, index, axis);
-    fxp_require_indices(c, index, size_along(c, self, axis), false, NULL, axis_size);
+    fxp_require_indices(c, index, fxp_length_along(c, self, axis), false, NULL, axis_size);
 }
 
 static const fxp_type *gather(fxp_call *c) {
@@ -107,9 +105,9 @@ static fxp_type *indexed_slices(fxp_call *c, const fxp_type *self, bool takes_i3
     fxp_require_index_dtype(c, index, takes_i32);
     fxp_require_rank(c, index, 0, 1, "the tensor of indices");
     fxp_type *slices = fxp_result_like(c, self->dtype, self);
-    if (self->rank) slices->sizes[axis] = size_along(c, index, 0);
+    if (self->rank) slices->sizes[axis] = fxp_length_along(c, index, 0);
     const fxp_expr *unused = fxp_has_word(c, "always_checks") ? NULL : fxp_is_empty(c, slices);
-    fxp_require_indices(c, index, size_along(c, self, axis), wraps, unused, axis_size);
+    fxp_require_indices(c, index, fxp_length_along(c, self, axis), wraps, unused, axis_size);
     return slices;
 }
 

@@ -1,4 +1,5 @@
 /* Operators that reorder, broadcast or restride axes. */
+#include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
 
 /* Axis i of the result is axis order[i] of `self`. */
@@ -202,7 +203,7 @@ static const fxp_type *pixel_shuffle(fxp_call *c) {
     for (int i = 0; i < 3; i++) {
         const fxp_expr **size = &result->sizes[self->rank - 3 + i], *by = i ? factor : area;
         const bool shrinks = (i == 0) == upscales;
-        if (shrinks) fxp_require_divisible(c, *size, by, names[i]);
+        if (shrinks) fxp_require_multiple(c, *size, by, names[i]);
         *size = shrinks ? fxp_floordiv(s, *size, by) : fxp_mul(s, *size, by);
     }
     return self->contiguous ? fxp_contiguous(result) : result;
@@ -213,7 +214,7 @@ static const fxp_type *channel_shuffle(fxp_call *c) {
     fxp_require_rank(c, self, 3, FXP_MAX_RANK, "the input");
     const fxp_expr *groups = fxp_number(c, "groups");
     fxp_require_at_least(c, groups, 1, "the number of groups");
-    fxp_require_divisible(c, self->sizes[1], groups, "the number of channels");
+    fxp_require_multiple(c, self->sizes[1], groups, "the number of channels");
     fxp_type *result = fxp_result_like(c, self->dtype, self);
     return self->contiguous ? fxp_contiguous(result) : result;
 }

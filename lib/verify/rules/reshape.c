@@ -1,4 +1,5 @@
 /* The same elements under another shape or dtype. */
+#include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
 
 static const fxp_type *alias(fxp_call *c) { return fxp_alias_of(c, fxp_tensor(c, "source|self")); }
@@ -166,7 +167,7 @@ static fxp_type *reinterpreted(fxp_call *c, const fxp_type *self, fxp_dtype dtyp
     fxp_require_rank(c, self, 1, FXP_MAX_RANK, "a tensor viewed as elements of another width");
     const int last = self->rank - 1;
     const fxp_expr *ratio = fxp_int(s, wider);
-    fxp_require_divisible(c, self->sizes[last], ratio, "the last size");
+    fxp_require_multiple(c, self->sizes[last], ratio, "the last size");
     fxp_type *result = fxp_result_like(c, dtype, self);
     result->sizes[last] = fxp_floordiv(s, fxp_mul_int(s, self->sizes[last], narrower), ratio);
     if (!fxp_layout_is_known(self)) return result;

@@ -1,4 +1,5 @@
 /* Operators that cut one axis into several results. */
+#include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
 
 static fxp_type *new_pieces(fxp_call *c, int64_t count) {
@@ -96,7 +97,7 @@ static const fxp_type *split_into_sections(fxp_call *c, const fxp_type *self, in
     const int64_t count = (int64_t)fxp_fix_result_count(c, fxp_number(c, "sections"));
     const fxp_expr *size = self->sizes[axis], *sections = fxp_int(s, count);
     if (evenly) {
-        fxp_require_divisible(c, size, sections, "the size of the axis");
+        fxp_require_multiple(c, size, sections, "the size of the axis");
         return equal_pieces(c, self, axis, fxp_floordiv(s, size, sections), (size_t)count);
     }
     fxp_type *pieces = new_pieces(c, count);

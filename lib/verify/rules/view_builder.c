@@ -175,8 +175,3 @@ const fxp_expr *fxp_span_of_axes(fxp_sym *s, const fxp_type *tensor, int first, 
     for (int axis = first; axis < end; axis++) product = fxp_mul(s, product, tensor->sizes[axis]);
     return product;
 }
-
-void fxp_require_divisible(fxp_call *c, const fxp_expr *size, const fxp_expr *factor, const char *what) {
-    FXP_REQUIRE(c, fxp_eq(c->sym, fxp_mod(c->sym, size, factor), c->sym->zero),
-                "%s (%s) must be a multiple of %s", what, FXP_SHOW(c, size), FXP_SHOW(c, factor));
-}

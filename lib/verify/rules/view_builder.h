@@ -48,6 +48,5 @@ int fxp_existing_axis(fxp_call *c, const fxp_type *tensor);
 fxp_type *fxp_sized_by(fxp_call *c, fxp_dtype dtype, const char *name);
 /* The product of the sizes from axis `first` up to, but not including, `end`. */
 const fxp_expr *fxp_span_of_axes(fxp_sym *s, const fxp_type *tensor, int first, int end);
-void fxp_require_divisible(fxp_call *c, const fxp_expr *size, const fxp_expr *factor, const char *what);
 
 #endif

@@ -92,7 +92,7 @@ def size_matches(said: int | str, real: int, names: dict[str, Any]) -> bool:
     if said.isidentifier():
         return bool(names.setdefault(said, real) == real)
     try:
-        return bool(eval(said, FUNCTIONS, names) == real)  # noqa: S307 (fxport's own output)
+        return bool(eval(said, FUNCTIONS, names) == real)  # sizes print in Python's syntax
     except NameError:
         return True
     except ZeroDivisionError:
@@ -113,6 +113,10 @@ def outline(value: Any) -> Any:
     if isinstance(value, torch.Tensor):
         return value.dim(), value.dtype
     return len(value) if isinstance(value, list | tuple) else None
+
+
+def has_empty_tensor(run: Run) -> bool:
+    return any(isinstance(real, torch.Tensor) and real.numel() == 0 for real in run.values.values())
 
 
 class Trial:
@@ -188,9 +192,8 @@ class Trial:
             self.counts["sizes rejected, and a rank or a number of results differs"] += 1
         elif "broadcast" in reason and self.leans_on_size_one(run):
             self.counts["sizes rejected where PyTorch runs with a dynamic size of 1"] += 1
-        elif any(0 in real.shape for real in run.values.values() if isinstance(real, torch.Tensor)):
+        elif has_empty_tensor(run):
             self.counts["sizes rejected where PyTorch skips a check on an empty tensor"] += 1
-            self.counts[f"~empty {node.target if node else ''} {re.sub(r'[(][^ ]*|[0-9]+', '', reason)[:90]}"] += 1
         else:
             raise Disagreement("wrongly rejected", node, f"at {point}: {reason}")
 
@@ -213,7 +216,7 @@ class Trial:
         run = self.program.run(point)
         if run.failed_at or self.differs_from_example(run):
             self.counts["counterexamples confirmed"] += 1
-        elif any(0 in real.shape for real in run.values.values() if isinstance(real, torch.Tensor)):
+        elif has_empty_tensor(run):
             self.counts["counterexamples where PyTorch skips a check on an empty tensor"] += 1
         else:
             raise Disagreement("false counterexample", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"])
