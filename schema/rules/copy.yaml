@@ -7,13 +7,13 @@
 
 - rule: cast
   with: always_copies
-  ops: [_to_copy, clone, lift_fresh_copy]
+  ops: [_to_copy, clone]
   signatures:
     prims.convert_element_type.default: (Tensor a, ScalarType dtype) -> Tensor
     prims.device_put.default: (Tensor a, Device device, bool non_blocking=False) -> Tensor
 
 - rule: contiguous
-  ops: [contiguous]
+  ops: [contiguous, lift_fresh_copy]
 
 - rule: unchanged
   with: any

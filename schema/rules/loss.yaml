@@ -15,7 +15,7 @@
   ops: [poisson_nll_loss]
 
 - rule: pointwise
-  with: like_self half float
+  with: own_layout like_self half float
   ops: [huber_loss_backward, mse_loss_backward, smooth_l1_loss_backward]
 
 - rule: kl_div
@@ -67,7 +67,7 @@
   ops: [cross_entropy_loss]
 
 - rule: multi_margin_loss
-  with: half float
+  with: cuda_half float
   ops: [multi_margin_loss, multi_margin_loss_backward]
 
 - rule: multilabel_margin_loss

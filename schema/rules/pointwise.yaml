@@ -40,7 +40,11 @@
 
 - rule: pointwise
   with: int half float complex
-  ops: [addcmul, neg, negative, pow.Tensor_Tensor, pow_.Tensor, pow.Scalar]
+  ops: [addcmul, neg, negative, pow.Tensor_Tensor, pow_.Tensor]
+
+- rule: pointwise
+  with: own_layout int half float complex
+  ops: [pow.Scalar]
 
 - rule: pointwise
   with: bool int half float
@@ -71,7 +75,7 @@
   ops: [angle]
 
 - rule: pointwise
-  with: to_double any
+  with: own_layout to_double any
   ops: [float_power, float_power_]
 
 # Bits

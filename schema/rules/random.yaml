@@ -12,7 +12,11 @@
 
 - rule: sample_integers
   with: bool int wide half float
-  ops: [randint, randint_like, random]
+  ops: [randint, randint_like, random.from, random.to]
+
+- rule: sample_integers
+  with: bool int half float
+  ops: [random.default]
 
 - rule: geometric
   with: int half float
@@ -27,7 +31,7 @@
   ops: [normal, normal_, normal_functional]
 
 - rule: pointwise
-  with: same cuda_half float
+  with: own_layout same cuda_half float
   ops: [_dirichlet_grad, _standard_gamma_grad, binomial]
 
 - rule: multinomial

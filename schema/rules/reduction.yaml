@@ -35,7 +35,7 @@
   ops: [median.dim, nanmedian.dim]
 
 - rule: reduce
-  with: to_index any
+  with: to_index bool int wide half float complex
   ops: [count_nonzero]
 
 - rule: reduce

@@ -102,7 +102,9 @@ static const fxp_type *trapezoid(fxp_call *c) {
     int axis = fxp_axis(c, "dim", y->rank);
     if (!cumulative && fxp_is_int_value(y->sizes[axis], 0)) return fxp_reduce_call(c, y->dtype, y);
     fxp_require_kernel(c, y->dtype);
-    fxp_require_representable(c, "dx", FXP_F64);
+    fxp_dtype spacing = x ? FXP_F32 : fxp_number_dtype(c, fxp_argument(c, "dx"));
+    if (spacing == FXP_C64 || spacing == FXP_BOOL)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "dx must be an int or a float");
     fxp_type *areas = fxp_result_like(c, y->dtype, y);
     areas->sizes[axis] = shortened(c, y->sizes[axis], c->sym->one);
     if (x) {

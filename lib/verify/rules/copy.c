@@ -8,7 +8,7 @@
 static const fxp_type *cast(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self|a");
     const fxp_type *model = fxp_optional_tensor(c, "other");
-    fxp_dtype dtype = fxp_dtype_argument(c, "dtype", model ? model->dtype : self->dtype);
+    fxp_dtype dtype = fxp_requested_dtype(c, model ? model->dtype : self->dtype);
     if (fxp_has_word(c, "to_c32")) dtype = FXP_C32;
     fxp_type *result = fxp_result_like(c, dtype, self);
     if (model) result->device = model->device;
@@ -30,7 +30,10 @@ static const fxp_type *cast(fxp_call *c) {
 static const fxp_type *contiguous(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_type *result = fxp_keep_values(fxp_result_like(c, self->dtype, self), self);
-    return fxp_layout_in_format(c, result, self, fxp_string(c, "memory_format", "contiguous_format"));
+    const char *format = fxp_string(c, "memory_format", "contiguous_format");
+    if (strcmp(format, "preserve_format") == 0 && self->strides && !self->contiguous)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "preserve_format cannot make a tensor contiguous");
+    return fxp_layout_in_format(c, result, self, format);
 }
 
 static const fxp_type *unchanged(fxp_call *c) {

@@ -8,7 +8,7 @@
 #include "verify/value_bounds.h"
 
 static fxp_dtype chosen_dtype(fxp_call *c, fxp_dtype otherwise) {
-    fxp_dtype dtype = fxp_dtype_argument(c, "dtype", otherwise);
+    fxp_dtype dtype = fxp_requested_dtype(c, otherwise);
     fxp_require_kernel(c, dtype);
     return dtype;
 }
@@ -120,7 +120,7 @@ static const fxp_type *half_open_range(fxp_call *c) {
 
 static const fxp_type *closed_range(fxp_call *c) {
     fxp_sym *s = c->sym;
-    progression p = read_progression(c, fxp_is_exact(fxp_dtype_argument(c, "dtype", FXP_F32)));
+    progression p = read_progression(c, fxp_is_exact(fxp_requested_dtype(c, FXP_F32)));
     const fxp_expr *span = fxp_sub(s, p.end, p.start);
     const fxp_expr *steps =
         p.whole ? fxp_floordiv(s, span, p.step) : fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, span, p.step));
@@ -151,7 +151,7 @@ static bool is_complex_end(fxp_call *c, const char *name) {
 static const fxp_type *evenly_spaced(fxp_call *c) {
     bool complex_start = is_complex_end(c, "start");
     bool complex_ends = is_complex_end(c, "end") || complex_start;
-    fxp_dtype dtype = fxp_dtype_argument(c, "dtype", complex_ends ? FXP_C64 : FXP_F32);
+    fxp_dtype dtype = fxp_requested_dtype(c, complex_ends ? FXP_C64 : FXP_F32);
     if (complex_ends && fxp_category_of(dtype) != FXP_CATEGORY_COMPLEX)
         fxp_fail(c, FXP_DTYPE_MISMATCH, "complex ends cannot give %s", fxp_dtype_text(dtype));
     const fxp_expr *steps = fxp_number(c, "steps");
@@ -194,7 +194,7 @@ static const fxp_type *triangle_indices(fxp_call *c) {
     const fxp_expr *lower =
         fxp_sub(s, cells_under(s, rows, offset), cells_under(s, rows, fxp_sub(s, offset, columns)));
     const fxp_expr *cells = upper ? fxp_sub(s, fxp_mul(s, rows, columns), lower) : lower;
-    const fxp_type *result = FXP_SHAPED(c, fxp_dtype_argument(c, "dtype", FXP_I64), fxp_int(s, 2), cells);
+    const fxp_type *result = FXP_SHAPED(c, fxp_requested_dtype(c, FXP_I64), fxp_int(s, 2), cells);
     fxp_require_kernel_dtype(c, result, 1U << FXP_I32 | FXP_KERNEL_LONG, "the result");
     return result;
 }

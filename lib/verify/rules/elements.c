@@ -16,6 +16,7 @@ static const char *kernel_class(fxp_dtype dtype) {
 }
 
 void fxp_require_kernel(fxp_call *c, fxp_dtype dtype) {
+if (!dtype) fxp_fail(c, FXP_DTYPE_MISMATCH, "the operands have no common dtype");
     if (fxp_has_word(c, kernel_class(dtype)) || fxp_has_word(c, "any")) return;
     if (fxp_has_word(c, fxp_format(c->ctx, "cuda_%s", kernel_class(dtype))) && fxp_may_be_on_cuda(c)) return;
     static const fxp_dtype usual[] = {FXP_F32, FXP_I64, FXP_BOOL, FXP_C64};
@@ -24,6 +25,11 @@ void fxp_require_kernel(fxp_call *c, fxp_dtype dtype) {
             c->help =
                 fxp_format(c->ctx, "convert first, as in x.to(torch.%s)", fxp_dtype_info_of(usual[i])->name);
     fxp_fail(c, FXP_DTYPE_MISMATCH, "PyTorch does not implement this operator for %s", fxp_dtype_text(dtype));
+}
+
+fxp_dtype fxp_requested_dtype(fxp_call *c, fxp_dtype otherwise) {
+    const fxp_arg *out = fxp_argument(c, "out");
+    return fxp_dtype_argument(c, "dtype", out ? fxp_type_of(c, out)->dtype : otherwise);
 }
 
 void fxp_require_elements(fxp_call *c, const fxp_type *tensor, fxp_dtype dtype, const char *what) {
@@ -107,7 +113,7 @@ void fxp_require_fill_value(fxp_call *c, const char *name, const fxp_type *tenso
     fxp_dtype dtype = tensor->dtype;
     bool narrow_float = fxp_category_of(dtype) == FXP_CATEGORY_FLOAT && fxp_dtype_info_of(dtype)->bytes <= 2;
     if (narrow_float && fxp_is_int_value(count, 1) && !(c->device && fxp_on_cuda(c))) dtype = FXP_F64;
-    if (!fxp_is_int_value(count, 0)) fxp_require_representable(c, name, dtype);
+    fxp_require_representable(c, name, dtype);
 }
 
 void fxp_require_argument(fxp_call *c, const fxp_expr *condition, const char *message) {

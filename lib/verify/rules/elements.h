@@ -17,6 +17,8 @@ static inline bool fxp_is_plainly_empty(fxp_call *c, const fxp_type *tensor) {
  * `bool`, `int`, `wide` (u16, u32, u64), `half` (f16, bf16), `float`, `complex`, `float8`, or `any`. A class
  * that only CUDA has is written as `cuda_half`. */
 void fxp_require_kernel(fxp_call *c, fxp_dtype dtype);
+/* For a factory or a sum: the call's `dtype`, or else that of its `out`, or else `otherwise`. */
+fxp_dtype fxp_requested_dtype(fxp_call *c, fxp_dtype otherwise);
 /* `what` names the tensor, such as "the mask". */
 void fxp_require_elements(fxp_call *c, const fxp_type *tensor, fxp_dtype dtype, const char *what);
 /* torch.promote_types, or an error where there is no common type. */

@@ -263,6 +263,13 @@ static const fxp_type *connectionist_temporal(fxp_call *c) {
     require_sequences_fit(c, longest_length(c, "input_lengths", batch), scores->sizes[0], "steps");
     const fxp_expr *labels = longest_length(c, "target_lengths", batch);
     require_sequences_fit(c, labels, targets->sizes[targets->rank - 1], "labels");
+    if (labels && targets->rank == 1) {
+        fxp_sizes lengths = fxp_number_list(c, "target_lengths");
+        const fxp_expr *total = c->sym->zero;
+        for (int i = 0; i < lengths.count; i++) total = fxp_add(c->sym, total, lengths.items[i]);
+        fxp_require_equal(c, targets->sizes[0], total,
+                          "the number of joined targets and the sum of their lengths");
+    }
     const fxp_type *each = fxp_result_of_sizes(c, scores->dtype, &batch, scores->rank - 2);
     if (!with_table) return reduced(c, scores->dtype, each);
     if (!labels)

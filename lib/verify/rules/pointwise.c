@@ -47,7 +47,9 @@ static fxp_type *broadcast_operands(fxp_call *c, const operands *given, fxp_dtyp
                                                 : fxp_broadcast(c, given->tensors[0], given->tensors[1]);
     for (int i = 2; i < given->tensor_count; i++) result = fxp_broadcast(c, result, given->tensors[i]);
     result->dtype = dtype;
-    return fxp_pointwise_layout(c, result);
+    fxp_pointwise_layout(c, result);
+    if (result->strides && fxp_has_word(c, "own_layout")) result->strides = NULL;
+    return result;
 }
 
 static void require_coefficients(fxp_call *c, fxp_dtype dtype) {

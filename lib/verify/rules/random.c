@@ -3,12 +3,19 @@
 
 #include "verify/rules/creation.h"
 
+/* Some samplers follow the strides of a permuted operand and some do not, but for the *_like ones. */
+static fxp_type *new_samples(fxp_call *c) {
+    fxp_type *result = fxp_create(c, FXP_F32);
+    if (fxp_param_index(c->op->signature, "memory_format") < 0) result->strides = NULL;
+    return result;
+}
+
 static const fxp_type *sample(fxp_call *c) {
     fxp_require_above_zero(c, "sigma");
     fxp_require_above_zero(c, "lambd");
     fxp_require_above_zero(c, "std");
     fxp_require_ordered(c, "from", "to");
-    return fxp_create(c, FXP_F32);
+    return new_samples(c);
 }
 
 /* Sizes are left unchecked: a guard that a length fits in an i32 would only be noise. */
@@ -21,7 +28,7 @@ static void require_sample_fits(fxp_call *c, const fxp_expr *value, fxp_dtype dt
 }
 
 static const fxp_type *sample_integers(fxp_call *c) {
-    const fxp_type *result = fxp_create(c, FXP_F32);
+    const fxp_type *result = new_samples(c);
     const fxp_arg *high = fxp_argument(c, "high|to");
     const fxp_expr *low = fxp_argument(c, "low|from") ? fxp_number(c, "low|from") : c->sym->zero;
     require_sample_fits(c, low, result->dtype);
@@ -38,12 +45,12 @@ static const fxp_type *sample_integers(fxp_call *c) {
 static const fxp_type *geometric(fxp_call *c) {
     fxp_require_above_zero(c, "p");
     fxp_require_argument(c, fxp_lt(c->sym, fxp_number(c, "p"), c->sym->one), "p must be less than 1");
-    return fxp_create(c, FXP_F32);
+    return new_samples(c);
 }
 
 static const fxp_type *bernoulli(fxp_call *c) {
     const fxp_arg *p = fxp_argument(c, "p");
-    const fxp_type *result = fxp_create(c, FXP_F32);
+    const fxp_type *result = new_samples(c);
     if (p && fxp_number_dtype(c, p)) {
         fxp_require_between(c, "p", 0, 1);
         return result;
@@ -67,7 +74,7 @@ static const fxp_type *normal(fxp_call *c) {
         fxp_require_between(c, "std", 0, INFINITY);
     else if (fxp_category_of(deviation->dtype) == FXP_CATEGORY_COMPLEX)
         fxp_require_elements(c, deviation, fxp_real_dtype(deviation->dtype), "std");
-    if (!mean && !deviation) return fxp_create(c, FXP_F32);
+    if (!mean && !deviation) return new_samples(c);
     const fxp_type *first = mean ? mean : deviation;
     fxp_require_kernel(c, first->dtype);
     return fxp_broadcast(c, first, deviation ? deviation : mean);

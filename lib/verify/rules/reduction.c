@@ -51,7 +51,8 @@ static fxp_dtype computed_dtype(fxp_call *c, const fxp_type *self) {
     fxp_dtype dtype = self->dtype;
     if (fxp_is_exact(dtype) && fxp_has_word(c, "accumulate")) dtype = FXP_I64;
     if (fxp_is_exact(dtype) && fxp_has_word(c, "to_float")) dtype = FXP_F32;
-    dtype = fxp_dtype_argument(c, "dtype", dtype);
+    dtype =
+        fxp_has_word(c, "accumulate") ? fxp_requested_dtype(c, dtype) : fxp_dtype_argument(c, "dtype", dtype);
     fxp_require_kernel(c, dtype);
     return dtype;
 }
@@ -86,6 +87,7 @@ static const fxp_type *quantify(fxp_call *c) {
 static const fxp_type *variance(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_kernel(c, self->dtype);
+    fxp_require_representable(c, "correction", FXP_F64);
     const fxp_type *spread = fxp_reduce_call(c, fxp_real_dtype(self->dtype), self);
     if (c->op->signature->result_count < 2) return spread;
     return FXP_RESULTS(c, spread, fxp_result_like(c, self->dtype, spread));

@@ -98,10 +98,8 @@ static const fxp_type *search_sorted(fxp_call *c) {
 }
 
 static const fxp_type *is_in(fxp_call *c) {
-    if (fxp_argument(c, "test_elements")) {
-        fxp_require_kernel(c, fxp_tensor(c, "elements|element")->dtype);
-        fxp_require_kernel(c, fxp_tensor(c, "test_elements")->dtype);
-    }
+    fxp_require_kernel(c, fxp_tensor(c, "elements|element")->dtype);
+    fxp_require_kernel(c, fxp_tensor(c, "test_elements|test_element")->dtype);
     return fxp_result_like(c, FXP_BOOL, sought_values(c, "elements|element", "test_elements|test_element"));
 }
 
