@@ -90,6 +90,7 @@ struct fxp_program {
     FXP_VEC(fxp_dim *) data_dims;      /* each data-dependent symbol in use, with its final range */
     fxp_facts *declared_facts;         /* the ranges and the promised guards */
     fxp_facts *facts;                  /* the ranges and every guard */
+    fxp_map guards_by_symbol;          /* built by fxp_guards_on */
     size_t inferred, trusted;
 };
 

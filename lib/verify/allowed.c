@@ -51,13 +51,27 @@ bool fxp_is_narrower(fxp_allowed allowed, fxp_allowed than) {
            allowed.step > than.step;
 }
 
-static bool implies_guards_on(fxp_facts *facts, const fxp_guard *guards, size_t count,
-                              const fxp_expr *symbol) {
-    for (size_t i = 0; i < count; i++)
-        if (guards[i].condition && fxp_mentions(guards[i].condition, symbol) &&
-            !fxp_proves(facts, guards[i].condition))
-            return false;
-    return true;
+static void index_guards(fxp_program *program, const fxp_guard *guards, size_t count) {
+    fxp_exprs symbols = {0};
+    for (size_t i = 0; i < count; i++) {
+        symbols.count = 0;
+        if (guards[i].condition && !guards[i].on_data)
+            fxp_collect_symbols(program->ctx, guards[i].condition, &symbols);
+        for (size_t j = 0; j < symbols.count; j++) {
+            fxp_map_slot *slot = fxp_map_insert(program->ctx, &program->guards_by_symbol, symbols.items[j]);
+            slot->constant = fxp_copy(program->ctx, &(fxp_guard_list){&guards[i], slot->constant}, 1,
+                                      sizeof(fxp_guard_list));
+        }
+    }
+}
+
+const fxp_guard_list *fxp_guards_on(fxp_program *program, const fxp_expr *symbol) {
+    if (!program->guards_by_symbol.count) {
+        fxp_map_set(program->ctx, &program->guards_by_symbol, program, NULL); /* so that it is built once */
+        index_guards(program, program->guards.items, program->guards.count);
+        index_guards(program, program->derived_guards.items, program->derived_guards.count);
+    }
+    return fxp_map_get(&program->guards_by_symbol, symbol);
 }
 
 fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim) {
@@ -69,11 +83,8 @@ fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim) {
     if (!fxp_is_constrained(program->facts, dim->symbol)) return allowed;
     fxp_facts *alone = fxp_facts_new(s);
     fxp_assume(alone, fxp_allowed_condition(s, dim->symbol, allowed));
-    allowed.exact = implies_guards_on(alone, program->guards.items, program->guards.count, dim->symbol);
-    for (size_t i = 0; i < program->derived_guards.count && allowed.exact; i++) {
-        const fxp_guard *guard = &program->derived_guards.items[i];
-        allowed.exact = guard->on_data || implies_guards_on(alone, guard, 1, dim->symbol);
-    }
+    for (const fxp_guard_list *on = fxp_guards_on(program, dim->symbol); on && allowed.exact; on = on->next)
+        allowed.exact = fxp_proves(alone, on->guard->condition);
     return allowed;
 }
 

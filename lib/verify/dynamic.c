@@ -27,11 +27,8 @@ static const fxp_expr *size_along(fxp_context *ctx, const fxp_node *node, int64_
 
 /* A guard on this dim alone, which its range and the promises do not imply. */
 static const fxp_guard *guard_on(fxp_program *program, const fxp_expr *symbol) {
-    const size_t given = program->guards.count;
-    for (size_t i = given + program->derived_guards.count; i--;) {
-        const fxp_guard *guard =
-            i < given ? &program->guards.items[i] : &program->derived_guards.items[i - given];
-        if (!guard->condition || !fxp_mentions(guard->condition, symbol)) continue;
+    for (const fxp_guard_list *on = fxp_guards_on(program, symbol); on; on = on->next) {
+        const fxp_guard *guard = on->guard;
         fxp_exprs symbols = {0};
         fxp_collect_symbols(program->ctx, guard->condition, &symbols);
         if (symbols.count == 1 && !fxp_proves(program->declared_facts, guard->condition)) return guard;
