@@ -31,7 +31,9 @@ FUNCTIONS = {
 # What fxport does not claim to find. Each is counted.
 BEYOND_TYPES = {
     "no kernel for the dtype": re.compile("not implemented for '"),
-    "strides that fxport does not know": re.compile(r"view size is not compatible|stride|storage_offset|single memory location"),
+    "strides that fxport does not know": re.compile(
+        r"view size is not compatible|stride|storage_offset|single memory location"
+    ),
     "values": re.compile("ZeroDivisionError|failed to converge|conjugate|negative bit"),
 }
 # The strides of what these make of inputs are always known.
@@ -136,7 +138,9 @@ class Trial:
 
     def first_mismatch(self, said: dict[str, Any], run: Run, point: Point) -> Node | None:
         names = dict(point)
-        wrong = (name for name, real in run.values.items() if name in said and not type_matches(said[name], real, names))
+        wrong = (
+            name for name, real in run.values.items() if name in said and not type_matches(said[name], real, names)
+        )
         return self.nodes.get(next(wrong, ""))
 
     def differs_from_example(self, run: Run) -> bool:
@@ -178,7 +182,9 @@ class Trial:
             self.counts[f"sizes accepted where PyTorch fails on {excuse}"] += 1
             return
         if wrong := self.first_mismatch(said, run, {}):
-            raise Disagreement("wrong type", wrong, f"at {point}: {said[wrong.name]}, not {describe(run.values[wrong.name])}")
+            raise Disagreement(
+                "wrong type", wrong, f"at {point}: {said[wrong.name]}, not {describe(run.values[wrong.name])}"
+            )
         wrong = self.first_mismatch(self.symbolic, run, point)
         if wrong and not any(d["code"] == "edge-size" for d in self.diagnostics):
             real = describe(run.values[wrong.name])
@@ -219,7 +225,9 @@ class Trial:
         elif has_empty_tensor(run):
             self.counts["counterexamples where PyTorch skips a check on an empty tensor"] += 1
         else:
-            raise Disagreement("false counterexample", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"])
+            raise Disagreement(
+                "false counterexample", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"]
+            )
 
     def judge(self) -> None:
         report = json.loads(self.ask("check", "--format=json", "--target=fxport").stdout)
@@ -233,7 +241,9 @@ class Trial:
                 raise Disagreement("not judged", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"])
             with contextlib.suppress(Unsuitable):
                 self.check_counterexample(diagnostic)
-        never_valid = [d for d in self.diagnostics if d["code"] in ("shape-mismatch", "dtype-mismatch", "bad-arguments")]
+        never_valid = [
+            d for d in self.diagnostics if d["code"] in ("shape-mismatch", "dtype-mismatch", "bad-arguments")
+        ]
         for point in sizes_to_try(random.Random(self.seed), self.program.used_dims()):
             with contextlib.suppress(Unsuitable):
                 if report["ok"]:

@@ -13,7 +13,9 @@ DTYPES = (torch.float32, torch.float64, torch.int64, torch.int32, torch.bool, to
 
 
 def unary(g: Builder) -> Node:
-    name = g.pick("relu", "neg", "abs", "sin", "sigmoid", "floor", "logical_not", "isnan", "gelu", "sign", "square", "cast")
+    name = g.pick(
+        "relu", "neg", "abs", "sin", "sigmoid", "floor", "logical_not", "isnan", "gelu", "sign", "square", "cast"
+    )
     return g("_to_copy", g.tensor(), dtype=g.pick(*DTYPES)) if name == "cast" else g(name, g.tensor())
 
 
@@ -36,7 +38,11 @@ def reduce(g: Builder) -> Node:
     x = g.tensor()
     options: list[tuple[Any, ...]] = [
         (g.pick("sum.dim_IntList", "mean.dim", "amax", "amin", "logsumexp", "any.dims"), g.axes(x, 0), g.chance()),
-        (g.pick("argmax", "max.dim", "min.dim", "prod.dim_int", "median.dim", "all.dim", "mode"), g.axis(x), g.chance()),
+        (
+            g.pick("argmax", "max.dim", "min.dim", "prod.dim_int", "median.dim", "all.dim", "mode"),
+            g.axis(x),
+            g.chance(),
+        ),
         (g.pick("sum", "max", "mean", "argmin", "var", "std_mean", "aminmax", "median", "count_nonzero", "trace"),),
         (g.pick("cumsum", "cummax", "softmax.int", "log_softmax.int", "logcumsumexp", "glu"), g.axis(x)),
         ("linalg_vector_norm", g.pick(2, 1, float("inf")), g.axes(x), g.chance()),
@@ -86,7 +92,9 @@ def multiply(g: Builder) -> Node:
 
 
 def factor(g: Builder) -> Node:
-    name = g.pick("linalg_qr", "linalg_svd", "linalg_det", "linalg_inv_ex", "linalg_lu", "linalg_eigvalsh", "linalg_pinv")
+    name = g.pick(
+        "linalg_qr", "linalg_svd", "linalg_det", "linalg_inv_ex", "linalg_lu", "linalg_eigvalsh", "linalg_pinv"
+    )
     return g(name, g("rand_like", g.tensor(2, 3, real=True)))
 
 
@@ -108,7 +116,9 @@ def convolve(g: Builder) -> Node:
     bias = g.beside(x, width) if g.chance() else None
     if not transposed and g.chance():
         return g(f"conv{spatial}d", x, weight, bias, stride, padding, dilation)
-    return g("convolution", x, weight, bias, stride, padding, dilation, transposed, window(g, spatial, 0, transposed), 1)
+    return g(
+        "convolution", x, weight, bias, stride, padding, dilation, transposed, window(g, spatial, 0, transposed), 1
+    )
 
 
 def pool(g: Builder) -> Node:
@@ -164,7 +174,10 @@ def recur(g: Builder) -> Node:
 
 def loss(g: Builder) -> Node:
     x = g.tensor(1, real=True)
-    name, reduction = g.pick("mse_loss", "smooth_l1_loss", "cross_entropy_loss", "binary_cross_entropy_with_logits"), g.between(0, 2)
+    name, reduction = (
+        g.pick("mse_loss", "smooth_l1_loss", "cross_entropy_loss", "binary_cross_entropy_with_logits"),
+        g.between(0, 2),
+    )
     if name == "cross_entropy_loss":
         sizes = g.shape(x)
         del sizes[min(1, x.rank - 1)]

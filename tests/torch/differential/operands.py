@@ -25,7 +25,9 @@ class Builder(Program):
 
     def fresh(self, rank: int, dtype: torch.dtype = torch.float32) -> Node:
         names = list(self.example)
-        sizes = [self.rng.choice(names) if self.chance(0.55) else self.pick(1, 2, 2, 3, 4, 6) for _ in range(rank)]
+        sizes: list[int | str] = [
+            self.rng.choice(names) if self.chance(0.55) else self.pick(1, 2, 2, 3, 4, 6) for _ in range(rank)
+        ]
         return self.input(sizes, dtype)
 
     def tensor(self, least: int = 0, most: int = 5, real: bool = False) -> Node:
@@ -78,7 +80,9 @@ class Builder(Program):
             if value < 0:
                 raise Unsuitable
             names = [name for name, example in self.example.items() if example == value]
-            spec.append(self.rng.choice(names) if names and self.chance(0.9 if isinstance(size, Node) else 0.15) else value)
+            spec.append(
+                self.rng.choice(names) if names and self.chance(0.9 if isinstance(size, Node) else 0.15) else value
+            )
         return self.input(spec, dtype, fill)
 
     def beside(self, x: Node, *sizes: Size) -> Node:
@@ -114,4 +118,6 @@ class Builder(Program):
             return index
         axis %= x.rank
         line = self("view", index, [self("sym_size.int", index, 0) if each == axis else 1 for each in range(x.rank)])
-        return self("expand", line, [-1 if each == axis else self.pick(1, 2, self.size(x, each)) for each in range(x.rank)])
+        return self(
+            "expand", line, [-1 if each == axis else self.pick(1, 2, self.size(x, each)) for each in range(x.rank)]
+        )

@@ -162,7 +162,9 @@ class Program:
             if node.target:
                 args = "".join(f"{spelled(arg)}, " for arg in node.args).rstrip()
                 kwargs = ", ".join(f"{key}: {spelled(arg)}" for key, arg in node.kwargs.items())
-                lines.append(f"    %{node.name} = call_function[target={node.target}](args = ({args}), kwargs = {{{kwargs}}})")
+                lines.append(
+                    f"    %{node.name} = call_function[target={node.target}](args = ({args}), kwargs = {{{kwargs}}})"
+                )
         return "\n".join([*lines, f"    return ({self.pool[-1].name},)", ""])
 
     def run(self, point: Point) -> Run:

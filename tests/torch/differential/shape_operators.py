@@ -25,7 +25,8 @@ def reshape(g: Builder) -> Node:
     elif change == "shuffle":
         g.rng.shuffle(sizes)
     else:
-        sizes = [-1, g.between(1, 4)][: g.between(1, 2)]
+        sizes = [-1, g.between(1, 4)]
+        del sizes[g.between(1, 2) :]
     if sizes and -1 not in sizes and g.chance(0.4):
         sizes[g.rng.randrange(len(sizes))] = -1
     return g(g.pick("view", "view", "view", "reshape", "reshape", "_unsafe_view", "view_copy"), x, sizes)
@@ -173,7 +174,9 @@ def gather(g: Builder) -> Node:
     x = g.tensor()
     axis = g.axis(x)
     indices = g.indices_along(x, axis)
-    name = g.pick("gather", "gather", "scatter.value", "scatter.src", "scatter_add", "scatter_reduce.two", "take_along_dim")
+    name = g.pick(
+        "gather", "gather", "scatter.value", "scatter.src", "scatter_add", "scatter_reduce.two", "take_along_dim"
+    )
     if name == "take_along_dim":
         return g(name, x, g("zeros_like", indices), g.pick(None, axis))
     if name in ("gather", "scatter.value"):
@@ -207,7 +210,9 @@ def embed(g: Builder) -> Node:
 
 def depend_on_data(g: Builder) -> Node:
     x = g.tensor(0, 3)
-    name = g.pick("nonzero", "nonzero_numpy", "masked_select", "_unique2", "unique_dim", "unique_consecutive", "bincount")
+    name = g.pick(
+        "nonzero", "nonzero_numpy", "masked_select", "_unique2", "unique_dim", "unique_consecutive", "bincount"
+    )
     if name == "masked_select":
         return g(name, x, g.broadcastable(x, torch.bool))
     if name == "bincount":
