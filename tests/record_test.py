@@ -90,6 +90,10 @@ class Record(ArchiveTest):
         self.record[EXPRESSIONS] += [encode({1: 3, 4: 0})]
         self.assertEqual(entries_of(self.export(self.with_rows(GUARDS, {1: 2, 2: count + 1, 4: 4}))), self.entries)
 
+    def test_a_bound_near_64_bits_is_none_as_it_is_in_text(self):
+        archive = self.changed({DIMS: encode({**decode(self.record[DIMS][0]), 4: 2**64 - 100})})
+        self.assertIn("n: {min: 1}", self.fxport("print", "-", stdin=archive).out)
+
     def test_lies(self):
         expressions, types = len(self.record[EXPRESSIONS]), len(self.record[TYPES])
         for archive, words in [
@@ -128,6 +132,8 @@ class Record(ArchiveTest):
             (self.changed({DIMS: []}), "'n' is not listed"),
             (self.changed({DIMS: self.record[DIMS] * 2}), "listed twice"),
             (self.changed({DIMS: encode({**decode(self.record[DIMS][0]), 3: 1000})}), "is empty"),
+            (self.changed({DIMS: encode({**decode(self.record[DIMS][0]), 5: 1, 6: 1000})}), "outside its range"),
+            (self.changed({NOTES: encode({1: packed(1, 1), 2: packed(1, 2)}), 14: 2}), "given twice"),
             (self.with_rows(GUARDS, {2: 1}), "not a condition"),
         ]:
             with self.subTest(words):

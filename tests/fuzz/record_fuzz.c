@@ -10,6 +10,19 @@ enum { STORAGES = 4, STORAGE_BYTES = 64 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+
+/* An insertion breaks the length of every message around it, so most changes only nudge an index or a kind.
+ */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    if (!size || rand_r(&seed) % 4 == 0) return LLVMFuzzerMutate(data, size, max_size);
+    uint8_t *cell = &data[(size_t)rand_r(&seed) % size];
+    int change = rand_r(&seed) % 32;
+    *cell = (uint8_t)(change < 16 ? change : *cell + change % 5 - 2);
+    return size;
+}
+
 typedef struct packing {
     fxp_context *ctx;
     const char *start, *end;

@@ -3,6 +3,7 @@
 
 #include "archive/record/loader.h"
 #include "base/limits.h"
+#include "text/spec.h"
 #include "text/type_syntax.h"
 
 static void accept_version(fxp_loader *l, fxp_archive *archive, uint32_t major, uint32_t minor) {
@@ -43,9 +44,17 @@ static void check_columns(fxp_loader *l) {
         fxp_bad_record(l, "the columns of a table differ in length");
 }
 
+static void load_program_notes(fxp_loader *l) {
+    fxp_notes notes = l->program->notes = fxp_load_notes(l, l->record->note_count);
+    fxp_map seen = {0};
+    for (size_t i = 0; i < notes.count; i++)
+        if (fxp_map_insert(l->ctx, &seen, notes.items[i].key)->index++)
+            fxp_bad_record(l, "the note '%s' is given twice", notes.items[i].key);
+}
+
 static void load_input(fxp_loader *l, fxp_input_spec *input, const Fxport__Input *row) {
     input->kind = fxp_from_wire(l->archive, FXP_WIRE_INPUT_KIND, row->kind);
-    input->persistent = !row->transient;
+    input->persistent = input->kind != FXP_INPUT_BUFFER || !row->transient;
     if (fxp_takes_weight(input)) input->target = fxp_required_row(l, &l->strings, row->target);
     if (row->has_value && input->kind != FXP_INPUT_USER) fxp_bad_record(l, "only a user's input has a value");
     if (row->has_value) input->value = fxp_load_args(l, NULL, 1, 1);
@@ -80,9 +89,13 @@ static void load_dim(fxp_loader *l, const Fxport__Dim *row) {
     if (l->program->dims.count != l->row + 1) fxp_bad_record(l, "'%s' is listed twice", dim->symbol->name);
     if (row->min > row->max) fxp_bad_record(l, "the range of '%s' is empty", dim->symbol->name);
     dim->kind = fxp_from_wire(l->archive, FXP_WIRE_DIM_KIND, row->kind);
-    dim->range = (fxp_range){row->min, row->max};
+    dim->range = fxp_stated_range((fxp_range){row->min, row->max});
     dim->has_example = row->has_example;
-    dim->example = row->example;
+    dim->example = row->has_example ? row->example : 0;
+    /* PyTorch traces at sizes 0 and 1 too, below the minimum that it records. */
+    if (dim->has_example && dim->kind == FXP_DIM_DECLARED &&
+        (row->example < row->min || row->example > row->max))
+        fxp_bad_record(l, "the example of '%s' lies outside its range", dim->symbol->name);
 }
 
 static void require_declared(fxp_loader *l, fxp_exprs *symbols, bool may_be_data) {
@@ -130,7 +143,7 @@ void fxp_read_record(fxp_program *program, fxp_archive *archive) {
     fxp_load_tables(l);
     l->part = NULL;
     program->strides_unknown = record->strides_unknown;
-    program->notes = fxp_load_notes(l, record->note_count);
+    load_program_notes(l);
     fxp_load_graphs(l);
     load_signature(l);
     l->part = "dim";
