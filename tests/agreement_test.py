@@ -39,7 +39,9 @@ def drop_assertions(record):
 
 
 def return_other(record):
-    graph(record)["outputs"][1] = record["graph_module"]["signature"]["output_specs"][1]["user_output"]["arg"] = named("x")
+    graph(record)["outputs"][1] = record["graph_module"]["signature"]["output_specs"][1]["user_output"]["arg"] = named(
+        "x"
+    )
 
 
 class AgreementTest(ArchiveTest):
@@ -53,7 +55,9 @@ class AgreementTest(ArchiveTest):
         for release in RELEASES:
             with self.subTest(release):
                 self.assert_agrees(self.exported(f"torch-{release}"))
-                self.assert_agrees(Archive(self.fxport("export", saved_by(release), "--target", f"torch-{release}").stdout))
+                self.assert_agrees(
+                    Archive(self.fxport("export", saved_by(release), "--target", f"torch-{release}").stdout)
+                )
 
     def test_another_spelling_of_the_same_program_agrees(self):
         archive = self.exported().replace('"wave"', '"renamed"').replace("s0", "s41")
@@ -86,7 +90,9 @@ class AgreementTest(ArchiveTest):
             return Archive(self.fxport("export", saved_by("2.14")).stdout)
 
         self.assert_refused(exported().replace("aten.cos.", "aten.tan."), "bad-archive", "aten.tan")
-        other = exported().edit_json(lambda r: root_call(r).update(in_spec=root_call(r)["in_spec"].replace("shift", "k")))
+        other = exported().edit_json(
+            lambda r: root_call(r).update(in_spec=root_call(r)["in_spec"].replace("shift", "k"))
+        )
         self.assert_refused(other, "bad-archive", "in_spec")
 
     def test_another_protobuf_record(self):

@@ -99,6 +99,9 @@ class SafetyTest(ArchiveTest):
         self.assert_unsafe(archive, entry, '"calls" as a pickle')
         archive[entry] = pickle.dumps(Printer())
         self.assert_unsafe(archive, entry, "builtins.print")
+        for target in ("torch", "fxport"):
+            kept = self.fxport("export", self.path(archive), "--keep-unsafe", "--target", target)
+            self.assert_unsafe(Archive(kept.stdout), "as a pickle")
 
     def test_constants_that_are_unpickled_for_their_name(self):
         archive = self.archive().replace('"tensor_0"', '"opaque_obj_0"', "constants_config.json")
@@ -106,21 +109,45 @@ class SafetyTest(ArchiveTest):
         self.assert_unsafe(archive, "opaque_obj_0", "builtins.print")
 
     def test_sizes(self):
-        for size in (CALL, "(print)(1)", "s0.name", 'Max(1, "print(1)")', "[print][0](1)", "(lambda: 1)()",
-                     "Symbol('a+print()')", "Symbol('s0', a=print())", "Integer(1)(2)", "1\nprint", "Integer(1"):
+        for size in (
+            CALL,
+            "(print)(1)",
+            "s0.name",
+            'Max(1, "print(1)")',
+            "[print][0](1)",
+            "(lambda: 1)()",
+            "Symbol('a+print()')",
+            "Symbol('s0', a=print())",
+            "Integer(1)(2)",
+            "1\nprint",
+            "Integer(1",
+        ):
             for field in ("sizes", "strides"):
                 with self.subTest(size=size, field=field):
                     self.assert_unsafe(self.edited(lambda r, s=size, f=field: set_size(r, s, f)), "model.json", "size")
 
     def test_arithmetic_that_fxport_does_not_know_is_only_a_warning(self):
-        (found,) = self.diagnostics(self.edited(lambda r: set_size(r, "OpaqueUnaryFn_cosh(Float('1.5e+3', precision=53))")))
+        (found,) = self.diagnostics(
+            self.edited(lambda r: set_size(r, "OpaqueUnaryFn_cosh(Float('1.5e+3', precision=53))"))
+        )
         self.assertEqual(found["severity"], "warning")
         self.assertIn("cosh", found["message"])
 
     def test_guard_code(self):
-        for code in (CALL, "L['x'].size()[0] == 4 or print()", "L['x'].add_(1) == 1", "L['x'].__class__ == 1",
-                     "torch.rand(1) > 0", "True), print(", "True\nimport this", "L['\"+print()+\"'] == 1",
-                     "max(print for _ in L['x'])", "math.__loader__ == 1", "L['x'] (1)", "(print)()"):
+        for code in (
+            CALL,
+            "L['x'].size()[0] == 4 or print()",
+            "L['x'].add_(1) == 1",
+            "L['x'].__class__ == 1",
+            "torch.rand(1) > 0",
+            "True), print(",
+            "True\nimport this",
+            "L['\"+print()+\"'] == 1",
+            "max(print for _ in L['x'])",
+            "math.__loader__ == 1",
+            "L['x'] (1)",
+            "(print)()",
+        ):
             with self.subTest(code):
                 self.assert_unsafe(self.edited(lambda r, code=code: r.update(guards_code=[code])), "has the guard")
 
@@ -132,9 +159,15 @@ class SafetyTest(ArchiveTest):
         self.assert_no_alarm(self.edited(lambda record: record.update(guards_code=codes)))
 
     def test_operator_targets(self):
-        for target in ("torch.os.getcwd", "os.getcwd", "_operator.attrgetter", "torch.ops.import_module",
-                       "torch.ops.aten.add.Tensor.__call__", "torch.ops.__class__.mro.default",
-                       "torch.ops.aten.from_file.default"):
+        for target in (
+            "torch.os.getcwd",
+            "os.getcwd",
+            "_operator.attrgetter",
+            "torch.ops.import_module",
+            "torch.ops.aten.add.Tensor.__call__",
+            "torch.ops.__class__.mro.default",
+            "torch.ops.aten.from_file.default",
+        ):
             with self.subTest(target):
                 self.assert_unsafe(self.edited(lambda r, t=target: node(r, "matmul").update(target=t)), target)
         as_argument = {"as_operator": "torch.os.getcwd"}
@@ -154,7 +187,7 @@ class SafetyTest(ArchiveTest):
             (self.archive().replace('"name": "scale"', '"name": "a=print()"'), "a value named"),
             (self.archive().replace('"true_graph_0"', '"a\\"+print()+\\""'), "a subgraph named"),
             (self.archive().replace('"calls"', '"a\\"+print()+\\""'), "a weight named"),
-            (self.archive().replace('\\\\\\"extra\\\\\\"', '\\\\\\"e\':print(),\'f\\\\\\"'), "the parameter"),
+            (self.archive().replace('\\\\\\"extra\\\\\\"', "\\\\\\\"e':print(),'f\\\\\\\""), "the parameter"),
             (self.edited(lambda r: root_call(r).update(forward_arg_names=["x", "s=print()", "e=1"])), "the parameter"),
             (self.edited(name_keyword), "an argument named"),
             (self.edited(give_string), "the constant input"),

@@ -81,7 +81,9 @@ class RecordTest(ArchiveTest):
         newer = self.edited(lambda record: record["schema_version"].update(minor=99))
         self.assertEqual(self.diagnostics(newer), [])
         self.assert_refused(newer.replace('"as_sym_ints"', '"as_quaternions"'), "unsupported-version", "as_quaternions")
-        self.assert_refused(self.archive().replace('"as_sym_ints"', '"as_quaternions"'), "bad-archive", "as_quaternions")
+        self.assert_refused(
+            self.archive().replace('"as_sym_ints"', '"as_quaternions"'), "bad-archive", "as_quaternions"
+        )
 
     def test_malformed_records(self):
         cases = [
@@ -184,6 +186,21 @@ class WeightsTest(ArchiveTest):
         del state.entries[state.name("data/0")]
         archive["state_dict.pt"] = state.zipped()
         self.assert_refused(archive, "bad-archive", "not there")
+
+    def test_pickled_tensors_of_other_kinds_are_missing_weights(self):
+        archive = self.archive("2.6")
+        constants = Archive(archive["constants.pt"]).replace("_rebuild_tensor_v2", "_rebuild_sparse_tensor", "data.pkl")
+        archive["constants.pt"] = constants.zipped()
+        (found,) = self.diagnostics(archive)
+        self.assertEqual(found["code"], "missing-weights")
+        for target in ("torch", "torch-2.6", "fxport"):
+            self.fxport(
+                "check",
+                "-",
+                "--target",
+                target,
+                stdin=self.fxport("export", self.path(archive), "--target", target).stdout,
+            )
 
     def test_big_endian_weights_are_refused(self):
         archive = self.archive()

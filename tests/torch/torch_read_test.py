@@ -172,7 +172,9 @@ class TorchReadTest(unittest.TestCase):
         program = _export_forward_backward(forward)
         self.check(program)
         self.fxport("export", self.saved, "-o", self.again)
-        self.assertEqual(torch.export.load(self.again).graph_signature.output_specs, program.graph_signature.output_specs)
+        self.assertEqual(
+            torch.export.load(self.again).graph_signature.output_specs, program.graph_signature.output_specs
+        )
 
     @recent
     def test_nested_higher_order_operators(self):

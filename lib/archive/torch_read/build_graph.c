@@ -227,22 +227,23 @@ static void build_call(builder *b, fxp_torch_node *from) {
     fxp_buffer dictionaries = {.ctx = b->ctx};
     fxp_arg *args = convert_inputs(b, &from->inputs, &dictionaries);
 
-    const fxp_torch_arg *only = from->outputs.count == 1 ? from->outputs.items : NULL;
+    const fxp_torch_arg *first = from->outputs.items;
+    bool only = from->outputs.count == 1;
     bool is_value =
-        only && only->form == FXP_TORCH_VALUE && !(from->returns_tuple && is_higher_order(target));
-    fxp_node *node = add_node(b, FXP_CALL, is_value ? only->name : name_without_value(b, from, target));
+        only && first->form == FXP_TORCH_VALUE && !(from->returns_tuple && is_higher_order(target));
+    fxp_node *node = add_node(b, FXP_CALL, is_value ? first->name : name_without_value(b, from, target));
     node->target = target;
     node->args = args;
     node->arg_count = (uint32_t)from->inputs.count;
     if (dictionaries.length) fxp_set_note(b->ctx, &node->notes, FXP_NOTE_DICTIONARIES, dictionaries.bytes);
 
     if (is_value) {
-        describe(b, node, only);
-    } else if (!from->outputs.count || (only && only->form == FXP_TORCH_LITERAL)) {
+        describe(b, node, first);
+    } else if (!from->outputs.count || (only && first->form == FXP_TORCH_LITERAL)) {
         /* The record writes None and an empty tuple alike, so a rule knows better. */
         if (!op || !op->rule) node->annotation = fxp_new_type(b->ctx, FXP_TYPE_NONE);
     } else {
-        const fxp_torch_args *results = only && only->form == FXP_TORCH_LIST ? &only->list : &from->outputs;
+        const fxp_torch_args *results = only && first->form == FXP_TORCH_LIST ? &first->list : &from->outputs;
         node->annotation = tuple_type(b, results);
         add_getitems(b, node, results);
     }

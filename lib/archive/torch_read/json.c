@@ -18,9 +18,6 @@ fxp_json_reader fxp_json_of_text(fxp_context *ctx, const char *name, const char 
 
 fxp_json_reader fxp_json_of_entry(fxp_zip_entry *entry) {
     fxp_context *ctx = entry->zip->ctx;
-    if (entry->deflated && entry->size > FXP_MAX_TEXT_BYTES)
-        fxp_fatal(ctx, FXP_LIMIT, FXP_NOWHERE, "%s decompresses to more than %" PRIu64 " bytes", entry->name,
-                  FXP_MAX_TEXT_BYTES);
     bool whole = entry->size <= (entry->deflated ? READ_WHOLE : WINDOW);
     char *window = whole ? fxp_read_entry(entry) : fxp_alloc(ctx, WINDOW + 1, 1);
     fxp_json_reader json = fxp_json_of_text(ctx, entry->name, window, whole ? entry->size : 0);

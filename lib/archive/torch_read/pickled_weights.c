@@ -148,8 +148,9 @@ void fxp_list_pickled_weights(fxp_archive *archive, fxp_zip_entry *entry, bool c
         fxp_map_insert(ctx, &listed, key->text);
         l.weight = FXP_NEW(ctx, fxp_weight);
         *l.weight = (fxp_weight){.name = key->text, .is_constant = constants};
-        /* What is left out counts as missing. */
-        if (read_weight(&l, dictionary->parts.items[i + 1]) && l.weight->dtype != FXP_NO_DTYPE)
-            FXP_PUSH(ctx, *weights, l.weight);
+        /* A sparse or quantized tensor, or another object, is listed as one whose values are missing. */
+        if (!read_weight(&l, dictionary->parts.items[i + 1]) || l.weight->dtype == FXP_NO_DTYPE)
+            *l.weight = (fxp_weight){.name = key->text, .is_constant = constants, .pickled = true};
+        FXP_PUSH(ctx, *weights, l.weight);
     }
 }

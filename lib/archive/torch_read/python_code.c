@@ -220,10 +220,10 @@ static const char *operator_danger(const char *name) {
 const char *fxp_target_danger(fxp_program *program, const char *target) {
     static const char wrappers[][36] = {"torch.ops.higher_order.", "torch._higher_order_ops.wrap.wrap_",
                                         "torch._functorch.predispatch."};
-    const char *name = fxp_starts_with(target, "torch.ops.") ? target + strlen("torch.ops.") : NULL;
-    if (name && operator_danger(name)) return operator_danger(name);
+    const char *name = fxp_starts_with(target, "torch.ops.") ? target + strlen("torch.ops.") : "";
+    if (operator_danger(name)) return operator_danger(name);
     if (fxp_find_op(program, fxp_canonical_target(program, target, strlen(target)))) return NULL;
-    if (name && is_dotted(name, 3, 1) &&
+    if (is_dotted(name, 3, 1) &&
         !fxp_is_listed(name, name_length(name), "load_library import_module loaded_libraries "))
         return NULL;
     for (size_t i = 0; i < FXP_COUNT(wrappers); i++)

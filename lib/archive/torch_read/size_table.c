@@ -111,7 +111,7 @@ static const fxp_expr *integer_of(fxp_size_table *table, const fxp_torch_size *s
 
 static void set_layout(fxp_size_table *table, fxp_type *type, const fxp_tensor_meta *meta) {
     fxp_sym *sym = table->program->sym;
-    const fxp_expr *strides[FXP_MAX_RANK], *offset = integer_of(table, &meta->offset);
+    const fxp_expr *strides[FXP_MAX_RANK] = {0}, *offset = integer_of(table, &meta->offset);
     bool known = !meta->layout && offset;
     for (int axis = 0; axis < meta->stride_count; axis++) {
         strides[axis] = integer_of(table, &meta->strides[axis]);
