@@ -121,7 +121,7 @@ fxp_weight_plan fxp_plan_weights(fxp_program *program) {
     }
     for (size_t i = 0; program->archive && i < program->archive->weights.count; i++) {
         fxp_weight spare = *program->archive->weights.items[i];
-        if (fxp_map_insert(ctx, &planned, spare.name)->index++) continue;
+        if ((spare.pickled && !spare.storage) || fxp_map_insert(ctx, &planned, spare.name)->index++) continue;
         spare.device = device_for_spare(ctx, &spare, &devices, first_device);
         add_to_plan(ctx, &plan, spare);
     }
