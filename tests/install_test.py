@@ -10,10 +10,9 @@ import unittest
 from pathlib import Path
 
 from graphs import LINEAR, LINEAR_WEIGHTS
-from support import FXPORT, ROOT, FxportTest
+from support import FXPORT, ROOT, SANITIZED, FxportTest
 
 BUILD = Path(FXPORT).parent
-SANITIZED = re.search(rb"__(a|t|m|ub)san_|__gcov|__llvm_prof", Path(FXPORT).read_bytes())
 
 
 def output_of(*command, **options):

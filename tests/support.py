@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TESTDATA = ROOT / "testdata"
 FXPORT = os.environ.get("FXPORT", str(ROOT / "build/fxport"))
+SANITIZED = bool(re.search(rb"__(a|t|m|ub)san_|__gcov|__llvm_prof", Path(FXPORT).read_bytes()))
 BLESS = bool(os.environ.get("BLESS"))
 
 

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define FXP_MAX_TEXT_BYTES (UINT64_C(1) << 30) /* a text input, or one record once decompressed */
-#define FXP_MAX_NODES 4000000                  /* in all graphs of a program */
+#define FXP_MAX_NODES 2000000                  /* in all graphs of a program */
 #define FXP_MAX_RANK 64
 #define FXP_MAX_RESULTS 65536               /* of one node */
 #define FXP_MAX_NESTING 64                  /* of subgraphs, lists, YAML and JSON */

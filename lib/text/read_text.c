@@ -1,4 +1,7 @@
 /* Reads the graph, and then lays the specs over it: its own, and last the one that was given apart. */
+#include <string.h>
+
+#include "base/limits.h"
 #include "text/dump.h"
 #include "text/graph_reader.h"
 #include "text/spec.h"
@@ -17,8 +20,25 @@ static void warn_of_missing_ranges(fxp_program *program, fxp_place place) {
     }
 }
 
+/* Counts the lines that define something, so that the answer comes before their nodes have filled memory. */
+static void refuse_too_many_nodes(fxp_context *ctx, const fxp_source *text) {
+    const char *end = text->text + text->length;
+    size_t definitions = 0;
+    for (const char *at = text->text;
+         text->length > FXP_MAX_NODES && (at = memchr(at, '=', (size_t)(end - at)));) {
+        const char *line = at;
+        while (line > text->text && line[-1] != '\n') line--;
+        definitions += line[strspn(line, " \t")] != '#';
+        at = memchr(at, '\n', (size_t)(end - at));
+        if (!at) break;
+    }
+    if (definitions > FXP_MAX_NODES)
+        fxp_fatal(ctx, FXP_LIMIT, FXP_NOWHERE, "the program has more than %d nodes", FXP_MAX_NODES);
+}
+
 void fxp_read_text(fxp_program *program, fxp_source *text, fxp_source *spec) {
     fxp_context *ctx = program->ctx;
+    refuse_too_many_nodes(ctx, text);
     fxp_dump dump = fxp_find_dump(ctx, text);
     bool python = dump.form == FXP_FORM_PYTHON;
     fxp_graph_reader reader = {.sc = fxp_new_scanner(program, dump.graph, FXP_SYNTAX),

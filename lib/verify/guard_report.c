@@ -48,6 +48,26 @@ static const char *demand_on_dim(fxp_verifier *v, const fxp_expr *symbol, const 
     return fxp_format(v->ctx, "%s must be %s", symbol->name, fxp_allowed_text(v->ctx, moved));
 }
 
+/* "; s53 is axis 2 of 'x'", since the names that PyTorch makes up say nothing. */
+static const char *whereabouts(fxp_verifier *v, const fxp_exprs *symbols) {
+    const fxp_graph *graph = v->program->graph;
+    fxp_buffer text = {.ctx = v->ctx};
+    for (size_t i = 0; i < symbols->count && i < 2 && v->ctx->diagnostics.count <= MOST_HELPED; i++) {
+        const char *name = symbols->items[i]->name;
+        bool wanted = name[0] == 's' && name[1] >= '0' && name[1] <= '9';
+        for (size_t j = 0; j < graph->placeholders.count && wanted; j++) {
+            const fxp_node *input = graph->placeholders.items[j];
+            for (int axis = 0; input->annotation && axis < input->annotation->rank && wanted; axis++) {
+                wanted = input->annotation->sizes[axis] != symbols->items[i];
+                if (!wanted)
+                    fxp_putf(&text, "%s%s is axis %d of '%s'", text.length ? " and " : "; ", name, axis,
+                             input->name);
+            }
+        }
+    }
+    return fxp_buffer_text(&text);
+}
+
 static void report_broken(fxp_verifier *v, const group *g, fxp_severity severity) {
     fxp_context *ctx = v->ctx;
     const fxp_finding *finding = g->shown;
@@ -68,9 +88,9 @@ static void report_broken(fxp_verifier *v, const group *g, fxp_severity severity
     }
     const bool fixed = finding->pinned || allowed.range.min == allowed.range.max;
     report(v, &finding->guard, severity, fixed ? FXP_SPECIALIZED_DIM : FXP_CONSTRAINT_VIOLATION,
-           fxp_format(ctx, "%s%s%s (%s); it fails at %s", demand, others,
+           fxp_format(ctx, "%s%s%s (%s)%s; it fails at %s", demand, others,
                       fixed ? ", so it is not dynamic" : "", cause_of(ctx, &finding->guard),
-                      finding->counterexample))
+                      whereabouts(v, &finding->symbols), finding->counterexample))
         ->help = help_for(v, g->condition);
 }
 

@@ -12,7 +12,8 @@ graph():
     %image = placeholder[target=image]
     %shift = placeholder[target=shift]
     %features = call_function[target=aten.conv2d](args = (%image, %w, None, [1, 1], [1, 1]))
-    %shifted = call_function[target=aten.add.Tensor](args = (%features, %shift))  # error: constraint-violation
+    %shifted = call_function[target=aten.add.Tensor](args = (%features, %shift))
     return (shifted,)
 # conv(image) + shift. The two batches are declared apart, but the sum needs them equal.
+# error: constraint-violation
 # says: shift: f32[batch, 16, 64, 64]
