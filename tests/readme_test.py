@@ -24,5 +24,6 @@ class Readme(FxportTest):
 
     def test_links_in_the_manual_lead_somewhere(self):
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-            for target in re.findall(r"\]\((?!https?:)([\w./-]+)[^)]*\)", page.read_text()):
+            prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+            for target in re.findall(r"\]\((?!https?:)([\w./-]+)[^)]*\)", prose):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
