@@ -41,7 +41,7 @@ torch.sym_sum: [[none, "(Number[] args) -> Number"]]
 higher_order.cond: [[all, "(Any pred, Any true_graph, Any false_graph, Any[] operands) -> Any"]]
 higher_order.map_impl: [[2.4 2.8 2.10 2.13 2.14, "(Any body, Any[] xs, Any[] operands) -> Any"]]
 higher_order.scan: [[2.8 2.10 2.13 2.14, "(Any body, Any[] init, Any[] xs, Any[] operands) -> Any"]]
-higher_order.while_loop: [[all, "(Any cond_graph, Any body, Any[] carried, Any[] operands) -> Any"]]
+higher_order.while_loop: [[2.8 2.10 2.13 2.14, "(Any cond_graph, Any body, Any[] carried, Any[] operands) -> Any"]]
 higher_order.with_effects: [[all, "(Tensor token, Any op, ...) -> Any"]]
 higher_order.wrap_with_autocast:
   - [2.8 2.10 2.13 2.14, "(str device_type, ScalarType? dtype, bool enabled, bool? cache_enabled, Any body, ...) -> Any"]

@@ -231,7 +231,7 @@ class Record(TargetTest):
             [
                 "expected x.size(3) to be 2*b + 1, where b is x.size(1)",
                 "expected a >= 1, where a is x.size(0) (the range of the dim)",
-                "expected b % 2 == 0, where b is x.size(1) (the graph was checked so)",
+                "expected b % 2 == 0, where b is x.size(1) (promised in the spec)",
             ],
         )
 

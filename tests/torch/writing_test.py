@@ -199,6 +199,20 @@ class Graphs(LoadingTest):
         for end in (3, -2, 9):
             assert_close(self.load(text).module()(x, torch.tensor(end)), (x[:end].nonzero(), torch.tensor([1, 2, 1])))
 
+    def test_sizes_that_the_loader_cannot_decide(self):
+        text = graph(
+            {"x": "f32[7, 2]", "flags": "b8[1]"},
+            "found = aten.nonzero(%flags)",
+            "k = aten.sym_size.int(%found, 0)",
+            "rest = aten.slice.Tensor(%x, 0, %k)",
+            "odd = aten.slice.Tensor(%rest, 0, 1, None, 2)",
+            "turned = aten.t(%odd)",
+            "return (turned,)",
+        )
+        module, x = self.load(text).module(), torch.randn(7, 2)
+        for flag in (False, True):
+            assert_close(module(x, torch.tensor([flag])), x[int(flag) :][1::2].t())
+
 
 class CustomOperators(LoadingTest):
     def test_with_signatures(self):

@@ -8,10 +8,8 @@
 void fxp_put_torch_target(fxp_buffer *out, const char *target) {
     bool is_python = fxp_starts_with(target, "math.") || fxp_starts_with(target, "torch.");
     fxp_put(out, fxp_starts_with(target, "operator.") ? "\"_" : is_python ? "\"" : "\"torch.ops.");
-    size_t start = out->length;
-    fxp_put_quoted(out, target);
-    /* The prefix has opened the string already. */
-    memmove(out->bytes + start, out->bytes + start + 1, out->length-- - start);
+    fxp_put(out, target);
+    fxp_put_char(out, '"');
 }
 
 void fxp_put_torch_device(fxp_buffer *out, const char *device) {

@@ -65,7 +65,7 @@ void fxp_put_torch_value(fxp_record_writer *w, const fxp_step *step);
 /* {"name": ...}, with the class of an object. */
 void fxp_put_torch_name(fxp_record_writer *w, const fxp_step *step);
 void fxp_put_torch_device(fxp_buffer *out, const char *device);
-/* The target as PyTorch spells it, in quotes. */
+/* The target as PyTorch spells it, in quotes. The lowering has seen that it needs no escapes. */
 void fxp_put_torch_target(fxp_buffer *out, const char *target);
 
 #endif

@@ -68,6 +68,8 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
     symbol = FXP_NEW(ctx, fxp_torch_symbol);
     symbol->name = name_for(sizes, e, is_float ? (is_data ? "zuf" : "zf") : is_data ? "u" : "s");
     symbol->range = range_of(sizes, e);
+    if (is_data && sizes->release <= FXP_TORCH_2_8 && symbol->range.max < FXP_LEAST_HINT)
+        symbol->range.max = FXP_LEAST_HINT;
     if (hint && e->kind != FXP_EXPR_SYMBOL && hint->value < FXP_LEAST_HINT &&
         symbol->range.max >= FXP_LEAST_HINT)
         fxp_map_set(ctx, &sizes->hints, e, fxp_int(sizes->program->sym, FXP_LEAST_HINT));
@@ -80,6 +82,29 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
                        : fxp_format(ctx, "Symbol('%s', %s)", symbol->name, assumptions);
     fxp_map_set(ctx, &sizes->symbols, e, symbol);
     FXP_PUSH(ctx, sizes->used, symbol);
+    return symbol;
+}
+
+/* Whether it is at least 2 when every symbol is. */
+static bool is_plainly_large(const fxp_expr *e) {
+    if (e->kind != FXP_EXPR_PRODUCT && (e->kind != FXP_EXPR_SUM || e->value < 0))
+        return e->kind == FXP_EXPR_SYMBOL;
+    for (size_t i = 0; i < e->count; i++)
+        if ((e->kind == FXP_EXPR_SUM && e->coefficients[i] < 0) || !is_plainly_large(e->args[i]))
+            return false;
+    return true;
+}
+
+const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
+    fxp_context *ctx = sizes->program->ctx;
+    if (sizes->release > FXP_TORCH_2_8 || is_plainly_large(size) || hint_of(sizes, size)) return size;
+    const fxp_expr *symbol = fxp_map_get(&sizes->stand_ins, size);
+    if (symbol) return symbol;
+    symbol = fxp_symbol(sizes->program->sym, name_for(sizes, size, "u"));
+    fxp_map_set(ctx, &sizes->taken_names, symbol->name, NULL); /* still taken, and free for this symbol */
+    fxp_dim dim = {.symbol = symbol, .kind = FXP_DIM_DATA, .range = {0, FXP_NO_MAX}};
+    fxp_map_set(ctx, &sizes->data_ranges, symbol, fxp_copy(ctx, &dim, 1, sizeof dim));
+    fxp_map_set(ctx, &sizes->stand_ins, size, symbol);
     return symbol;
 }
 

@@ -45,9 +45,20 @@ static void refuse_unfit_weights(fxp_context *ctx, const fxp_weight_plan *plan, 
     }
 }
 
+static void warn_of_idle_guards(const fxp_program *program) {
+    for (size_t i = 0; i < program->guards.count; i++) {
+        const fxp_guard *guard = &program->guards.items[i];
+        if (!guard->condition)
+            fxp_warning(program->ctx, FXP_UNSERIALIZABLE, guard->place,
+                        "without example inputs, PyTorch does not check the guard %s", guard->code)
+                ->help = "leave out --strip to keep it in force";
+    }
+}
+
 static void add_example_inputs(const fxp_record_writer *w, const fxp_write_options *options,
                                fxp_zip_writer *writer, const char *name) {
     const fxp_archive *archive = w->program->archive;
+    if (options->strip) warn_of_idle_guards(w->program);
     if (options->strip)
         add_text(writer, name, "");
     else if (archive && archive->example_inputs)

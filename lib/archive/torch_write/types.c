@@ -26,6 +26,20 @@ static const fxp_expr **strides_of(fxp_record_writer *w, const fxp_type *type) {
     return fxp_strides_or_contiguous(w->program->sym, &dense);
 }
 
+static const fxp_type *with_decidable_sizes(fxp_record_writer *w, const fxp_type *type) {
+    fxp_type *changed = NULL;
+    for (int axis = 0; axis < type->rank; axis++) {
+        const fxp_expr *size = fxp_decidable_size(&w->sizes, type->sizes[axis]);
+        if (size == type->sizes[axis]) continue;
+        if (!changed) {
+            changed = fxp_copy(w->ctx, type, 1, sizeof *type);
+            changed->sizes = fxp_copy(w->ctx, type->sizes, (size_t)type->rank, sizeof(const fxp_expr *));
+        }
+        changed->sizes[axis] = size;
+    }
+    return changed ? changed : type;
+}
+
 static void put_tensor_meta(fxp_record_writer *w, fxp_buffer *out, const fxp_type *type) {
     const fxp_expr *offset = type->storage_offset;
     fxp_put(out, "{\"dtype\":");
@@ -63,7 +77,7 @@ static void put_tensor(fxp_record_writer *w, const fxp_step *step) {
         w->recent_types[slot].type = type;
         text->ctx = w->ctx;
         text->length = 0;
-        put_tensor_meta(w, text, type);
+        put_tensor_meta(w, text, with_decidable_sizes(w, type));
     }
     fxp_put_bytes(&w->out, text->bytes, text->length);
     const char *layout = fxp_find_note(&step->node.notes, FXP_NOTE_LAYOUT);

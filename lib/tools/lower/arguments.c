@@ -142,6 +142,7 @@ static void need_literal(fxp_scope *scope, const fxp_arg *arg) {
         fxp_need(scope, 0, "the memory format %s", arg->text);
     if (arg->kind == FXP_ARG_OPERATOR) {
         const fxp_op *op = fxp_find_op(scope->all->program, arg->text);
+        if (!fxp_is_quotable(arg->text)) fxp_need(scope, 0, "an operator of that name");
         if (op && !op->custom) fxp_need(scope, op->releases, "%s", arg->text);
     }
 }

@@ -62,6 +62,8 @@ bool fxp_writes_operand(const fxp_op *op) {
 
 bool fxp_need_operator(fxp_scope *scope, const fxp_node *node) {
     const fxp_op *op = node->op;
+    if ((!op || op->custom) && !fxp_is_quotable(node->target))
+        return fxp_need(scope, 0, "an operator of that name");
     if (!op || fxp_size_op_of(scope, op) || strcmp(op->name, "operator.getitem") == 0) return true;
     if (fxp_is_inlined(scope, node)) return true;
     if (!fxp_need(scope, info_of(scope, op)->callable, "%s", op->name)) return false;
@@ -217,6 +219,9 @@ static void need_results(fxp_scope *scope, const fxp_step *step) {
         bool fits = step->style == FXP_STYLE_HIGHER_ORDER && is_plain_result(type->items[0]);
         fxp_need(scope, fits ? FXP_SINCE(FXP_TORCH_2_8) : 0, "a list of one result that is no tensor");
     }
+    if (type->count == 2 && type->items[1]->kind == FXP_TYPE_NONE &&
+        strcmp(step->node.target, "higher_order.with_effects") == 0)
+        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "an effect that has no result");
     for (size_t i = 0; i < type->count; i++) need_result(scope, type->items[i]);
 }
 

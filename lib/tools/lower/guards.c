@@ -64,7 +64,7 @@ static const char *why(fxp_context *ctx, const fxp_guard *guard) {
     if (guard->reason && guard->node && guard->node->name)
         return fxp_format(ctx, "%s needs it: %s", guard->node->name, guard->reason);
     if (guard->reason) return guard->reason;
-    return guard->kind == FXP_GUARD_TRACED ? "the graph was traced so" : "the graph was checked so";
+    return guard->kind == FXP_GUARD_TRACED ? "recorded when the graph was traced" : "promised in the spec";
 }
 
 static void refuse_guard(fxp_scope *scope, const fxp_guard *guard, const char *help, const char *problem) {

@@ -13,6 +13,12 @@ bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node) {
            node->args[BODY].node->kind == FXP_GET_ATTR;
 }
 
+/* Export leaves calls such as promote_types behind. Their result is a dtype, which no node can take. */
+bool fxp_is_left_out(const fxp_scope *scope, const fxp_node *node) {
+    return scope->all->oldest < FXP_TORCH_2_8 && node->op && node->type->kind == FXP_TYPE_NONE &&
+           node->op->signature->result_count == 1 && node->op->signature->results[0].kind == FXP_PARAM_DTYPE;
+}
+
 static void detach(fxp_scope *scope, fxp_arg *value) {
     for (size_t i = 0; value->kind == FXP_ARG_LIST && i < value->count; i++) detach(scope, &value->items[i]);
     if (value->kind != FXP_ARG_NODE || value->node->type->kind != FXP_TYPE_TENSOR) return;

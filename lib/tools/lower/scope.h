@@ -139,8 +139,8 @@ void fxp_refuse(fxp_scope *scope, const char *help, const char *format, ...) FXP
 /* Refuses unless the whole target is among `releases`. The format names what those can load. */
 bool fxp_need(fxp_scope *scope, unsigned releases, const char *format, ...) FXP_PRINTF(3, 4);
 void fxp_need_dtype(fxp_scope *scope, fxp_dtype dtype);
-/* The oldest release of the target that is not among `releases`: "2.6". */
-const char *fxp_release_lacking(const fxp_scope *scope, unsigned releases);
+/* A value to go on with after a refusal, so that the node's users are not reported too. */
+fxp_arg fxp_refused_value(fxp_scope *scope, const fxp_node *node);
 
 /* names.c */
 void fxp_list_builtins(fxp_lowering *all);
@@ -213,6 +213,7 @@ void fxp_close_duties(fxp_scope *scope);
 
 /* old_releases.c */
 bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node);
+bool fxp_is_left_out(const fxp_scope *scope, const fxp_node *node);
 fxp_arg fxp_inline_block(fxp_scope *scope, const fxp_node *node);
 void fxp_loosen_view(fxp_scope *scope, fxp_step *call, const fxp_node *node);
 

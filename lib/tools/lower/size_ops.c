@@ -213,7 +213,7 @@ fxp_arg fxp_lower_size_call(fxp_scope *scope, const fxp_node *node, fxp_size_op 
                  "%s of these operands, and integer arithmetic would not be exact", node->target);
     else
         fxp_need(scope, releases, "%s, and no exact rewrite of it exists for these operands", node->target);
-    /* A value to go on with, so that its users are not reported too. */
+
     scope->all->size_reported = true;
-    return fxp_step_arg(fxp_new_step(scope, FXP_CALL, node->type));
+    return fxp_refused_value(scope, node);
 }

@@ -65,7 +65,13 @@ void fxp_refuse(fxp_scope *scope, const char *help, const char *format, ...) {
     refuse(scope, help, message);
 }
 
-const char *fxp_release_lacking(const fxp_scope *scope, unsigned releases) {
+fxp_arg fxp_refused_value(fxp_scope *scope, const fxp_node *node) {
+    fxp_step *step = fxp_new_step(scope, FXP_CALL, node->type);
+    step->node.name = node->name;
+    return fxp_step_arg(step);
+}
+
+static const char *release_lacking(const fxp_scope *scope, unsigned releases) {
     fxp_target lacking = {.releases = scope->all->releases & ~releases};
     return fxp_release_name(fxp_oldest_release(&lacking));
 }
@@ -85,7 +91,7 @@ bool fxp_need(fxp_scope *scope, unsigned releases, const char *format, ...) {
     const char *what = fxp_vformat(scope->all->ctx, format, arguments);
     va_end(arguments);
     fxp_refuse(scope, other_target(scope, releases), "PyTorch %s cannot load %s",
-               fxp_release_lacking(scope, releases), what);
+               release_lacking(scope, releases), what);
     return false;
 }
 

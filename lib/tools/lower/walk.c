@@ -55,9 +55,9 @@ static fxp_arg lower_getitem(fxp_scope *scope, const fxp_node *node) {
     fxp_step *call = from.kind == FXP_ARG_NODE ? fxp_step_of(&from) : NULL;
     int64_t count = (int64_t)(call ? call->node.type->count : from.kind == FXP_ARG_LIST ? from.count : 0);
     if (!fxp_is_int(position) || position->value >= count || position->value < -count) {
-        if (!call || call->node.type->kind != FXP_TYPE_OPAQUE)
+        if (!call || call->node.kind != FXP_CALL || call->node.type->kind != FXP_TYPE_OPAQUE)
             fxp_need(scope, 0, "a getitem that is not of a fixed one of several results");
-        return fxp_step_arg(fxp_new_step(scope, FXP_CALL, node->type));
+        return fxp_refused_value(scope, node);
     }
     size_t at = (size_t)(position->value < 0 ? position->value + count : position->value);
     if (!call) return from.items[at];
@@ -121,6 +121,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     fxp_size_op size_op = fxp_size_op_of(scope, node->op);
     if (size_op) return lower_size_call(scope, node, size_op);
     if (fxp_is_inlined(scope, node)) return fxp_inline_block(scope, node);
+    if (fxp_is_left_out(scope, node)) return (fxp_arg){.kind = FXP_ARG_NONE};
     const fxp_type *type = node->type->kind == FXP_TYPE_OPAQUE ? fxp_map_get(&scope->described, node) : NULL;
     if (!type) type = fxp_type_to_record(scope, node);
     bool writes = fxp_writes_operand(node->op), rewritten = all->oldest == FXP_TORCH_2_4;
