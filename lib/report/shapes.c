@@ -28,7 +28,7 @@ static size_t name_width(const fxp_graph *graph) {
 
 void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count, fxp_report_format format,
                       const fxp_sink *sink) {
-    const fxp_type *const *types = count ? types_at(program, dims, count) : NULL;
+    const fxp_type *const *types = count || program->data_dims.count ? types_at(program, dims, count) : NULL;
     const fxp_graph *graph = program->graph;
     size_t width = name_width(graph), written = 0;
     fxp_buffer out = {.ctx = program->ctx};

@@ -1,5 +1,6 @@
 /* Fourier-Motzkin elimination, with each monomial as an unknown of its own. What an operator implies
  * linearly (k*(a//k) <= a, Min(a, b) <= a, the product of two bounds) is added as further inequalities. */
+#include <math.h>
 #include <string.h>
 
 #include "sym/knowledge.h"
@@ -89,6 +90,27 @@ static void add_division_axioms(inequalities *system, const fxp_expr *e) {
     add_at_most(system, remainder, fxp_add_int(s, b, -1));
 }
 
+/* c*x lies between the multiples of x by the two nearest fractions over 1024. Those are exact in a double,
+ * and rounding is monotonic. */
+static void add_scaling_axioms(inequalities *system, const fxp_expr *e) {
+    enum { DENOMINATOR = 1024, GREATEST_SCALE = 8 };
+    fxp_sym *s = system->box->sym;
+    const fxp_expr *product = e->args[0];
+    if (product->kind != FXP_EXPR_FLOAT_MUL) return;
+    const bool scale_first = product->args[0]->kind == FXP_EXPR_FLOAT;
+    const fxp_expr *scale = product->args[!scale_first], *x = product->args[scale_first];
+    if (scale->kind != FXP_EXPR_FLOAT || !(scale->real >= 0 && scale->real < GREATEST_SCALE) ||
+        x->kind != FXP_EXPR_TO_FLOAT || fxp_bounds(system->box, x->args[0]).min < 0)
+        return;
+    const fxp_expr *scaled = fxp_mul_int(s, e, DENOMINATOR),
+                   *below = fxp_mul_int(s, x->args[0], (int64_t)floor(scale->real * DENOMINATOR)),
+                   *above = fxp_mul_int(s, x->args[0], (int64_t)ceil(scale->real * DENOMINATOR));
+    const bool goes_down = e->kind != FXP_EXPR_CEIL,
+               goes_up = e->kind == FXP_EXPR_CEIL || e->kind == FXP_EXPR_ROUND;
+    add_at_most(system, fxp_add_int(s, below, goes_down ? 1 - DENOMINATOR : 0), scaled);
+    add_at_most(system, scaled, fxp_add_int(s, above, goes_up ? DENOMINATOR - 1 : 0));
+}
+
 static void add_axioms(inequalities *system, const fxp_expr *e) {
     fxp_sym *s = system->box->sym;
     const fxp_range range = fxp_bounds(system->box, e);
@@ -96,6 +118,7 @@ static void add_axioms(inequalities *system, const fxp_expr *e) {
     if (range.max != FXP_NO_MAX) add_at_most(system, e, fxp_int(s, range.max));
     if (e->kind == FXP_EXPR_PRODUCT) add_product_axioms(system, e);
     if (e->kind == FXP_EXPR_FLOORDIV || e->kind == FXP_EXPR_MOD) add_division_axioms(system, e);
+    if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND) add_scaling_axioms(system, e);
     for (size_t i = 0; i < e->count; i++) {
         if (e->kind == FXP_EXPR_MIN) add_at_most(system, e, e->args[i]);
         if (e->kind == FXP_EXPR_MAX) add_at_most(system, e->args[i], e);

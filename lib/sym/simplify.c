@@ -18,6 +18,23 @@ static const fxp_expr *without_positive_factor(fxp_facts *facts, const fxp_expr 
     return NULL;
 }
 
+/* For a positive b, a//b >= k is a >= k*b, which is linear where the quotient is not. */
+static const fxp_expr *without_quotient(fxp_facts *facts, const fxp_expr *e) {
+    fxp_sym *s = facts->sym;
+    const fxp_term term = fxp_term_at(e->args[0], 0);
+    if (fxp_term_count(e->args[0]) != 1 || term.monomial->kind != FXP_EXPR_FLOORDIV) return NULL;
+    const fxp_expr *a = term.monomial->args[0], *b = term.monomial->args[1];
+    if (fxp_is_int(b) || fxp_bounds(facts, b).min <= 0) return NULL;
+    /* The normal form leaves a coefficient of 1 or -1. */
+    const fxp_expr *root = fxp_mul_int(s, fxp_int(s, fxp_constant_term(e->args[0])), -term.coefficient);
+    const fxp_expr *start = fxp_mul(s, root, b);
+    const fxp_expr *reaches = fxp_ge(s, a, start), *stays = fxp_lt(s, a, fxp_add(s, start, b));
+    if (fxp_is_invalid(reaches) || fxp_is_invalid(stays)) return NULL;
+    if (e->kind == FXP_EXPR_NONNEGATIVE) return term.coefficient > 0 ? reaches : stays;
+    const fxp_expr *equal = fxp_and(s, reaches, stays);
+    return e->kind == FXP_EXPR_ZERO ? equal : fxp_not(s, equal);
+}
+
 static const fxp_expr *simplify_against_zero(fxp_facts *facts, const fxp_expr *e) {
     fxp_sym *s = facts->sym;
     const fxp_range range = fxp_bounds(facts, e->args[0]);
@@ -26,6 +43,8 @@ static const fxp_expr *simplify_against_zero(fxp_facts *facts, const fxp_expr *e
     } else if (range.min > 0 || range.max < 0 || range.min == range.max) {
         return fxp_bool(s, (range.min == 0 && range.max == 0) == (e->kind == FXP_EXPR_ZERO));
     }
+    const fxp_expr *linear = facts->ranges_only ? without_quotient(facts, e) : NULL;
+    if (linear) return fxp_simplify(facts, linear);
     const fxp_expr *reduced = without_positive_factor(facts, e->args[0]);
     return reduced ? fxp_simplify(facts, fxp_apply(s, e->kind, &reduced, 1)) : e;
 }

@@ -165,6 +165,13 @@ void fxp_link_attributes(fxp_graph_reader *r) {
         node->subgraph = fxp_map_get(&graph->subgraphs_by_name, node->target);
         if (node->subgraph) continue;
         node->broken = true;
+        if (graph->parent && node->annotation && node->annotation->kind == FXP_TYPE_TENSOR) {
+            fxp_report_node(r->sc.ctx, node, FXP_ERROR, FXP_UNDEFINED_NAME,
+                            "'%s' is a tensor that the subgraph holds itself, which no archive can store",
+                            node->target)
+                ->help = "make the tensor outside the branch or loop, and pass it as an operand";
+            continue;
+        }
         fxp_report_node(r->sc.ctx, node, FXP_ERROR, FXP_UNDEFINED_NAME, "the text has no subgraph '%s'",
                         node->target)
             ->help =

@@ -146,6 +146,14 @@ static const fxp_expr *reconcile_size(comparison *k, const fxp_expr *written, co
     return inferred->sort == FXP_SORT_BOOL ? inferred : claimed;
 }
 
+/* PyTorch annotates a run-time number with what later assertions make it. It keeps its own symbol here,
+ * or those assertions would say nothing about it. */
+static const fxp_expr *reconcile_number(comparison *k, const fxp_expr *written, const fxp_expr *inferred) {
+    fxp_verifier *v = k->verifier;
+    const fxp_expr *agreed = reconcile_size(k, written, inferred);
+    return fxp_data_dim_in(v, inferred) ? fxp_substitute(v->sym, inferred, &v->renames) : agreed;
+}
+
 static bool plainly_matches(fxp_verifier *v, const fxp_type *claim, const fxp_type *type) {
     if (claim->dtype != type->dtype || claim->rank != type->rank) return false;
     for (int i = 0; i < type->rank; i++)
@@ -193,7 +201,7 @@ static const fxp_type *reconcile(comparison *k, const fxp_type *claim, const fxp
         return type;
     }
     if (type->kind == FXP_TYPE_TENSOR) return reconcile_tensor(k, claim, type);
-    if (type->kind == FXP_TYPE_SYM) return fxp_new_sym(ctx, reconcile_size(k, claim->value, type->value));
+    if (type->kind == FXP_TYPE_SYM) return fxp_new_sym(ctx, reconcile_number(k, claim->value, type->value));
     if (type->kind != FXP_TYPE_TUPLE) return type;
     fxp_type *tuple = fxp_new_tuple(ctx, type->count);
     for (size_t i = 0; i < type->count; i++) tuple->items[i] = reconcile(k, claim->items[i], type->items[i]);

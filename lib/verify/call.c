@@ -45,7 +45,10 @@ static const fxp_expr *finished_size(fxp_call *c, const fxp_expr *size) {
 /* Always a copy, because a tensor's type stands for its identity. */
 static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device) {
     fxp_type *type = fxp_copy(c->ctx, raw, 1, sizeof *raw);
-    if (type->value) type->value = finished_size(c, type->value);
+    if (type->value && fxp_data_dim_in(c->verifier, type->value))
+        type->value = fxp_substitute(c->sym, type->value, &c->verifier->renames); /* see reconcile_number */
+    else if (type->value)
+        type->value = finished_size(c, type->value);
     for (int i = 0; i < raw->rank; i++) {
         const fxp_expr *size = finished_size(c, raw->sizes[i]);
         if (size == raw->sizes[i]) continue;

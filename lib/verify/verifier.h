@@ -38,6 +38,7 @@ struct fxp_verifier {
     const fxp_expr *path; /* the condition under which the current subgraph runs */
     fxp_dtype autocast;
     const char *autocast_device;
+    fxp_exprs vmap_sizes; /* the batch size of each open vmap, outermost first */
 
     FXP_VEC(fxp_finding) findings;
     fxp_exprs certainties; /* what holds of data-dependent symbols without any derived guard */

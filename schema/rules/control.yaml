@@ -1,5 +1,6 @@
 - {rule: cond, targets: [higher_order.cond]}
 - {rule: scan, targets: [higher_order.map_impl, higher_order.scan]}
+- {rule: associative_scan, targets: [higher_order.associative_scan]}
 - {rule: while_loop, targets: [higher_order.while_loop]}
 - {rule: block, targets: [higher_order.wrap_with_autocast, higher_order.wrap_with_set_grad_enabled]}
 - {rule: with_effects, targets: [higher_order.with_effects]}

@@ -17,3 +17,5 @@
 - {rule: assert_metadata, ops: [_assert_tensor_metadata]}
 - {rule: dependency_token, ops: [_make_dep_token]}
 - {rule: no_result, ops: [_print]}
+# Tracing has already put the dtype that these give into the calls that use it.
+- {rule: no_result, ops: [promote_types, result_type]}

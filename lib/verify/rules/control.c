@@ -224,19 +224,35 @@ static const fxp_type *scan(fxp_call *c) {
     return results;
 }
 
+/* The body combines two steps of `xs` into one. */
+static const fxp_type *associative_scan(fxp_call *c) {
+    c->autocast = FXP_NO_DTYPE;
+    types operands = {0};
+    const fxp_expr *steps = push_steps(c, &operands);
+    const size_t count = operands.count;
+    push_steps(c, &operands);
+    push_operands(c, &operands, "operands");
+    const fxp_type *step = call_subgraph(c, graph_argument(c, "body"), &operands);
+    if (step->count != count)
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "the body must return %zu values, not %zu", count, step->count);
+    fxp_type *results = fxp_new_tuple(c->ctx, count);
+    for (size_t i = 0; i < count; i++)
+        results->items[i] =
+            stacked(c, steps, carried_on(c, operands.items[i], step->items[i]), c->verifier->data_dims.count);
+    return results;
+}
+
 static const fxp_type *while_loop(fxp_call *c) {
     c->autocast = FXP_NO_DTYPE;
-    types tested = {0}, operands = {0};
-    push_carried(c, &tested, "carried");
-    push_operands(c, &tested, "operands");
-    const fxp_type *verdict = call_subgraph(c, graph_argument(c, "cond_graph"), &tested);
+    types operands = {0}; /* the body runs on the values that the condition has just seen */
+    const size_t carried = push_carried(c, &operands, "carried");
+    push_operands(c, &operands, "operands");
+    const fxp_type *verdict = call_subgraph(c, graph_argument(c, "cond_graph"), &operands);
     if (verdict->count != 1 ||
         (verdict->items[0]->kind == FXP_TYPE_TENSOR && verdict->items[0]->dtype != FXP_BOOL))
         fxp_fail(c, FXP_DTYPE_MISMATCH, "the condition must return one bool, not %s",
                  FXP_SHOW_TYPE(c, verdict));
     predicate(c, verdict->items[0]);
-    const size_t carried = push_carried(c, &operands, "carried");
-    push_operands(c, &operands, "operands");
     const fxp_type *step = call_branch(c, graph_argument(c, "body"), &operands, c->sym->yes);
     if (!step) fxp_abandon(c);
     if (step->count != carried)
@@ -291,5 +307,10 @@ static const fxp_type *with_effects(fxp_call *c) {
     return results;
 }
 
-const fxp_rule fxp_control_rules[] = {{"with_effects", with_effects}, {"cond", cond},   {"scan", scan},
-                                      {"while_loop", while_loop},     {"block", block}, {0}};
+const fxp_rule fxp_control_rules[] = {{"with_effects", with_effects},
+                                      {"cond", cond},
+                                      {"scan", scan},
+                                      {"while_loop", while_loop},
+                                      {"block", block},
+                                      {"associative_scan", associative_scan},
+                                      {0}};

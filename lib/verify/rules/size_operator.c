@@ -90,8 +90,10 @@ static const fxp_type *square_root(fxp_call *c) {
 
 static const fxp_type *rounding(fxp_call *c) {
     const fxp_expr *a = fxp_number(c, "a"), *digits = fxp_optional_number(c, "digits");
-    if (digits && (a->sort == FXP_SORT_FLOAT || !fxp_holds(c, fxp_ge(c->sym, digits, c->sym->zero))))
-        fxp_decline(c);
+    /* No expression rounds to decimal places exactly, so the result is some number. */
+    if (digits && a->sort == FXP_SORT_FLOAT) return number(c, fxp_data_float(c));
+    if (digits && !fxp_holds(c, fxp_ge(c->sym, digits, c->sym->zero)))
+        return number(c, fxp_data_size(c, NULL, NULL, NULL, NULL));
     const fxp_expr_kind kind = fxp_has_word(c, "floor")   ? FXP_EXPR_FLOOR
                                : fxp_has_word(c, "ceil")  ? FXP_EXPR_CEIL
                                : fxp_has_word(c, "round") ? FXP_EXPR_ROUND

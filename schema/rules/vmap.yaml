@@ -1,0 +1,5 @@
+- {rule: enter_vmap, targets: [torch._functorch.predispatch._vmap_increment_nesting]}
+- {rule: leave_vmap, targets: [torch._functorch.predispatch._vmap_decrement_nesting]}
+- {rule: hide_batch_axis, targets: [torch._functorch.predispatch._add_batch_dim]}
+- {rule: show_batch_axis, targets: [torch._functorch.predispatch._remove_batch_dim]}
+- {rule: no_result, targets: [torch._functorch.predispatch.lazy_load_decompositions]}
