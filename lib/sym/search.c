@@ -230,6 +230,12 @@ static fxp_outcome split_on_remainder(search *z, const search_case *c, const fxp
 
 static uint64_t width_of(fxp_range range) { return (uint64_t)range.max - (uint64_t)range.min; }
 
+/* Narrow ranges are split first. Those without a maximum take turns, the least advanced first. */
+static uint64_t turn_of(fxp_range range) {
+    return range.max == FXP_NO_MAX && range.min >= 0 ? (uint64_t)FXP_NO_MAX + (uint64_t)range.min
+                                                     : width_of(range);
+}
+
 /* An unbounded range is cut at a growing distance from its end, while the numbers are modest. */
 static bool cut_of(fxp_range range, int64_t *last_of_lower) {
     const int64_t far = INT64_C(1) << 24;
@@ -252,7 +258,7 @@ static fxp_outcome split_narrowest_range(search *z, const search_case *c) {
         for (size_t j = 0; j < c->conditions.count && !used; j++)
             used = fxp_mentions(c->conditions.items[j], symbol);
         if (!used || symbol->sort != FXP_SORT_INT || !width_of(c->ranges[i])) continue;
-        if (best == SIZE_MAX || width_of(c->ranges[i]) < width_of(c->ranges[best])) best = i;
+        if (best == SIZE_MAX || turn_of(c->ranges[i]) < turn_of(c->ranges[best])) best = i;
     }
     int64_t cut;
     if (best == SIZE_MAX || !cut_of(c->ranges[best], &cut)) return FXP_GAVE_UP;
