@@ -209,7 +209,9 @@ class NodeForm(TextTest):
         self.assertEqual(self.faults(text, *self.with_spec(skeleton)), [])
 
     def test_without_a_spec_operators_are_held_to_the_target(self):
-        text = "graph():\n%x = placeholder[target=x]\n%y = call_function[target=aten.hash_tensor](args = (%x,))\nreturn y"
+        text = (
+            "graph():\n%x = placeholder[target=x]\n%y = call_function[target=aten.hash_tensor](args = (%x,))\nreturn y"
+        )
         found = self.report("-", "--target", "torch-2.4", stdin=text)["diagnostics"]
         self.assertEqual([(d["code"], d["line"]) for d in found], [("bad-spec", 2), ("unserializable", 3)])
 
@@ -217,7 +219,10 @@ class NodeForm(TextTest):
 class Spec(TextTest):
     def test_a_new_name_for_a_symbol_holds_everywhere(self):
         spec = self.with_spec("dims:\n  batch: {min: 2, max: 8}\ninputs:\n  input: f32[batch, 3]\n")
-        for source in (sample("net.program.txt"), self.fxport("export", TEXT / "net.program.txt", "--target", "fxport").stdout):
+        for source in (
+            sample("net.program.txt"),
+            self.fxport("export", TEXT / "net.program.txt", "--target", "fxport").stdout,
+        ):
             printed = self.printed(source, *spec)
             self.assertNotIn("s17", printed)
             self.assertIn("y: f32[batch, 2]", printed)
@@ -271,6 +276,8 @@ class Faults(TextTest):
             "yaml": graph(inputs="x: " + "[" * deep),
             "rank": graph(inputs=f"x: f32[{', '.join('1' * 65)}]"),
             "size": graph(inputs=f"x: f32[{'(' * deep}1{')' * deep}]"),
+            "terms": graph(inputs=f"x: f32[{'+'.join('1' * deep)}]"),
+            "operands": graph(inputs=f"x: f32[Max({','.join('1' * deep)})]"),
             "signs": graph(inputs=f"x: f32[{'-' * deep}1]"),
             "tuple": graph(inputs="x: " + "(" * deep),
             "lists": graph(f"%y = call_function[target=aten.cat](args = ({'[' * deep}"),

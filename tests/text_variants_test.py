@@ -30,7 +30,10 @@ VARIANTS = {
     "tabs of 2": (0, with_tabs(2)),
     "tabs of 8": (0, with_tabs(8)),
     "no-break spaces": (0, lambda text: re.sub(r"(?m)^ +", lambda m: "\u00a0" * len(m[0]), text)),
-    "no-break spaces between words": (0, lambda text: text.replace(" = torch", "\u00a0= torch").replace("inputs:\n", "inputs:\u00a0\n")),
+    "no-break spaces between words": (
+        0,
+        lambda text: text.replace(" = torch", "\u00a0= torch").replace("inputs:\n", "inputs:\u00a0\n"),
+    ),
     "indented": (0, each_line(lambda _, line: f"      {line}")),
     "colours": (0, each_line(lambda _, line: f"\x1b[1;32m{line[:9]}\x1b(B\x1b[m{line[9:]}".replace("\n", "\x1b[K\n"))),
     "Markdown": (6, lambda text: f"---\ntitle: A bug\n---\nIt prints:\n\n```python\n{text}```\n\n---\nThanks!\n"),
@@ -82,7 +85,10 @@ class Variants(FxportTest):
         self.assertEqual([(d["line"], d["column"]) for d in found], [(3, 15), (7, 20)])
 
     def test_a_spec_file_may_come_from_windows(self):
-        graph, spec = TESTDATA / "text/net.graph.txt", (TESTDATA / "text/net.spec.yaml").read_text() + "notes: {a: 😀}\n"
+        graph, spec = (
+            TESTDATA / "text/net.graph.txt",
+            (TESTDATA / "text/net.spec.yaml").read_text() + "notes: {a: 😀}\n",
+        )
         saved = self.write("windows.yaml", with_tabs(2)(spec).replace("\n", "\r\n").encode("utf-16"))
         clean = self.fxport("print", graph, "--spec", self.write("clean.yaml", spec)).out
         self.assertEqual(self.fxport("print", graph, "--spec", saved).out, clean)
@@ -90,7 +96,9 @@ class Variants(FxportTest):
     def test_a_spec_file_may_be_fenced(self):
         graph, spec = TESTDATA / "text/net.graph.txt", TESTDATA / "text/net.spec.yaml"
         fenced = self.write("fenced.yaml", f"```yaml\n{spec.read_text()}```\n")
-        self.assertEqual(self.fxport("print", graph, "--spec", fenced).out, self.fxport("print", graph, "--spec", spec).out)
+        self.assertEqual(
+            self.fxport("print", graph, "--spec", fenced).out, self.fxport("print", graph, "--spec", spec).out
+        )
 
     def test_a_no_break_space_in_quotes_stays(self):
         text = (TESTDATA / "text/net.program.txt").read_text().replace("'fc.bias'", "'fc\u00a0bias'")

@@ -150,7 +150,7 @@ static bool scan_device(fxp_scanner *sc, fxp_arg *arg) {
     if (fxp_scan_word(sc, "index") && !fxp_scan_expect(sc, '=')) return false;
     if (!fxp_is_digit(fxp_scan_peek(sc))) return fxp_scan_expected(sc, "the device's index");
     const char *index = sc->at;
-    while (sc->at < sc->end && fxp_is_digit(*sc->at)) sc->at++;
+    sc->at = fxp_digits_end(sc->at, sc->end);
     arg->text = fxp_name(sc->ctx, fxp_format(sc->ctx, "%s:%.*s", arg->text, (int)(sc->at - index), index));
     return true;
 }

@@ -17,7 +17,12 @@ static inline bool fxp_starts_name(char c) {
 
 static inline bool fxp_continues_name(char c) { return fxp_starts_name(c) || fxp_is_digit(c); }
 
-/* These three return `at` where there is none. */
+/* These four return `at` where there is none. */
+static inline const char *fxp_digits_end(const char *at, const char *end) {
+    while (at < end && fxp_is_digit(*at)) at++;
+    return at;
+}
+
 static inline const char *fxp_blanks_end(const char *at, const char *end) {
     while (at < end && fxp_is_blank(*at)) at++;
     return at;

@@ -86,7 +86,7 @@ static match find_start(fxp_line *first, fxp_line *stop) {
     match start = search(first, stop, fxp_program_heading);
     if (!start.line) start = search(first, stop, find_node);
     if (!start.line) start = find_bare_function(first, stop);
-    bool is_function = start.line && fxp_span_starts(start.at, start.line->end, "def ");
+    bool is_function = start.at && fxp_span_starts(start.at, start.line->end, "def ");
     if (is_function && start.line > first && find_class(start.line - 1))
         return (match){start.line - 1, find_class(start.line - 1)};
     return start;
@@ -117,19 +117,14 @@ static _Noreturn void report_no_graph(fxp_context *ctx, fxp_source *source) {
     fxp_unwind(ctx, FXP_INVALID);
 }
 
-static const char *digits_end(const char *at, const char *end) {
-    while (at < end && fxp_is_digit(*at)) at++;
-    return at;
-}
-
 /* Where the line's prefix ends, if it is like `model` but for its numbers and the blanks that align them. */
 static const char *prefix_end(const char *model, const char *model_end, const fxp_line *line) {
     const char *at = line->at;
     while ((model = fxp_blanks_end(model, model_end)) < model_end) {
         at = fxp_blanks_end(at, line->end);
         if (at == line->end || (fxp_is_digit(*model) ? !fxp_is_digit(*at) : *at != *model)) return NULL;
-        at = fxp_is_digit(*model) ? digits_end(at, line->end) : at + 1;
-        model = fxp_is_digit(*model) ? digits_end(model, model_end) : model + 1;
+        at = fxp_is_digit(*model) ? fxp_digits_end(at, line->end) : at + 1;
+        model = fxp_is_digit(*model) ? fxp_digits_end(model, model_end) : model + 1;
     }
     return at;
 }
@@ -197,7 +192,7 @@ fxp_dump fxp_find_dump(fxp_context *ctx, fxp_source *source) {
     size_t count;
     fxp_line *first = fxp_split_lines(ctx, source, &count), *stop = first + count;
     match start = find_start(first, stop);
-    if (!start.line) report_no_graph(ctx, source);
+    if (!start.line || !start.at) report_no_graph(ctx, source);
     bool node_form = *start.at == 'g' || *start.at == '%';
     stop = strip_prefixes(first, stop, &start, node_form);
     if (start.at > start.line->at) fxp_start_line_at(start.line, start.at);

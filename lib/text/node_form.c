@@ -14,7 +14,7 @@ static bool scan_claims(fxp_graph_reader *r, fxp_statement *statement) {
     if (!sees_user_count(sc) && !fxp_scan_annotation(r, &statement->annotation)) return false;
     if (!sees_user_count(sc)) return true;
     sc->at = fxp_span_find(sc->at, sc->end, "=") + 1;
-    while (sc->at < sc->end && fxp_is_digit(*sc->at)) sc->at++;
+    sc->at = fxp_digits_end(sc->at, sc->end);
     sc->depth++;
     return fxp_scan_expect(sc, ']');
 }

@@ -5,15 +5,10 @@
 #include "base/text.h"
 #include "text/characters.h"
 
-static const char *digits_end(const char *at, const char *end) {
-    while (at < end && fxp_is_digit(*at)) at++;
-    return at;
-}
-
 /* exponent = (("e" | "E") sign? digits)? */
 static const char *exponent_end(const char *at, const char *end) {
     if (end - at < 2 || (*at != 'e' && *at != 'E')) return at;
-    const char *digits = at + 1 + (at[1] == '+' || at[1] == '-'), *stop = digits_end(digits, end);
+    const char *digits = at + 1 + (at[1] == '+' || at[1] == '-'), *stop = fxp_digits_end(digits, end);
     return stop > digits ? stop : at;
 }
 
@@ -33,12 +28,13 @@ static bool integer_value(const char *at, const char *end, bool negative, int64_
 /* number = sign? ("inf" | "nan" | (digits ("." digits?)? | "." digits) exponent) */
 fxp_number fxp_read_number(fxp_context *ctx, const char *at, const char *end) {
     bool negative = at < end && *at == '-';
-    const char *digits = at + (negative || (at < end && *at == '+')), *whole_end = digits_end(digits, end);
+    const char *digits = at + (negative || (at < end && *at == '+')),
+               *whole_end = fxp_digits_end(digits, end);
     if (fxp_span_starts(digits, end, "nan")) return (fxp_number){FXP_NUMBER_FLOAT, 0, NAN, digits + 3};
     if (fxp_span_starts(digits, end, "inf"))
         return (fxp_number){FXP_NUMBER_FLOAT, 0, negative ? -INFINITY : INFINITY, digits + 3};
 
-    const char *stop = whole_end < end && *whole_end == '.' ? digits_end(whole_end + 1, end) : whole_end;
+    const char *stop = whole_end < end && *whole_end == '.' ? fxp_digits_end(whole_end + 1, end) : whole_end;
     if (whole_end == digits && stop - digits < 2) return (fxp_number){.end = at};
     stop = exponent_end(stop, end);
     if (stop > whole_end) return (fxp_number){FXP_NUMBER_FLOAT, 0, real_value(ctx, at, stop), stop};

@@ -39,6 +39,20 @@ static bool holds_float(const fxp_expr *e) {
     return e->kind == FXP_EXPR_FLOAT;
 }
 
+static bool has_floats(const fxp_type *type) {
+    for (int i = 0; type && i < type->rank; i++)
+        if (holds_float(type->sizes[i])) return true;
+    return type && type->value && holds_float(type->value);
+}
+
+static bool annotates_with_floats(const fxp_graph *graph) {
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        if (has_floats(graph->nodes.items[i]->annotation)) return true;
+    for (size_t i = 0; i < graph->subgraphs.count; i++)
+        if (annotates_with_floats(graph->subgraphs.items[i])) return true;
+    return false;
+}
+
 static const fxp_expr *restored(void *state, const fxp_expr *e) {
     const floats *f = state;
     const fxp_expr *exact = fxp_map_get(&f->exact, e);
@@ -47,9 +61,6 @@ static const fxp_expr *restored(void *state, const fxp_expr *e) {
 
 /* Annotations are shared, so one that changes is copied. */
 static const fxp_type *restored_type(floats *f, const fxp_type *type) {
-    bool any = type->value && holds_float(type->value);
-    for (int i = 0; i < type->rank; i++) any |= holds_float(type->sizes[i]);
-    if (!any) return type;
     fxp_type *copy = fxp_copy(f->sym->ctx, type, 1, sizeof *type);
     if (type->value) copy->value = restored(f, type->value);
     if (type->rank) copy->sizes = FXP_NEW_ARRAY(f->sym->ctx, const fxp_expr *, (size_t)type->rank);
@@ -61,11 +72,12 @@ static void restore_in(floats *f, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         fxp_node *node = graph->nodes.items[i];
         note_args(f, node->args, node->arg_count);
-        if (f->exact.count && node->annotation) node->annotation = restored_type(f, node->annotation);
+        if (f->exact.count && has_floats(node->annotation))
+            node->annotation = restored_type(f, node->annotation);
     }
     for (size_t i = 0; i < graph->subgraphs.count; i++) restore_in(f, graph->subgraphs.items[i]);
 }
 
 void fxp_restore_float_digits(fxp_program *program) {
-    restore_in(&(floats){.sym = program->sym}, program->graph);
+    if (annotates_with_floats(program->graph)) restore_in(&(floats){.sym = program->sym}, program->graph);
 }

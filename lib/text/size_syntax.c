@@ -10,6 +10,10 @@
 /* Written out, one level of an expression takes up to two of syntax: a call and its parentheses. */
 enum { MAX_SYNTAX_DEPTH = 2 * FXP_MAX_EXPR_DEPTH + 8 };
 
+/* Each operand of a sum costs a copy of its terms, even where they cancel. */
+enum { LONGEST_CHAIN = 2 * FXP_MAX_EXPR_TERMS };
+#define CHAIN_TOO_LONG "the size has too many terms"
+
 /* Python's, loosest first. */
 typedef enum precedence {
     OR,
@@ -149,7 +153,8 @@ static const fxp_expr *read_branches(fxp_size_reader *r) {
 static const fxp_expr *read_folded(fxp_size_reader *r, fxp_binary_size *fold) {
     bool listed = accept(r, "[");
     const fxp_expr *result = read_expression(r);
-    while (result && accept(r, ",")) {
+    for (int count = 1; result && accept(r, ","); count++) {
+        if (count >= LONGEST_CHAIN) return fail_limit(r, CHAIN_TOO_LONG);
         const fxp_expr *next = read_expression(r);
         if (!next) return NULL;
         if (fold) result = fold(r->sym, result, next);
@@ -273,8 +278,10 @@ static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest) {
     if (r->depth >= MAX_SYNTAX_DEPTH) return fail_limit(r, "the size is nested too deeply");
     r->depth++;
     const fxp_expr *left = read_unary(r, loosest), *compared = NULL;
-    for (const infix *op; left && (op = accept_infix(r, loosest)) != NULL;) {
-        const fxp_expr *right = read_operators(r, (precedence)(op->level + 1));
+    const infix *op;
+    for (int count = 1; left && (op = accept_infix(r, loosest)) != NULL; count++) {
+        const fxp_expr *right = count < LONGEST_CHAIN ? read_operators(r, (precedence)(op->level + 1))
+                                                      : fail_limit(r, CHAIN_TOO_LONG);
         if (!right)
             left = NULL;
         else if (op->level == TERM && op->build != fxp_mul && right == r->sym->zero)

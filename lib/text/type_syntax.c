@@ -66,9 +66,7 @@ const char *fxp_device_end(const char *at, const char *end) {
     size_t kind = 0;
     while (stop > at && kind < FXP_COUNT(kinds) && !fxp_span_is(at, stop, kinds[kind])) kind++;
     if (stop == at || kind == FXP_COUNT(kinds)) return at;
-    if (end - stop > 1 && *stop == ':' && fxp_is_digit(stop[1]))
-        for (stop++; stop < end && fxp_is_digit(*stop);) stop++;
-    return stop;
+    return end - stop > 1 && *stop == ':' && fxp_is_digit(stop[1]) ? fxp_digits_end(stop + 1, end) : stop;
 }
 
 /* trait = device | "device(" string ")" | "offset(" size ")" | "contiguous" | "requires_grad" */
