@@ -189,11 +189,11 @@ static void separate_entries(fxp_zip *zip, uint64_t end_of_data) {
     qsort(sorted, zip->count, sizeof(fxp_zip_entry *), by_position);
     for (size_t i = 0; i < zip->count; i++) {
         fxp_zip_entry *entry = sorted[i];
-        const fxp_zip_entry *next = i + 1 < zip->count ? sorted[i + 1] : NULL;
-        entry->end = next ? next->header : end_of_data;
+        bool is_last = i + 1 == zip->count;
+        entry->end = is_last ? end_of_data : sorted[i + 1]->header;
         if (ZIP_LOCAL_SIZE + strlen(entry->name) + entry->stored_size > entry->end - entry->header)
             fxp_zip_damaged(zip, entry, "overlaps %s",
-                            next ? fxp_format(zip->ctx, "'%s'", next->name) : "the directory");
+                            is_last ? "the directory" : fxp_format(zip->ctx, "'%s'", sorted[i + 1]->name));
     }
     fxp_discard(zip->ctx, sorted, zip->count * sizeof(fxp_zip_entry *));
 }

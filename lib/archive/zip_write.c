@@ -211,9 +211,9 @@ static void copy_unsummed(void *state, const void *bytes, size_t size) {
     report_copy(state, size);
 }
 
-void fxp_copy_into_entry(void *state, const void *bytes, size_t size) {
-    fxp_write_entry(state, bytes, size);
-    report_copy(state, size);
+void fxp_copy_into_entry(void *writer, const void *bytes, size_t size) {
+    fxp_write_entry(writer, bytes, size);
+    report_copy(writer, size);
 }
 
 void fxp_copy_entry(fxp_zip_writer *writer, const char *name, fxp_zip_entry *from) {

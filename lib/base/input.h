@@ -24,7 +24,8 @@ fxp_source *fxp_read_source(fxp_context *ctx, const fxp_input *input);
 typedef struct fxp_spool fxp_spool;
 
 fxp_spool *fxp_new_spool(fxp_context *ctx, const char *name);
-void fxp_spool_bytes(void *spool, const void *bytes, size_t size);
+/* `state` is the spool. */
+void fxp_spool_bytes(void *state, const void *bytes, size_t size);
 const fxp_input *fxp_spooled_input(const fxp_spool *spool);
 
 #endif

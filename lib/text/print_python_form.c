@@ -28,7 +28,8 @@ static const char *comment_for(fxp_context *ctx, const char *trace) {
     const char *path_end = path ? fxp_span_find(path, end, "\", line ") : NULL;
     const char *in = path_end ? fxp_span_find(path_end, end, ", in ") : NULL;
     if (!in) return NULL;
-    const char *code = end + strspn(end, "\n ");
+    const char *code = end;
+    while (*code && (unsigned char)*code <= ' ') code++;
     fxp_buffer out = {.ctx = ctx};
     fxp_put(&out, "# File: ");
     put_one_line(&out, path, path_end);

@@ -40,7 +40,7 @@ void fxp_load_tables(fxp_loader *loader);
 const void *fxp_required_row(fxp_loader *loader, const fxp_table *table, int64_t reference);
 /* The same, but 0 gives NULL. */
 const void *fxp_optional_row(fxp_loader *loader, const fxp_table *table, int64_t reference);
-const fxp_expr *fxp_required_symbol(fxp_loader *loader, int64_t name);
+const fxp_expr *fxp_required_symbol(fxp_loader *loader, int64_t reference);
 
 void fxp_load_graphs(fxp_loader *loader);
 /* These take the next rows of their tables. Arguments may refer to the nodes that `graph`, if any, has so

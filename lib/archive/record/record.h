@@ -8,7 +8,7 @@
 #define FXP_WEIGHT_LIST_ENTRY "proto/weights.pb"
 
 /* Writes a verified program. Nothing of its weights or of the archive that it came from has any effect. */
-void fxp_write_record(fxp_program *program, fxp_zip_writer *writer);
+void fxp_write_record(fxp_program *program, fxp_zip_writer *zip);
 /* Builds the program from archive->proto_record, trusting nothing in it, and sets the format version. */
 void fxp_read_record(fxp_program *program, fxp_archive *archive);
 
