@@ -29,7 +29,8 @@ class LoadingTest(FxportTest):
         """Exports text or a file, and loads the archive, which fxport must itself find sound."""
         path = source if isinstance(source, Path) else self.write("in.fx", source)
         self.fxport("export", path, "--target", TARGET, "-o", "out.pt2", *flags)
-        verdict = self.report("out.pt2", "--target", TARGET)
+        operators = flags[:2] if flags[:1] == ("--ops",) else ()
+        verdict = self.report("out.pt2", "--target", TARGET, *operators)
         self.assertTrue(verdict["ok"] and verdict["targets"][0]["loads"], verdict)
         return torch.export.load(self.folder / "out.pt2")
 

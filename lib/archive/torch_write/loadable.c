@@ -97,6 +97,8 @@ static const fxp_lowered *lower_quietly(fxp_program *program, fxp_release releas
 
 static const char *graph_obstacle(fxp_program *program, fxp_release release, fxp_release written_for) {
     const char *obstacle = NULL, *name = fxp_release_name(release);
+    /* Schema 8.20 does not say which of two releases was the target. */
+    if (program->archive->proto_record && release == written_for && release < FXP_TORCH_2_13) return NULL;
     if (written_for == FXP_TORCH_2_6 && release > written_for) {
         const char *ignored;
         const fxp_lowered *written = lower_quietly(program, written_for, &ignored);
