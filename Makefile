@@ -1,7 +1,7 @@
 # `make` builds build/fxport. `make BUILD=build-asan SANITIZE=address,undefined` builds a checked copy.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := libprotobuf-c yaml-0.1 yajl libdeflate zlib
+PACKAGES := libprotobuf-c yaml-0.1 libdeflate zlib
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)

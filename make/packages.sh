@@ -21,7 +21,7 @@ missing_for_build() {
     echo '#include <stdio.h>' | $compiler -E - >/dev/null 2>&1 || echo libc6-dev
     has pkg-config || echo pkg-config
     has "${PROTOC_C:-protoc-c}" || echo protobuf-c-compiler
-    for pair in libprotobuf-c:libprotobuf-c-dev yaml-0.1:libyaml-dev yajl:libyajl-dev \
+    for pair in libprotobuf-c:libprotobuf-c-dev yaml-0.1:libyaml-dev \
         libdeflate:libdeflate-dev zlib:zlib1g-dev; do
         has_library "${pair%:*}" "${pair#*:}" || echo "${pair#*:}"
     done

@@ -93,13 +93,13 @@ class Dist(FxportTest):
 
 
 class Setup(FxportTest):
-    """On a stand-in machine, where pkg-config finds no yajl until a stand-in apt-get is asked for it."""
+    """On a stand-in machine, where pkg-config finds no libdeflate until a stand-in apt-get is asked for it."""
 
     def setUp(self):
         super().setUp()
         self.log = self.folder / "apt.log"
         scripts = {
-            "pkg-config": f'[ "$2" != yajl ] || grep -qs libyajl-dev "{self.log}"',
+            "pkg-config": f'[ "$2" != libdeflate ] || grep -qs libdeflate-dev "{self.log}"',
             "apt-get": f'echo "$@" >> "{self.log}"',
             "sudo": 'exec "$@"',
         }
@@ -114,12 +114,12 @@ class Setup(FxportTest):
     def test_plain_make_names_what_is_missing_and_installs_nothing(self):
         done = self.make()
         self.assertNotEqual(done.returncode, 0)
-        self.assertIn("missing: libyajl-dev\n", done.stderr)
+        self.assertIn("missing: libdeflate-dev\n", done.stderr)
         self.assertFalse(self.log.exists())
 
     def test_setup_installs_it_before_any_other_goal(self):
         done = self.make(f"{self.folder}/build/lib/base/map.o", "setup")
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertRegex(self.log.read_text(), r"\Aupdate.*\ninstall .*recommends libyajl-dev\n\Z")
-        self.log.write_text("libyajl-dev")
-        self.assertEqual((self.make("setup").returncode, self.log.read_text()), (0, "libyajl-dev"))
+        self.assertRegex(self.log.read_text(), r"\Aupdate.*\ninstall .*recommends libdeflate-dev\n\Z")
+        self.log.write_text("libdeflate-dev")
+        self.assertEqual((self.make("setup").returncode, self.log.read_text()), (0, "libdeflate-dev"))
