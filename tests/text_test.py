@@ -130,7 +130,8 @@ class WhatPyTorchPrints(TextTest):
 
     def test_ranges(self):
         dump = (
-            'class GraphModule(torch.nn.Module):\n  def forward(self, x: "f32[2*s0 + 1, s1, s2, 3*s3]", n: "Sym(s4)"):\n'
+            "class GraphModule(torch.nn.Module):\n"
+            '  def forward(self, x: "f32[2*s0 + 1, s1, s2, 3*s3]", n: "Sym(s4)"):\n'
             "    return (x,)\nRange constraints: {2*s0 + 1: VR[6, 1025], 3*s3: VR[0, 9], s3: VR[2, 7], "
             "s1: VR[3, 9223372036854775806], u0: VR[-int_oo, int_oo], zuf1: VR[-0.5, oo]}\n"
         )
@@ -163,11 +164,23 @@ class NodeForm(TextTest):
             ("aten._assert_scalar", "(args = (True, 'n' is 1) :(), kwargs = {})", "args = (True, \"'n' is 1) :(\")"),
             ("aten._assert_scalar", "(args = (True, None at all, 0), kwargs = {})", 'args = (True, "None at all, 0")'),
             ("aten._assert_scalar", "(args = (True, 100))", 'args = (True, "100")'),
-            ("aten._assert_scalar", "(kwargs = {assert_msg: a, b, self: True})", 'args = (), kwargs = {assert_msg: "a, b", self: True}'),
-            ("aten.div.Tensor_mode", "(args = (%x, 2), kwargs = {rounding_mode: None})", "args = (%x, 2), kwargs = {rounding_mode: None}"),
+            (
+                "aten._assert_scalar",
+                "(kwargs = {assert_msg: a, b, self: True})",
+                'args = (), kwargs = {assert_msg: "a, b", self: True}',
+            ),
+            (
+                "aten.div.Tensor_mode",
+                "(args = (%x, 2), kwargs = {rounding_mode: None})",
+                "args = (%x, 2), kwargs = {rounding_mode: None}",
+            ),
             ("aten.to.device", "(args = (%x, cuda:1, torch.half))", 'args = (%x, device("cuda:1"), torch.float16)'),
-            ("aten.ones", "(args = ([1],), kwargs = {'device': 'meta'})", 'args = ([1],), kwargs = {device: device("meta")}'),
-        ]:  # fmt: skip
+            (
+                "aten.ones",
+                "(args = ([1],), kwargs = {'device': 'meta'})",
+                'args = ([1],), kwargs = {device: device("meta")}',
+            ),
+        ]:
             with self.subTest(written):
                 self.assertEqual(self.arguments(target, written), meant)
 
