@@ -49,9 +49,21 @@ const fxp_expr *fxp_at_examples(fxp_verifier *v, const fxp_expr *e, bool invent)
     return fxp_substitute(v->sym, e, &sizes);
 }
 
+/* A dim that an earlier guard ties to the witness's dims is part of it, though simplifying has removed it. */
+static void add_tied_dims(fxp_verifier *v, fxp_facts *facts, fxp_point *point) {
+    for (size_t i = 0; i < v->program->dims.count && i < MOST_SHOWN_DIMS; i++) {
+        const fxp_expr *symbol = v->program->dims.items[i]->symbol, *tie = fxp_simplify(facts, symbol);
+        const fxp_expr *size = fxp_substitute(v->sym, tie, &point->values);
+        if (fxp_is_int(tie) || !fxp_is_int(size) || fxp_map_get(&point->values, symbol)) continue;
+        FXP_PUSH(v->ctx, point->symbols, symbol);
+        fxp_map_set(v->ctx, &point->values, symbol, size);
+    }
+}
+
 static const char *witness_text(fxp_verifier *v, fxp_facts *facts, const fxp_expr *condition) {
     fxp_point point;
     if (!facts || !condition || !fxp_find_witness(facts, condition, &point)) return NULL;
+    add_tied_dims(v, facts, &point);
     fxp_buffer text = {.ctx = v->ctx};
     for (size_t i = 0, shown = 0; i < point.symbols.count && shown < MOST_SHOWN_DIMS; i++) {
         const fxp_expr *symbol = point.symbols.items[i];
