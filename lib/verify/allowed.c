@@ -14,8 +14,13 @@ static int64_t greatest_lower_bound(fxp_facts *facts, fxp_sym *s, const fxp_expr
 }
 
 static int64_t tightened_min(fxp_facts *facts, fxp_sym *s, const fxp_expr *e, int64_t known) {
-    if (known >= FAR || (known <= -FAR && !fxp_proves(facts, fxp_gt(s, e, fxp_int(s, -FAR))))) return known;
-    return greatest_lower_bound(facts, s, e, known <= -FAR ? -FAR : known);
+    if (known > -FAR) return known >= FAR ? known : greatest_lower_bound(facts, s, e, known);
+    /* A proof about a square or a cube overflows far out, so the nearer horizons come first. */
+    static const int64_t horizons[] = {INT64_C(1) << 14, INT64_C(1) << 24, FAR};
+    for (size_t i = 0; i < FXP_COUNT(horizons); i++)
+        if (fxp_proves(facts, fxp_gt(s, e, fxp_int(s, -horizons[i]))))
+            return greatest_lower_bound(facts, s, e, -horizons[i]);
+    return known;
 }
 
 fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {

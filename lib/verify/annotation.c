@@ -82,17 +82,40 @@ static bool bind_by_renaming(fxp_verifier *v, const fxp_expr *symbol, const fxp_
     return false;
 }
 
+/* A declared dim that no input has: the caller promises nothing of it, so its range is part of the claim. */
+static bool claim_range(comparison *k, const fxp_expr *symbol, const fxp_expr *value) {
+    fxp_verifier *v = k->verifier;
+    const fxp_dim *dim = fxp_find_dim(v->program, symbol);
+    if (!dim || dim->kind != FXP_DIM_DECLARED || !value || value->sort != FXP_SORT_INT) return true;
+    const fxp_allowed allowed = {dim->range, .step = 1};
+    const fxp_expr *within = fxp_allowed_condition(v->sym, value, allowed);
+    const fxp_truth truth = fxp_prove(v->facts, within);
+    if (truth == FXP_ALWAYS) return true;
+    const char *detail =
+        fxp_format(v->ctx, ", and %s is %s", symbol->name, fxp_allowed_text(v->ctx, allowed));
+    if (truth == FXP_NEVER) {
+        mismatch(k, detail);
+        return false;
+    }
+    const char *reason = fxp_format(v->ctx, "%s%s", disagreement(k), detail);
+    fxp_add_guard(
+        v, (fxp_guard){FXP_GUARD_DERIVED, within, .node = k->node, .reason = reason, .place = k->node->place},
+        NULL);
+    return true;
+}
+
 static bool bind(comparison *k, const fxp_expr *symbol, const fxp_expr *written, const fxp_expr *inferred) {
     fxp_verifier *v = k->verifier;
     const fxp_expr *claimed = fxp_substitute(v->sym, written, &v->bindings);
+    const fxp_expr *value =
+        claimed == symbol ? inferred : fxp_solve_for(v->sym, fxp_sub(v->sym, claimed, inferred), symbol);
+    if (!claim_range(k, symbol, value)) return false;
     if (bind_by_renaming(v, symbol, claimed, inferred)) return true;
     if (!may_bind(v, symbol) && !(claimed == symbol && fxp_data_dim_in(v, inferred))) {
         report_unknown_dim(v, k->node, symbol);
         k->failed = true;
         return false;
     }
-    const fxp_expr *value =
-        claimed == symbol ? inferred : fxp_solve_for(v->sym, fxp_sub(v->sym, claimed, inferred), symbol);
     introduce(v, symbol, k->node);
     if (value && value->sort == symbol->sort) {
         fxp_map_set(v->ctx, &v->bindings, symbol, value);
@@ -209,8 +232,12 @@ static const fxp_type *reconcile(comparison *k, const fxp_type *claim, const fxp
 }
 
 const fxp_type *fxp_reconcile_annotation(fxp_verifier *v, const fxp_node *node, const fxp_type *inferred) {
-    return node->annotation ? reconcile(&(comparison){v, node, inferred, false}, node->annotation, inferred)
-                            : inferred;
+    if (!node->annotation) return inferred;
+    comparison k = {v, node, inferred, false};
+    const fxp_type *type = reconcile(&k, node->annotation, inferred);
+    if (!k.failed || v->at_sizes) return type;
+    if (!v->first_mismatch) v->first_mismatch = v->ctx->diagnostics.count;
+    return v->believes_annotations ? fxp_trust_annotation(v, node) : type;
 }
 
 static bool assume_sizes_possible(fxp_verifier *v, const fxp_type *type) {

@@ -35,8 +35,13 @@ static const fxp_rule *rule_of(fxp_verifier *v, const fxp_op *op) {
     return slot->constant;
 }
 
+static bool is_always_too_large(fxp_call *c, const fxp_expr *size) {
+    return (size->kind == FXP_EXPR_SUM || size->kind == FXP_EXPR_PRODUCT) &&
+           fxp_bounds(c->verifier->facts, size).min >= FXP_NO_MAX - 1;
+}
+
 static const fxp_expr *finished_size(fxp_call *c, const fxp_expr *size) {
-    if (fxp_is_invalid(size))
+    if (fxp_is_invalid(size) || is_always_too_large(c, size))
         fxp_fail(c, FXP_LIMIT, "a size of the result does not fit in 64 bits, or is too long an expression");
     if (size->sort == FXP_SORT_BOOL || fxp_is_constant(size)) return size;
     return fxp_simplify(c->verifier->facts, fxp_substitute(c->sym, size, &c->verifier->renames));
@@ -169,6 +174,11 @@ static bool is_in_error(fxp_verifier *v, const fxp_arg *arg) {
     return false;
 }
 
+static void note_write(fxp_verifier *v, const fxp_arg *arg) {
+    if (arg->kind == FXP_ARG_NODE && arg->node) v->values[v->values[arg->node->id].storage].writes++;
+    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++) note_write(v, &arg->items[i]);
+}
+
 static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
     const fxp_value_state *value = &v->values[node->id];
     const bool is_item = node->op && strcmp(node->op->name, "operator.getitem") == 0;
@@ -185,6 +195,8 @@ static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
         return NULL;
     }
     v->trusted++;
+    /* A call whose result goes unused is there for its effect. */
+    for (size_t i = 0; !value->used && i < node->arg_count; i++) note_write(v, &node->args[i]);
     fxp_report_node(v->ctx, node, FXP_WARNING, FXP_UNCHECKED_OP, "%s %s, so its annotation is taken on trust",
                     what, node->target)
         ->help = "describe the operator in a file given with --ops to have it checked";
@@ -210,11 +222,6 @@ static const fxp_type *verify_unregistered(fxp_verifier *v, const fxp_node *node
     return NULL;
 }
 
-static void note_write(fxp_verifier *v, const fxp_arg *arg) {
-    if (arg->kind == FXP_ARG_NODE) v->values[v->values[arg->node->id].storage].writes++;
-    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++) note_write(v, &arg->items[i]);
-}
-
 static void note_effects(fxp_call *c, const fxp_type *result) {
     fxp_verifier *v = c->verifier;
     const fxp_signature *signature = c->op->signature;
@@ -227,9 +234,10 @@ static void note_effects(fxp_call *c, const fxp_type *result) {
         fxp_value_state *operand = &v->values[c->bound[i]->node->id];
         if (shares && (param->aliased || (!i && param->kind == FXP_PARAM_ANY)))
             v->values[c->node->id].storage = operand->storage;
-        if (param->written && (c->op->changes_shape || param->keyword_only) &&
-            result->kind == FXP_TYPE_TENSOR)
-            operand->current = result;
+        if (!param->written || result->kind != FXP_TYPE_TENSOR) continue;
+        if (signature->results[0].written && (!i || param->keyword_only))
+            v->values[c->node->id].object = operand->object;
+        if (c->op->changes_shape || param->keyword_only) v->values[operand->object].reshaped = result;
     }
 }
 

@@ -25,13 +25,16 @@ static const fxp_expr *size_along(fxp_context *ctx, const fxp_node *node, int64_
     return NULL;
 }
 
-/* A guard on this dim alone, which its range and the promises do not imply. */
+/* A guard on this dim alone, which its range does not imply. */
 static const fxp_guard *guard_on(fxp_program *program, const fxp_expr *symbol) {
+    const fxp_dim *dim = fxp_find_dim(program, symbol);
+    fxp_facts *recorded = fxp_facts_new(program->sym);
+    if (dim) fxp_assume_range(recorded, symbol, dim->range);
     for (const fxp_guard_list *on = fxp_guards_on(program, symbol); on; on = on->next) {
         const fxp_guard *guard = on->guard;
         fxp_exprs symbols = {0};
         fxp_collect_symbols(program->ctx, guard->condition, &symbols);
-        if (symbols.count == 1 && !fxp_proves(program->declared_facts, guard->condition)) return guard;
+        if (symbols.count == 1 && !fxp_proves(recorded, guard->condition)) return guard;
     }
     return NULL;
 }
@@ -39,6 +42,8 @@ static const fxp_guard *guard_on(fxp_program *program, const fxp_expr *symbol) {
 static const char *blame(fxp_context *ctx, const fxp_guard *guard) {
     if (!guard) return "guards tie it to other sizes; `fxport inspect` lists them";
     const char *condition = fxp_expr_text(ctx, guard->condition);
+    if (guard->kind == FXP_GUARD_PROMISED)
+        return fxp_format(ctx, "the spec promises %s under `guards`", condition);
     if (guard->node) return fxp_format(ctx, "'%s' needs %s: %s", guard->node->name, condition, guard->reason);
     return fxp_format(ctx, "PyTorch assumed %s while tracing; int(), len() or an `if` on a size does that",
                       condition);
@@ -47,12 +52,13 @@ static const char *blame(fxp_context *ctx, const fxp_guard *guard) {
 static bool report_if_confined(fxp_program *program, const fxp_node *node, int64_t axis, const fxp_expr *size,
                                const fxp_dim *dim) {
     fxp_context *ctx = program->ctx;
-    const fxp_allowed recorded = fxp_allowed_under(program->declared_facts, program->sym, dim->symbol);
+    if (!fxp_guards_on(program, dim->symbol)) return false;
+    const fxp_allowed recorded = {dim->range, .step = 1};
     const fxp_allowed allowed = fxp_allowed_under(program->facts, program->sym, dim->symbol);
     const fxp_guard *guard = guard_on(program, dim->symbol);
     const bool narrower = fxp_is_narrower(allowed, recorded);
     if (!narrower && !guard) return false;
-    const char *recorded_text = recorded.range.max == FXP_NO_MAX && recorded.step == 1
+    const char *recorded_text = recorded.range.max == FXP_NO_MAX
                                     ? fxp_format(ctx, "%lld or more", (long long)recorded.range.min)
                                     : fxp_allowed_text(ctx, recorded);
     const char *really = narrower ? fxp_format(ctx, "can only be %s", fxp_allowed_text(ctx, allowed))

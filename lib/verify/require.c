@@ -39,6 +39,9 @@ static void guard(fxp_call *c, fxp_guard_kind kind, const fxp_expr *condition, c
     if (fxp_holds(c, fxp_not(c->sym, condition))) {
         const bool by_guards = !c->verifier->at_sizes && !fxp_is_constant(condition) &&
                                !fxp_proves(c->verifier->program->declared_facts, fxp_not(c->sym, condition));
+        if (by_guards && c->verifier->path != c->sym->yes)
+            fxp_fail(c, FXP_SHAPE_MISMATCH, "%s; that cannot hold in this branch, which runs where %s",
+                     reason, FXP_SHOW(c, c->verifier->path));
         fxp_fail(c, FXP_SHAPE_MISMATCH, "%s%s", reason,
                  by_guards ? "; that cannot hold with what earlier nodes need" : "");
     }

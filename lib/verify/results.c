@@ -26,12 +26,20 @@ const fxp_type *fxp_results(fxp_call *c, const fxp_type *const *items, size_t co
 
 const fxp_type *fxp_no_result(fxp_call *c) { return fxp_new_type(c->ctx, FXP_TYPE_NONE); }
 
+/* A declared dim counts as 2 or more in a broadcast, unless its range or its example says otherwise. */
+static bool is_taken_to_be_more(fxp_call *c, const fxp_expr *size) {
+    const fxp_dim *dim = fxp_find_dim(c->verifier->program, size);
+    return dim && dim->kind == FXP_DIM_DECLARED && !(dim->has_example && dim->example == 1) &&
+           !fxp_holds(c, fxp_le(c->sym, size, c->sym->one));
+}
+
 /* Whether the way for `size` to agree with `other` is to be 1: the examples say so, or nothing else can work.
  */
 static bool is_meant_to_be_one(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
     fxp_sym *s = c->sym;
     if (fxp_holds(c, fxp_ne(s, size, s->one))) return false;
-    if (fxp_holds(c, fxp_ne(s, size, other))) return !fxp_depends_on_data(c, size);
+    if (fxp_holds(c, fxp_ne(s, size, other)))
+        return !fxp_depends_on_data(c, size) && !is_taken_to_be_more(c, size);
     fxp_facts *inner = fxp_facts_without_edges(c->verifier, size);
     if (inner && fxp_proves(inner, fxp_eq(s, size, s->one))) return true;
     return size->kind != FXP_EXPR_SYMBOL && fxp_at_examples(c->verifier, size, false) == s->one &&

@@ -10,9 +10,12 @@ typedef struct fxp_value_state {
     const fxp_type *type;    /* as the node made it; NULL after an error */
     const fxp_type *current; /* as later nodes see it, after mutation */
     uint32_t storage;        /* the id of the node whose memory it may share */
-    uint32_t writes;         /* of the storage that this node owns */
-    uint32_t writes_seen;    /* by `current` */
-    uint32_t results_used;   /* one more than the highest getitem index */
+    uint32_t object;         /* the id of the node that made this very tensor, which in-place calls hand on */
+    const fxp_type *reshaped;     /* the object's type since an in-place call changed its shape */
+    uint32_t writes;              /* of the storage that this node owns */
+    const fxp_type *reshape_seen; /* by `current` */
+    uint32_t writes_seen;         /* by `current` */
+    uint32_t results_used;        /* one more than the highest getitem index */
     bool used;
 } fxp_value_state;
 
@@ -33,7 +36,9 @@ struct fxp_verifier {
     fxp_value_state *values; /* by node id */
     size_t visits, inferred, trusted;
     fxp_map rules, visited_graphs, edge_warnings;
-    bool at_sizes; /* some dims are fixed to numbers, in a program that is known to be good */
+    bool at_sizes;             /* some dims are fixed to numbers, in a program that is known to be good */
+    bool believes_annotations; /* where one disagrees with its call, later nodes see the annotation */
+    size_t first_mismatch;     /* how many diagnostics there were after the first such disagreement, or 0 */
 
     const fxp_expr *path; /* the condition under which the current subgraph runs */
     fxp_dtype autocast;
@@ -85,6 +90,9 @@ const char *fxp_operand_summary(fxp_call *c);
 /* annotation.c */
 const fxp_type *fxp_reconcile_annotation(fxp_verifier *v, const fxp_node *node, const fxp_type *inferred);
 const fxp_type *fxp_trust_annotation(fxp_verifier *v, const fxp_node *node);
+
+/* follow_on.c */
+void fxp_drop_follow_ons(fxp_verifier *v);
 
 /* guard.c: `breaks`, if given, describes the sizes that would make the most convincing counterexample. */
 void fxp_add_guard(fxp_verifier *v, fxp_guard guard, const fxp_expr *breaks);

@@ -11,7 +11,7 @@ static void note_use(fxp_verifier *v, const fxp_arg *arg) {
 static void note_uses(fxp_verifier *v, const fxp_graph *graph, const char *getitem) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
-        v->values[node->id].storage = node->id;
+        v->values[node->id].storage = v->values[node->id].object = node->id;
         for (size_t j = 0; j < node->arg_count; j++) note_use(v, &node->args[j]);
         if (node->target != getitem || node->arg_count != 2) continue;
         const fxp_arg *tuple = &node->args[0], *index = &node->args[1];
@@ -40,6 +40,9 @@ fxp_verifier *fxp_new_verifier(fxp_program *program) {
 const fxp_type *fxp_current_type(fxp_verifier *v, const fxp_node *node) {
     fxp_value_state *value = &v->values[node->id];
     const uint32_t writes = v->values[value->storage].writes;
+    const fxp_type *reshaped = v->values[value->object].reshaped;
+    if (value->current && reshaped && value->reshape_seen != reshaped)
+        value->current = value->reshape_seen = reshaped;
     if (value->current && value->writes_seen != writes) {
         value->current = fxp_without_values(v->ctx, value->current);
         value->writes_seen = writes;
@@ -85,7 +88,7 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
         fxp_node *node = graph->nodes.items[i];
         fxp_value_state *value = &v->values[node->id];
         const fxp_type *given = node->kind == FXP_PLACEHOLDER && inputs ? inputs[next_input++] : NULL;
-        value->type = NULL;
+        value->type = value->reshaped = NULL;
         if (node->kind == FXP_CALL)
             fxp_verify_call(v, node);
         else if (node->kind == FXP_PLACEHOLDER && !node->broken)
@@ -93,6 +96,7 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
         else if (node->kind == FXP_GET_ATTR && !node->broken)
             value->type = attribute_type(v, node);
         value->current = value->type;
+        value->reshape_seen = v->values[value->object].reshaped;
         value->writes_seen = v->values[value->storage].writes;
     }
     for (size_t i = 0; i < graph->subgraphs.count; i++)
@@ -130,6 +134,7 @@ void fxp_verify_program(fxp_program *program) {
     fxp_verifier *v = fxp_new_verifier(program);
     fxp_assume_inputs(v);
     fxp_walk_graph(v, program->graph, NULL);
+    fxp_drop_follow_ons(v);
     fxp_check_outputs(v);
     if (fxp_is_contradictory(v->facts) && !v->ctx->error_count)
         fxp_error(v->ctx, FXP_SHAPE_MISMATCH, FXP_NOWHERE,

@@ -54,6 +54,19 @@ static const fxp_type *as_returned(const fxp_graph *graph, const fxp_type *resul
     return graph->return_style == FXP_RETURN_SINGLE && results->count == 1 ? results->items[0] : results;
 }
 
+/* What a branch asserts of a value from outside it says nothing of the runs that skip the branch. */
+static void keep_own_certainties(fxp_verifier *v, size_t first, size_t first_own_dim) {
+    fxp_map own = {0};
+    for (size_t i = first_own_dim; i < v->data_dims.count; i++)
+        fxp_map_set(v->ctx, &own, v->data_dims.items[i], v->data_dims.items[i]);
+    size_t kept = first;
+    for (size_t i = first; i < v->certainties.count; i++) {
+        const fxp_dim *data = fxp_data_dim_in(v, v->certainties.items[i]);
+        if (data && fxp_map_get(&own, data)) v->certainties.items[kept++] = v->certainties.items[i];
+    }
+    v->certainties.count = kept;
+}
+
 /* Walks a subgraph that may not run. What it learns of data stays inside; what it needs of dims is needed
  * only where `taken` holds. NULL after an error within. */
 static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const types *operands,
@@ -62,7 +75,7 @@ static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const ty
     fxp_facts *const outer = v->facts;
     const fxp_expr *const path = v->path;
     const size_t findings = v->findings.count, data_dims = v->data_dims.count,
-                 diagnostics = c->ctx->diagnostics.count;
+                 diagnostics = c->ctx->diagnostics.count, certainties = v->certainties.count;
     require_arity(c, graph, operands);
     const bool dead = fxp_holds(c, fxp_not(c->sym, taken));
     v->facts = fxp_facts_extend(outer);
@@ -72,6 +85,7 @@ static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const ty
     }
     fxp_walk_graph(v, graph, operands->items);
     fxp_settle_data_dims(v, data_dims);
+    keep_own_certainties(v, certainties, data_dims);
     v->facts = outer;
     v->path = path;
     if (dead) v->findings.count = findings;
