@@ -70,8 +70,28 @@ static const fxp_expr *simplify_condition(fxp_facts *facts, const fxp_expr *e) {
     }
 }
 
+/* a//b where the facts make it one number, as for (2*n - 1)//n; else NULL. The leading terms suggest it. */
+static const fxp_expr *constant_quotient(fxp_facts *facts, const fxp_expr *a, const fxp_expr *b) {
+    fxp_sym *s = facts->sym;
+    if (fxp_is_int(b) || fxp_bounds(facts, b).min <= 0) return NULL;
+    const fxp_term lead = fxp_term_at(b, 0);
+    for (size_t i = 0; i < fxp_term_count(a) && lead.coefficient > 0; i++) {
+        const fxp_term term = fxp_term_at(a, i);
+        if (term.monomial != lead.monomial) continue;
+        const fxp_expr *guess = fxp_int(s, fxp_floor_quotient(term.coefficient, lead.coefficient));
+        for (int less = 0; less < 2; less++) {
+            const fxp_expr *quotient = fxp_add_int(s, guess, -less),
+                           *rest = fxp_sub(s, a, fxp_mul(s, quotient, b));
+            if (holds(facts, fxp_ge(s, rest, s->zero)) && holds(facts, fxp_lt(s, rest, b))) return quotient;
+        }
+    }
+    return NULL;
+}
+
 static const fxp_expr *simplify_remainder(fxp_facts *facts, const fxp_expr *e) {
     const fxp_expr *a = e->args[0], *b = e->args[1];
+    const fxp_expr *quotient = constant_quotient(facts, a, b);
+    if (quotient) return fxp_sub(facts->sym, a, fxp_mul(facts->sym, quotient, b));
     if (!fxp_is_int(b))
         return fxp_bounds(facts, a).min >= 0 && holds(facts, fxp_lt(facts->sym, a, b)) ? a : e;
     const fxp_range range = fxp_bounds(facts, a);
@@ -95,6 +115,10 @@ static const fxp_expr *simplify_integer(fxp_facts *facts, const fxp_expr *e) {
         return holds(facts, fxp_ge(s, a, s->zero))   ? a
                : holds(facts, fxp_le(s, a, s->zero)) ? fxp_neg(s, a)
                                                      : e;
+    case FXP_EXPR_FLOORDIV: {
+        const fxp_expr *quotient = constant_quotient(facts, a, b);
+        return quotient ? quotient : e;
+    }
     case FXP_EXPR_MOD: return simplify_remainder(facts, e);
     case FXP_EXPR_TRUNC:
         return fxp_float_is_nonnegative(facts, a) ? fxp_simplify(facts, fxp_to_int(s, FXP_EXPR_FLOOR, a)) : e;
