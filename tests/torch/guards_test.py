@@ -54,6 +54,20 @@ class Guards(LoadingTest):
         if RELEASE >= 8:
             self.decomposed_and_reloaded(self.load(text)).module()(ones(16))
 
+    def test_data_that_must_equal_a_dim(self):
+        text = graph(
+            {"x": "f32[n]", "count": "i64[]"},
+            "k = aten._local_scalar_dense(%count)",
+            "more = aten.ones([%k])",
+            "out = aten.dot(%x, %more)",
+            "return (out,)",
+            spec="dims:\n  n: {min: 2}",
+        )
+        module = self.load(text).module()
+        self.assertEqual(module(ones(3), torch.tensor(3)), 3)
+        with self.assertRaisesRegex(FAILURE, "out needs it"):
+            module(ones(3), torch.tensor(4))
+
     def test_guard_on_data(self):
         text = graph(
             {"x": "f32[6]", "count": "i64[]"},

@@ -49,6 +49,18 @@ void fxp_assert(fxp_scope *scope, fxp_arg condition, const char *message) {
                                     fxp_new_type(all->ctx, FXP_TYPE_NONE), (fxp_arg[]){condition, text}, 2));
 }
 
+/* The loader would rewrite the data-dependent symbol in dims, and then fail to find where it comes from. */
+static bool ties_data_to_dims(const fxp_lowering *all, const fxp_expr *condition) {
+    if (condition->kind == FXP_EXPR_AND)
+        return ties_data_to_dims(all, condition->args[0]) || ties_data_to_dims(all, condition->args[1]);
+    if (condition->kind != FXP_EXPR_ZERO) return false;
+    fxp_exprs symbols = {0};
+    fxp_collect_symbols(all->ctx, condition, &symbols);
+    size_t on_data = 0;
+    for (size_t i = 0; i < symbols.count; i++) on_data += fxp_is_data_symbol(all->program, symbols.items[i]);
+    return on_data && on_data < symbols.count;
+}
+
 void fxp_note_assertion(fxp_scope *scope, const fxp_step *assertion) {
     fxp_lowering *all = scope->all;
     if (!assertion->node.arg_count) return;
@@ -57,7 +69,8 @@ void fxp_note_assertion(fxp_scope *scope, const fxp_step *assertion) {
     if (holds->sort != FXP_SORT_BOOL || condition->kind != FXP_ARG_NODE) return;
     if (!scope->outer) fxp_assume(all->enforced, holds);
     /* The loader reasons about an asserted condition, and fails on a function that it does not know. */
-    if (!fxp_is_loadable_size(holds)) condition->node->type = fxp_new_sym(all->ctx, all->sym->yes);
+    if (!fxp_is_loadable_size(holds) || ties_data_to_dims(all, holds))
+        condition->node->type = fxp_new_sym(all->ctx, all->sym->yes);
 }
 
 static const char *why(fxp_context *ctx, const fxp_guard *guard) {
