@@ -116,11 +116,16 @@ static const fxp_expr *extremum(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *
     const fxp_expr *winner = outright_winner(s, kind, pair[0], pair[1]);
     if (winner) return winner;
     for (int side = 0; side < 2; side++) {
-        const fxp_expr *nested = pair[side];
-        for (int i = 0; i < 2 && nested->kind == kind; i++) {
-            winner = outright_winner(s, kind, nested->args[i], pair[!side]);
-            if (winner)
-                return winner == nested->args[i] ? nested : extremum(s, kind, winner, nested->args[!i]);
+        /* An extremum of the same kind, plus a constant: so Max(0, Max(0, n - 1) - 1) is Max(0, n - 2). */
+        if (fxp_term_count(pair[side]) != 1) continue;
+        const fxp_term nested = fxp_term_at(pair[side], 0);
+        const int64_t shift = fxp_constant_term(pair[side]);
+        for (int i = 0; i < 2 && nested.coefficient == 1 && nested.monomial->kind == kind; i++) {
+            const fxp_expr *rival = fxp_add_int(s, nested.monomial->args[i], shift),
+                           *other = fxp_add_int(s, nested.monomial->args[!i], shift);
+            if (fxp_is_invalid(rival) || fxp_is_invalid(other)) break;
+            winner = outright_winner(s, kind, rival, pair[!side]);
+            if (winner) return winner == rival ? pair[side] : extremum(s, kind, winner, other);
         }
     }
     return operation(s, kind, FXP_SORT_INT, pair[0], pair[1]);

@@ -2,8 +2,12 @@
  * as they stand; whatever needs a search is fxp_prove's. */
 #include "sym/knowledge.h"
 
+static const fxp_expr *simplify_condition(fxp_facts *facts, const fxp_expr *e);
+
+/* The condition's operands are simplified already. A search keeps no memos, so going over them again would
+ * take time that is exponential in the depth. */
 static bool holds(fxp_facts *facts, const fxp_expr *condition) {
-    return facts->ranges_only ? fxp_simplify(facts, condition) == facts->sym->yes
+    return facts->ranges_only ? simplify_condition(facts, condition) == facts->sym->yes
                               : fxp_proves(facts, condition);
 }
 

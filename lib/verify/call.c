@@ -47,6 +47,12 @@ static const fxp_expr *finished_size(fxp_call *c, const fxp_expr *size) {
     return fxp_simplify(c->verifier->facts, fxp_substitute(c->sym, size, &c->verifier->renames));
 }
 
+/* Each slice at a run-time index doubles a size's formula, so a long one gives way to a symbol of its own. */
+static bool is_tangled(fxp_call *c, const fxp_expr *size) {
+    enum { DEEPEST = 12, HEAVIEST = 100 };
+    return size->depth > DEEPEST && size->weight > HEAVIEST && fxp_data_dim_in(c->verifier, size);
+}
+
 /* Always a copy, because a tensor's type stands for its identity. */
 static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device) {
     fxp_type *type = fxp_copy(c->ctx, raw, 1, sizeof *raw);
@@ -56,6 +62,7 @@ static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device) 
         type->value = finished_size(c, type->value);
     for (int i = 0; i < raw->rank; i++) {
         const fxp_expr *size = finished_size(c, raw->sizes[i]);
+        if (is_tangled(c, size)) size = fxp_data_size(c, NULL, NULL, c->sym->zero, NULL);
         if (size == raw->sizes[i]) continue;
         if (type->sizes == raw->sizes)
             type->sizes = fxp_copy(c->ctx, raw->sizes, (size_t)raw->rank, sizeof(const fxp_expr *));
