@@ -62,8 +62,15 @@ static const fxp_expr *remainder_by_constant(fxp_sym *s, const fxp_expr *a, int6
         return fxp_add(s, fxp_mul_int(s, remainder_by_constant(s, reduced, divisor / common), common),
                        left_over);
     }
-    if (has_constant_divisor(rest, FXP_EXPR_MOD) && rest->args[1]->value % divisor == 0)
-        return remainder_by_constant(s, rest->args[0], divisor);
+    /* An inner remainder by a multiple of the divisor changes nothing, as in (k - n % k) % k. */
+    for (size_t i = 0; i < fxp_term_count(rest); i++) {
+        const fxp_term term = fxp_term_at(rest, i);
+        if (!has_constant_divisor(term.monomial, FXP_EXPR_MOD) || term.monomial->args[1]->value % divisor)
+            continue;
+        const fxp_expr *whole = fxp_add(
+            s, rest, fxp_mul_int(s, fxp_sub(s, term.monomial->args[0], term.monomial), term.coefficient));
+        if (!fxp_is_invalid(whole)) return remainder_by_constant(s, whole, divisor);
+    }
     return fxp_atom(s, FXP_EXPR_MOD, FXP_SORT_INT, rest, fxp_int(s, divisor));
 }
 

@@ -74,19 +74,39 @@ static const fxp_expr *simplify_condition(fxp_facts *facts, const fxp_expr *e) {
     }
 }
 
-/* a//b where the facts make it one number, as for (2*n - 1)//n; else NULL. The leading terms suggest it. */
+/* a//b at large sizes that many numbers divide; each `spread` gives other sizes. */
+static const fxp_expr *quotient_far_out(fxp_sym *s, const fxp_expr *quotient, int64_t spread) {
+    fxp_exprs symbols = {0};
+    fxp_map sizes = {0};
+    fxp_collect_symbols(s->ctx, quotient, &symbols);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (symbols.items[i]->sort == FXP_SORT_INT)
+            fxp_map_set(s->ctx, &sizes, symbols.items[i], fxp_int(s, 6720 * (1 + spread * (int64_t)(i + 1))));
+    return fxp_substitute(s, quotient, &sizes);
+}
+
+/* a//b where the facts make it one number, as for (2*n - 1)//n; else NULL. */
 static const fxp_expr *constant_quotient(fxp_facts *facts, const fxp_expr *a, const fxp_expr *b) {
     fxp_sym *s = facts->sym;
-    if (fxp_is_int(b) || fxp_bounds(facts, b).min <= 0) return NULL;
-    const fxp_term lead = fxp_term_at(b, 0);
-    for (size_t i = 0; i < fxp_term_count(a) && lead.coefficient > 0; i++) {
-        const fxp_term term = fxp_term_at(a, i);
-        if (term.monomial != lead.monomial) continue;
-        const fxp_expr *guess = fxp_int(s, fxp_floor_quotient(term.coefficient, lead.coefficient));
-        for (int less = 0; less < 2; less++) {
-            const fxp_expr *quotient = fxp_add_int(s, guess, -less),
-                           *rest = fxp_sub(s, a, fxp_mul(s, quotient, b));
-            if (holds(facts, fxp_ge(s, rest, s->zero)) && holds(facts, fxp_lt(s, rest, b))) return quotient;
+    if (facts->ranges_only || fxp_is_int(b) || fxp_bounds(facts, b).min <= 0) return NULL;
+    const fxp_expr *quotient = fxp_floordiv(s, a, b), *guess = quotient_far_out(s, quotient, 0);
+    if (!fxp_is_int(guess) || guess != quotient_far_out(s, quotient, 1)) return NULL;
+    const fxp_expr *rest = fxp_sub(s, a, fxp_mul(s, guess, b));
+    return holds(facts, fxp_ge(s, rest, s->zero)) && holds(facts, fxp_lt(s, rest, b)) ? guess : NULL;
+}
+
+/* a % k is a - k*(a//k). That is shorter where the sum cancels the a, as in padding: n + (-n) % k. */
+static const fxp_expr *with_remainder_expanded(fxp_sym *s, const fxp_expr *sum) {
+    for (size_t i = 0; i < sum->count; i++) {
+        for (size_t j = 0; j < fxp_factor_count(sum->args[i]); j++) {
+            const fxp_expr *atom = fxp_factor_at(sum->args[i], j);
+            if (atom->kind != FXP_EXPR_MOD || !fxp_is_int(atom->args[1])) continue;
+            const fxp_expr *a = atom->args[0], *k = atom->args[1];
+            const fxp_expr *quotient = fxp_term_at(a, 0).coefficient < 0
+                                           ? fxp_neg(s, fxp_ceildiv(s, fxp_neg(s, a), k))
+                                           : fxp_floordiv(s, a, k);
+            const fxp_expr *expanded = fxp_replace(s, sum, atom, fxp_sub(s, a, fxp_mul(s, k, quotient)));
+            if (!fxp_is_invalid(expanded) && fxp_term_count(expanded) < sum->count) return expanded;
         }
     }
     return NULL;
@@ -119,6 +139,10 @@ static const fxp_expr *simplify_integer(fxp_facts *facts, const fxp_expr *e) {
         return holds(facts, fxp_ge(s, a, s->zero))   ? a
                : holds(facts, fxp_le(s, a, s->zero)) ? fxp_neg(s, a)
                                                      : e;
+    case FXP_EXPR_SUM: {
+        const fxp_expr *shorter = e->count > 1 ? with_remainder_expanded(s, e) : NULL;
+        return shorter ? fxp_simplify(facts, shorter) : e;
+    }
     case FXP_EXPR_FLOORDIV: {
         const fxp_expr *quotient = constant_quotient(facts, a, b);
         return quotient ? quotient : e;
