@@ -94,6 +94,16 @@ static bool absorb_equality(search *z, search_case *c, const fxp_expr *condition
     return false;
 }
 
+/* Where n % m is 0 for an m that varies, n becomes n*m. */
+static bool absorb_divisibility(search *z, search_case *c, const fxp_expr *condition) {
+    if (condition->kind != FXP_EXPR_ZERO || condition->args[0]->kind != FXP_EXPR_MOD) return false;
+    const fxp_expr *symbol = condition->args[0]->args[0], *divisor = condition->args[0]->args[1];
+    if (symbol->kind != FXP_EXPR_SYMBOL || fxp_is_int(divisor) || fxp_mentions(divisor, symbol)) return false;
+    add_condition(z, c, fxp_ne(z->sym, divisor, z->sym->zero));
+    rewrite_symbol(z, c, index_of(z, symbol), fxp_mul(z->sym, symbol, divisor));
+    return true;
+}
+
 /* Moves what it can into ranges and rewrites. False if a condition is found false. */
 static bool tidy(search *z, search_case *c) {
     bool changed = true;
@@ -107,7 +117,8 @@ static bool tidy(search *z, search_case *c) {
             if (condition->kind == FXP_EXPR_AND) {
                 add_condition(z, c, condition->args[0]);
                 add_condition(z, c, condition->args[1]);
-            } else if (absorb_range(z, c, condition) || absorb_equality(z, c, condition)) {
+            } else if (absorb_range(z, c, condition) || absorb_equality(z, c, condition) ||
+                       absorb_divisibility(z, c, condition)) {
                 changed = true;
             } else if (!fxp_is_invalid(condition)) { /* one that overflowed is dropped, which is sound */
                 c->conditions.items[i] = condition;
@@ -215,6 +226,35 @@ static const fxp_expr *divided_symbol(const fxp_expr *e, int64_t *divisor) {
     return factor->kind == FXP_EXPR_SYMBOL && *divisor > 1 && *divisor <= MOST_REMAINDERS ? factor : NULL;
 }
 
+/* The one (symbol + c)//k in which `e` holds the symbol, kept in `quotient`. False if it occurs otherwise. */
+static bool only_in_quotient(fxp_sym *s, const fxp_expr *e, const fxp_expr *symbol,
+                             const fxp_expr **quotient) {
+    if (e->kind == FXP_EXPR_FLOORDIV && fxp_is_int(e->args[1]) &&
+        fxp_add_int(s, symbol, fxp_constant_term(e->args[0])) == e->args[0]) {
+        if (!*quotient) *quotient = e;
+        return *quotient == e;
+    }
+    for (size_t i = 0; i < e->count; i++)
+        if (!only_in_quotient(s, e->args[i], symbol, quotient)) return false;
+    return e != symbol;
+}
+
+/* Such a symbol can stand for its quotient, which saves a case for each remainder. */
+static bool absorb_quotient(search *z, search_case *c, size_t index) {
+    fxp_sym *s = z->sym;
+    const fxp_expr *symbol = z->problem->symbols.items[index], *quotient = NULL;
+    for (size_t i = 0; i < c->conditions.count; i++)
+        if (!only_in_quotient(s, c->conditions.items[i], symbol, &quotient)) return false;
+    if (!quotient || c->ranges[index].min == FXP_NO_MIN) return false;
+    const fxp_expr *first =
+        fxp_add_int(s, fxp_mul(s, symbol, quotient->args[1]), -fxp_constant_term(quotient->args[0]));
+    const rewrite step = {index, fxp_max(s, first, fxp_int(s, c->ranges[index].min)), c->rewrites};
+    c->rewrites = fxp_copy(s->ctx, &step, 1, sizeof step);
+    c->ranges[index] = fxp_bounds(z->box, quotient);
+    replace_everywhere(z, c, quotient, symbol);
+    return true;
+}
+
 static fxp_outcome split_on_remainder(search *z, const search_case *c, const fxp_expr *symbol,
                                       int64_t divisor) {
     fxp_outcome outcome = FXP_UNSATISFIABLE;
@@ -230,10 +270,11 @@ static fxp_outcome split_on_remainder(search *z, const search_case *c, const fxp
 
 static uint64_t width_of(fxp_range range) { return (uint64_t)range.max - (uint64_t)range.min; }
 
-/* Narrow ranges are split first. Those without a maximum take turns, the least advanced first. */
+/* Narrow ranges are split first. Unbounded ones take turns, the least advanced first. */
 static uint64_t turn_of(fxp_range range) {
-    return range.max == FXP_NO_MAX && range.min >= 0 ? (uint64_t)FXP_NO_MAX + (uint64_t)range.min
-                                                     : width_of(range);
+    if (range.min != FXP_NO_MIN && range.max != FXP_NO_MAX) return width_of(range);
+    const int64_t advance = range.min > 0 ? range.min : range.max < 0 ? -range.max : 0;
+    return (uint64_t)FXP_NO_MAX + (uint64_t)advance;
 }
 
 /* An unbounded range is cut at a growing distance from its end, while the numbers are modest. */
@@ -281,7 +322,10 @@ static fxp_outcome split(search *z, const search_case *c) {
     for (size_t i = 0; i < conditions->count; i++) {
         int64_t divisor = 0;
         const fxp_expr *symbol = divided_symbol(conditions->items[i], &divisor);
-        if (symbol) return split_on_remainder(z, c, symbol, divisor);
+        if (!symbol) continue;
+        search_case whole = branch_of(z, c);
+        return absorb_quotient(z, &whole, index_of(z, symbol)) ? explore(z, &whole)
+                                                               : split_on_remainder(z, c, symbol, divisor);
     }
     return split_narrowest_range(z, c);
 }

@@ -68,6 +68,12 @@ class Guards(LoadingTest):
         with self.assertRaisesRegex(FAILURE, "out needs it"):
             module(ones(3), torch.tensor(4))
 
+    @unittest.skipIf(RELEASE == 4, "2.4 cannot load a power")
+    def test_dim_that_is_an_exponent(self):
+        lines = ["n = aten.sym_size.int(%x, 0)", "k = operator.pow(2, %n)", "out = aten.ones([%k])", "return (out,)"]
+        text = graph({"x": "f32[n]"}, *lines, spec="dims:\n  n: {min: 2}")
+        self.assertEqual(self.load(text).module()(ones(5)).shape, (32,))
+
     def test_guard_on_data(self):
         text = graph(
             {"x": "f32[6]", "count": "i64[]"},

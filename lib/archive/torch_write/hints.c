@@ -2,7 +2,7 @@
  * finds. So a dim without an example gets a size that says little: a prime, and unlike the others. */
 #include "archive/torch_write/sizes.h"
 
-enum { FIRST_BATCH = 3, FIRST_LENGTH = 67 };
+enum { FIRST_BATCH = 3, FIRST_LENGTH = 67, GREATEST_EXPONENT = 8 };
 
 typedef struct chooser {
     fxp_program *program;
@@ -57,6 +57,15 @@ static void add_condition(chooser *c, const fxp_expr *condition) {
     if (fxp_is_constant(value) || fxp_is_invalid(value)) FXP_PUSH(c->program->ctx, c->conditions, condition);
 }
 
+/* The loader computes each size at the hints, and fails on one like 2**67. */
+static void limit_exponents(chooser *c, const fxp_expr *e) {
+    fxp_sym *s = c->program->sym;
+    for (size_t i = 0; i < e->count; i++) limit_exponents(c, e->args[i]);
+    if (e->kind != FXP_EXPR_POW || e->sort != FXP_SORT_INT || !fxp_is_invalid(at_hints(c, e))) return;
+    const fxp_expr *small = fxp_le(s, e->args[1], fxp_int(s, GREATEST_EXPONENT));
+    if (fxp_prove(c->program->facts, small) == FXP_UNDECIDED) add_condition(c, small);
+}
+
 static void gather_conditions(chooser *c) {
     const fxp_program *program = c->program;
     fxp_sym *s = program->sym;
@@ -67,6 +76,10 @@ static void gather_conditions(chooser *c) {
         const fxp_type *type = program->graph->placeholders.items[i]->type;
         for (int axis = 0; type && axis < type->rank; axis++)
             if (type->sizes[axis]->count) add_condition(c, fxp_ge(s, type->sizes[axis], s->zero));
+    }
+    for (size_t i = 0; i < program->graph->nodes.count; i++) {
+        const fxp_type *type = program->graph->nodes.items[i]->type;
+        if (type && type->value) limit_exponents(c, type->value);
     }
 }
 
