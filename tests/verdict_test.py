@@ -1,10 +1,10 @@
 """Each .fx file under testdata/ states its own verdict in comments, which are removed before the run:
 
-    # error: CODE, # warning: CODE   on its line, or on any line where it stands alone
-    # says: TEXT                     in some message or help
-    # quiet                          no warning but the marked ones
-    # flags: ARGUMENTS               added to the command
-    # at n=3: a f32[3, ?]; b 7       types at those sizes (? depends on data), or "outside"
+# error: CODE, # warning: CODE   on its line, or on any line where it stands alone
+# says: TEXT                     in some message or help
+# quiet                          no warning but the marked ones
+# flags: ARGUMENTS               added to the command
+# at n=3: a f32[3, ?]; b 7       types at those sizes (? depends on data), or "outside"
 """
 
 import json

@@ -88,7 +88,7 @@ def llama(scratch: Path) -> None:
     ]
     for label, arguments, step, goal in rows:
         cost = measure(FXPORT, *arguments)
-        ratio = f"   {pytorch[step] / cost.seconds:.0f} times PyTorch's {step}, goal: {goal}" if pytorch and step else ""
+        ratio = f"   {pytorch[step] / cost.seconds:.0f} times {step}, goal: {goal}" if pytorch and step else ""
         print(f"{'Llama: ' + label:44}{cost}{ratio}")
 
 
@@ -100,7 +100,7 @@ def scaling(scratch: Path) -> None:
             cost = measure(FXPORT, "check", graph, runs=3, status=int(kind == "diagnostics"))
             each = Cost(cost.seconds / count, cost.mib / count)
             first = first or each
-            growth = f"   each: {each.seconds / first.seconds:.2f} times the time, {each.mib / first.mib:.2f} the memory"
+            growth = f"   each: time x{each.seconds / first.seconds:.2f}, memory x{each.mib / first.mib:.2f}"
             print(f"{f'check, {count:,} {kind}':44}{cost}{growth if count > counts[0] else ''}")
 
 
@@ -124,7 +124,8 @@ def weights(scratch: Path) -> None:
     copy = measure("cp", "--reflink=never", source, out, runs=2, before=start_afresh)
     export = measure(FXPORT, "export", graph, "--weights", source, "-o", out, runs=2, before=start_afresh)
     print(f"{f'cp, {WEIGHT_GIB} GiB':44}{copy}")
-    print(f"{f'export, {WEIGHT_GIB} GiB of weights':44}{export}   {export.seconds / copy.seconds:.2f} times cp, goal: 1.5")
+    ratio = f"   {export.seconds / copy.seconds:.2f} times cp, goal: 1.5"
+    print(f"{f'export, {WEIGHT_GIB} GiB of weights':44}{export}{ratio}")
     print(f"{'inspect of that archive':44}{measure(FXPORT, 'inspect', out)}")
 
 

@@ -22,7 +22,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TESTDATA, BUILD = ROOT / "testdata", ROOT / "build-fuzz"
-GUARDS = (b"L['x'].size()[0] % 2 == 0", b"math.trunc(L['x'].size()[0] / 2) == 14 and not (max(1, L['x'].size()[1]) > 3)")
+GUARDS = (
+    b"L['x'].size()[0] % 2 == 0",
+    b"math.trunc(L['x'].size()[0] / 2) == 14 and not (max(1, L['x'].size()[1]) > 3)",
+)
 
 
 def files(*patterns: str) -> Iterator[bytes]:
