@@ -1,8 +1,12 @@
 - rule: pointwise
   with: half float
   ops: [elu, elu_backward, hardshrink, hardshrink_backward, hardsigmoid, hardsigmoid_backward, hardswish,
-        hardswish_backward, hardtanh_backward, leaky_relu, leaky_relu_backward, log_sigmoid, logit_backward, mish,
+        hardswish_backward, hardtanh_backward, leaky_relu, leaky_relu_backward, logit_backward, mish,
         selu, softplus, softplus_backward, softshrink_backward]
+
+- rule: pointwise
+  with: own_layout half float
+  ops: [log_sigmoid]
 
 - rule: pointwise
   with: like_self half float
@@ -14,7 +18,11 @@
 
 - rule: pointwise
   with: int half float
-  ops: [relu, relu6, threshold, threshold_backward]
+  ops: [relu, relu6, threshold_backward]
+
+- rule: threshold
+  with: int half float
+  ops: [threshold]
 
 - rule: hardtanh
   with: narrow_coefficients int half float

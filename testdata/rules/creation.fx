@@ -35,5 +35,6 @@ graph():
     %bad_arange_1 = call_function[target=aten.arange.start_step](args = (0, 5, 0))  # error: bad-arguments
     %bad_arange_2 = call_function[target=aten.arange](args = (inf,))  # error: bad-arguments
     %bad_empty_strided = call_function[target=aten.empty_strided](args = ([2, 2], [1]))  # error: bad-arguments
+    %narrow_indices = call_function[target=aten.tril_indices](args = (4, 3), kwargs = {dtype: torch.int8})  # error: dtype-mismatch
     return (x,)
 # quiet

@@ -31,5 +31,7 @@ graph():
     %bad_foreach_add = call_function[target=aten._foreach_add.List](args = ([%x, %long], [%row]))  # error: bad-arguments
     %bad_foreach_div = call_function[target=aten._foreach_div_.Scalar](args = ([%long], 2))  # error: dtype-mismatch
     %bad_foreach_add_1 = call_function[target=aten._foreach_add_.List](args = ([%row], [%x]))  # error: shape-mismatch
+    %negative_power = call_function[target=aten._foreach_pow.Scalar](args = ([%long], -1))  # error: bad-arguments
+    %unpacked = call_function[target=aten._foreach_addcmul.Tensor](args = ([%x], [%x], [%x], %scalar))  # error: shape-mismatch
     return (x,)
 # quiet

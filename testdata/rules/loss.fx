@@ -58,5 +58,7 @@ graph():
     %bad_binary_cross_entropy_1 = call_function[target=aten.binary_cross_entropy](args = (%x, %labels))  # error: dtype-mismatch
     %bad_huber_loss = call_function[target=aten.huber_loss](args = (%x, %x, 1, 0.0))  # error: bad-arguments
     %bad_multi_margin_loss = call_function[target=aten.multi_margin_loss](args = (%x, %classes, 3))  # error: bad-arguments
+    %narrowed : f32[n, 4] = call_function[target=aten.huber_loss](args = (%x, %labels, 0))
+    %of_integers = call_function[target=aten.huber_loss](args = (%labels, %x))  # error: dtype-mismatch
     return (x,)
 # quiet

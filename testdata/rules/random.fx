@@ -23,5 +23,6 @@ graph():
     %bad_randint = call_function[target=aten.randint](args = (0, [2]))  # error: bad-arguments
     %bad_uniform = call_function[target=aten.uniform](args = (%x, 1.0, 0.0))  # error: bad-arguments
     %bad_normal = call_function[target=aten.normal.Tensor_float](args = (%x, -1.0))  # error: bad-arguments
+    %past_the_dtype = call_function[target=aten.randint](args = (300, [2]), kwargs = {dtype: torch.uint8})  # error: dtype-mismatch
     return (x,)
 # quiet

@@ -57,5 +57,6 @@ graph():
     %bad_trace = call_function[target=aten.trace](args = (%x,))  # error: shape-mismatch
     %bad_sum = call_function[target=aten.sum.dim_IntList](args = (%x, [3]))  # error: bad-arguments
     %bad_sum_1 = call_function[target=aten.sum.dim_IntList](args = (%x, [0, -3]))  # error: bad-arguments
+    %into_out : f32[4] = call_function[target=aten.sum.IntList_out](args = (%byte, [0]), kwargs = {out: %scalar})
     return (x,)
 # quiet

@@ -25,5 +25,6 @@ graph():
     %bad_histogram = call_function[target=aten.histogram.bin_ct](args = (%x, 4), kwargs = {range: [1.0]})  # error: bad-arguments
     %bad_histogramdd = call_function[target=aten.histogramdd](args = (%x, [3, 4, 5]))  # error: shape-mismatch
     %bad_histogram_1 = call_function[target=aten.histogram.bin_ct](args = (%long,))  # error: dtype-mismatch
+    %whole_list : f32[3, 4] = call_function[target=aten._histogramdd_from_bin_tensors](args = (%x, %histogramdd_bin_edges))  # warning: unchecked-op
     return (x,)
 # quiet

@@ -24,6 +24,12 @@ static const fxp_type *hardtanh(fxp_call *c) {
     return result;
 }
 
+static const fxp_type *threshold(fxp_call *c) {
+    const fxp_type *result = fxp_pointwise(c);
+    fxp_require_representable(c, "value", result->dtype);
+    return result;
+}
+
 static const fxp_type *softshrink(fxp_call *c) {
     fxp_require_between(c, "lambd", 0, INFINITY);
     return fxp_pointwise(c);
@@ -151,6 +157,7 @@ const fxp_rule fxp_activation_rules[] = {
     {"gelu", gelu},
     {"celu", celu},
     {"hardtanh", hardtanh},
+    {"threshold", threshold},
     {"softshrink", softshrink},
     {"rrelu", randomized_relu},
     {"log_sigmoid_forward", log_sigmoid_forward},

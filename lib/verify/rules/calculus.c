@@ -33,23 +33,32 @@ static const fxp_type *difference(fxp_call *c) {
     return result;
 }
 
+/* PyTorch does not compare the two counts. It broadcasts the points between the ends, so 3 goes with any
+ * count. */
+static const fxp_expr *matched_points(fxp_call *c, const fxp_expr *values, const fxp_expr *coordinates) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *three = fxp_int(s, 3);
+    const fxp_expr *stretches = fxp_or(s, fxp_eq(s, values, three), fxp_eq(s, coordinates, three));
+    FXP_REQUIRE(c, fxp_or(s, fxp_eq(s, values, coordinates), stretches),
+                "%s coordinates do not go with %s values", FXP_SHOW(c, coordinates), FXP_SHOW(c, values));
+    return fxp_choice(s, fxp_eq(s, values, three), coordinates, values);
+}
+
 /* One derivative, whose spacing is a number or a tensor of coordinates. */
 static const fxp_type *derivative(fxp_call *c, const fxp_type *self, int axis, const fxp_arg *spacing) {
     fxp_promotion promotion = {0};
     fxp_promote_tensor(c, &promotion, self);
     fxp_promote_argument(c, &promotion, spacing);
     const fxp_type *coordinates = spacing ? fxp_type_of(c, spacing) : NULL;
-    if (coordinates && coordinates->kind == FXP_TYPE_TENSOR) {
+    if (coordinates && coordinates->kind == FXP_TYPE_TUPLE) fxp_decline(c);
+if (coordinates && coordinates->kind == FXP_TYPE_TENSOR) {
         fxp_require_rank(c, coordinates, 1, 1, "each tensor of coordinates");
         fxp_require_at_least(c, coordinates->sizes[0], fxp_integer(c, "edge_order", 1) + 1,
                              "the number of coordinates");
         fxp_require_kernel(c, coordinates->dtype);
         fxp_type *result =
             fxp_result_like(c, fxp_common_dtype(c, self->dtype, fxp_made_inexact(coordinates->dtype)), self);
-        /* PyTorch does not compare the two counts. It only broadcasts the points between the ends. */
-        const fxp_expr *inner = fxp_broadcast_size(c, fxp_add_int(c->sym, self->sizes[axis], -2),
-                                                   fxp_add_int(c->sym, coordinates->sizes[0], -2));
-        result->sizes[axis] = fxp_add_int(c->sym, inner, 2);
+        result->sizes[axis] = matched_points(c, self->sizes[axis], coordinates->sizes[0]);
         return result;
     }
     return fxp_result_like(c, fxp_made_inexact(fxp_promoted(c, &promotion)), self);

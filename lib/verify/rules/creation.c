@@ -85,13 +85,15 @@ static const fxp_expr *finite_number(fxp_call *c, const char *name, const fxp_ex
     return value ? value : otherwise;
 }
 
-static progression read_progression(fxp_call *c, bool truncated) {
+static progression truncated(fxp_sym *s, progression p) {
+    return (progression){fxp_to_int(s, FXP_EXPR_TRUNC, p.start), fxp_to_int(s, FXP_EXPR_TRUNC, p.end),
+                         fxp_to_int(s, FXP_EXPR_TRUNC, p.step), true};
+}
+
+static progression read_progression(fxp_call *c) {
     fxp_sym *s = c->sym;
     progression p = {finite_number(c, "start", s->zero), finite_number(c, "end", s->zero),
                      finite_number(c, "step", s->one), false};
-    if (truncated)
-        p = (progression){fxp_to_int(s, FXP_EXPR_TRUNC, p.start), fxp_to_int(s, FXP_EXPR_TRUNC, p.end),
-                          fxp_to_int(s, FXP_EXPR_TRUNC, p.step), true};
     p.whole =
         p.start->sort != FXP_SORT_FLOAT && p.end->sort != FXP_SORT_FLOAT && p.step->sort != FXP_SORT_FLOAT;
     fxp_require_argument(c, fxp_ne(s, p.step, s->zero), "the step cannot be 0");
@@ -109,18 +111,34 @@ static fxp_type *range_of_length(fxp_call *c, fxp_dtype otherwise, const fxp_exp
     return fxp_contiguous(FXP_SHAPED(c, chosen_dtype(c, otherwise), length));
 }
 
-static const fxp_type *half_open_range(fxp_call *c) {
-    fxp_sym *s = c->sym;
-    progression p = read_progression(c, false);
+static const fxp_expr *half_open_length(fxp_sym *s, progression p) {
     const fxp_expr *span = fxp_sub(s, p.end, p.start);
-    if (!p.whole)
-        return range_of_length(c, FXP_F32, fxp_to_int(s, FXP_EXPR_CEIL, fxp_truediv(s, span, p.step)));
-    return fxp_arange_bounds(c, range_of_length(c, FXP_I64, fxp_ceildiv(s, span, p.step)), p.start, p.step);
+    return p.whole ? fxp_ceildiv(s, span, p.step)
+                   : fxp_to_int(s, FXP_EXPR_CEIL, fxp_truediv(s, span, p.step));
+}
+
+/* For an i64 result, PyTorch up to 2.13 first truncates numbers with fractions, and 2.14 does not. The older
+ * way counts, unless it cannot work or the annotation shows the newer. */
+static bool drops_fractions(fxp_call *c, progression p) {
+    if (p.whole || fxp_requested_dtype(c, FXP_F32) != FXP_I64) return false;
+    if (truncated(c->sym, p).step == c->sym->zero) return false;
+    const fxp_type *claim = c->node->annotation;
+    return !claim || claim->rank != 1 ||
+           !fxp_holds(c, fxp_eq(c->sym, claim->sizes[0], half_open_length(c->sym, p)));
+}
+
+static const fxp_type *half_open_range(fxp_call *c) {
+    progression p = read_progression(c);
+    if (drops_fractions(c, p)) p = truncated(c->sym, p);
+    fxp_type *result = range_of_length(c, p.whole ? FXP_I64 : FXP_F32, half_open_length(c->sym, p));
+    return p.whole ? fxp_arange_bounds(c, result, p.start, p.step) : result;
 }
 
 static const fxp_type *closed_range(fxp_call *c) {
     fxp_sym *s = c->sym;
-    progression p = read_progression(c, fxp_is_exact(fxp_requested_dtype(c, FXP_F32)));
+    progression p = read_progression(c);
+    if (fxp_is_exact(fxp_requested_dtype(c, FXP_F32))) p = truncated(s, p);
+    fxp_require_argument(c, fxp_ne(s, p.step, s->zero), "the step of integers cannot be less than 1");
     const fxp_expr *span = fxp_sub(s, p.end, p.start);
     const fxp_expr *steps =
         p.whole ? fxp_floordiv(s, span, p.step) : fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, span, p.step));
