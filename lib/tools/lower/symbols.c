@@ -61,7 +61,7 @@ static void learn(fxp_scope *scope, fxp_step *step, int axis, const fxp_expr *si
 
 void fxp_learn_symbols(fxp_scope *scope, fxp_step *step, const fxp_type *type) {
     if (!type) return;
-    if (type->kind == FXP_TYPE_SYM) learn(scope, step, -1, type->value);
+    if (type->value) learn(scope, step, -1, type->value);
     for (int axis = 0; axis < type->rank; axis++) learn(scope, step, axis, type->sizes[axis]);
 }
 
