@@ -172,7 +172,8 @@ class Trial:
 
     def check_accepted(self, point: Point, run: Run, said: dict[str, Any]) -> None:
         guards_data = any(d["code"] == "data-dependent" for d in self.diagnostics)
-        if guards_data and (run.failed_at or self.first_mismatch(said, run, {})):
+        differs = self.first_mismatch(said, run, {}) or self.first_mismatch(self.symbolic, run, point)
+        if guards_data and (run.failed_at or differs):
             self.counts["sizes accepted with a run-time guard on data, which the data breaks"] += 1
             return
         if run.failed_at:
