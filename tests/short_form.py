@@ -12,7 +12,8 @@ def node(line):
     positional, _, keywords = arguments.partition(";")
     claim = f" : {annotation}" if annotation else ""
     comma = "," if positional else ""
-    return f"%{name}{claim} = call_function[target={target}](args = ({positional}{comma}), kwargs = {{{keywords.strip()}}})"
+    operands = f"args = ({positional}{comma}), kwargs = {{{keywords.strip()}}}"
+    return f"%{name}{claim} = call_function[target={target}]({operands})"
 
 
 def body(header, inputs, lines):
