@@ -95,7 +95,7 @@ static const fxp_type *expansion_target(fxp_call *c, const fxp_type *self) {
         if (old >= 0 && fxp_is_int_value(shape->sizes[axis], -1))
             shape->sizes[axis] = self->sizes[old];
         else
-            fxp_require_at_least(c, shape->sizes[axis], 0, "a size");
+            fxp_require_stated_size(c, shape->sizes[axis]);
     }
     return shape;
 }

@@ -48,9 +48,10 @@ static int find_open_axis(fxp_call *c, const fxp_type *result) {
         open = axis;
     }
     for (int axis = 0; axis < result->rank; axis++)
-        if (axis != open)
-            fxp_require_at_least(c, result->sizes[axis], open >= 0,
-                                 open >= 0 ? "a size beside -1" : "a size");
+        if (open < 0)
+            fxp_require_stated_size(c, result->sizes[axis]);
+        else if (axis != open)
+            fxp_require_at_least(c, result->sizes[axis], 1, "a size beside -1");
     return open;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verify/verifier.h"
+
 bool fxp_is_view_copy(const fxp_call *c) { return strstr(c->op->name, "_copy.") != NULL; }
 
 void fxp_begin_view(fxp_view_builder *view, fxp_call *c, const fxp_type *source) {
@@ -168,6 +170,15 @@ fxp_type *fxp_sized_by(fxp_call *c, fxp_dtype dtype, const char *name) {
     const fxp_sizes sizes = fxp_number_list(c, name);
     for (int axis = 0; axis < sizes.count; axis++) fxp_require_at_least(c, sizes.items[axis], 0, "a size");
     return fxp_result_of_sizes(c, dtype, sizes.items, sizes.count);
+}
+
+void fxp_require_stated_size(fxp_call *c, const fxp_expr *size) {
+    fxp_sym *s = c->sym;
+    const fxp_expr *valid = fxp_ge(s, size, s->zero);
+    if (fxp_holds(c, valid)) return;
+    /* PyTorch may run where the size is -1, so a counterexample is looked for below that. */
+    fxp_require_unless(c, valid, fxp_lt(s, size, fxp_int(s, -1)),
+                       fxp_format(c->ctx, "a size must be at least 0, and is %s", FXP_SHOW(c, size)));
 }
 
 const fxp_expr *fxp_span_of_axes(fxp_sym *s, const fxp_type *tensor, int first, int end) {

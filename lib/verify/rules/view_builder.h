@@ -46,6 +46,8 @@ fxp_type *fxp_sliced(fxp_call *c, const fxp_type *source, int axis, const fxp_ex
 int fxp_existing_axis(fxp_call *c, const fxp_type *tensor);
 /* A tensor whose sizes are the list argument `name`, each required to be 0 or more. */
 fxp_type *fxp_sized_by(fxp_call *c, fxp_dtype dtype, const char *name);
+/* Requires a size of 0 or more, in a place where PyTorch gives -1 a meaning of its own. */
+void fxp_require_stated_size(fxp_call *c, const fxp_expr *size);
 /* The product of the sizes from axis `first` up to, but not including, `end`. */
 const fxp_expr *fxp_span_of_axes(fxp_sym *s, const fxp_type *tensor, int first, int end);
 

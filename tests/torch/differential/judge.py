@@ -155,6 +155,12 @@ class Trial:
                     return True
         return False
 
+    def passes_minus_one(self, run: Run, node: Node | None) -> bool:
+        """A computed size that comes to -1 means "keep" or "infer" to PyTorch, and not what its expression says."""
+        values = (run.values[each.name] for each in node.operands()) if node else ()
+        takes_sizes = node and re.search("expand|view|reshape", node.target)
+        return bool(takes_sizes) and any(isinstance(value, int) and value == -1 for value in values)
+
     def sized_by_data(self, node: Node) -> bool:
         said = (self.symbolic.get(each.name, {}) for each in (node, *node.operands()))
         return any(re.search(r"\bu\d", json.dumps([each.get("shape"), each.get("sym")])) for each in said)
@@ -197,6 +203,8 @@ class Trial:
             self.counts["sizes rejected, and PyTorch fails"] += 1
         elif self.differs_from_example(run):
             self.counts["sizes rejected, and a rank or a number of results differs"] += 1
+        elif self.passes_minus_one(run, node):
+            self.counts["sizes rejected where a computed size is -1"] += 1
         elif "broadcast" in reason and self.leans_on_size_one(run):
             self.counts["sizes rejected where PyTorch runs with a dynamic size of 1"] += 1
         elif has_empty_tensor(run):
@@ -223,6 +231,8 @@ class Trial:
         run = self.program.run(point)
         if run.failed_at or self.differs_from_example(run):
             self.counts["counterexamples confirmed"] += 1
+        elif self.passes_minus_one(run, self.nodes.get(diagnostic.get("node", ""))):
+            self.counts["counterexamples where a computed size is -1"] += 1
         elif has_empty_tensor(run):
             self.counts["counterexamples where PyTorch skips a check on an empty tensor"] += 1
         else:
