@@ -29,8 +29,8 @@
 /* A safetensors header or index. */
 #define FXP_MAX_WEIGHT_HEADER_BYTES (UINT64_C(100) << 20)
 
-#define FXP_MAX_NODE_METADATA 256      /* entries, on one node of PyTorch's record */
-#define FXP_MAX_PICKLE_STEPS 3000000   /* opcodes of one pickle; a tensor takes about 35 */
+#define FXP_MAX_NODE_METADATA 256    /* entries, on one node of PyTorch's record */
+#define FXP_MAX_PICKLE_STEPS 3000000 /* opcodes of one pickle; a tensor takes about 35 */
 
 /* A proof that needs more steps than this is undecided. */
 #define FXP_PROOF_BUDGET 6000

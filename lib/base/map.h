@@ -19,13 +19,27 @@ typedef struct fxp_map {
     size_t count, capacity;
 } fxp_map;
 
-/* NULL if the key is absent. */
-const fxp_map_slot *fxp_map_find(const fxp_map *map, const void *key);
-void *fxp_map_get(const fxp_map *map, const void *key);
+/* The key's slot, or the empty one where it would go, in a map that has slots. */
+static inline fxp_map_slot *fxp_map_probe(const fxp_map *map, const void *key) {
+    size_t mask = map->capacity - 1;
+    size_t at = (size_t)((uint64_t)(uintptr_t)key * UINT64_C(0x9E3779B97F4A7C15) >> 32) & mask;
+    while (map->slots[at].key && map->slots[at].key != key) at = (at + 1) & mask;
+    return &map->slots[at];
+}
+
+/* These two give NULL if the key is absent. */
+static inline const fxp_map_slot *fxp_map_find(const fxp_map *map, const void *key) {
+    const fxp_map_slot *slot = map->count ? fxp_map_probe(map, key) : NULL;
+    return slot && slot->key ? slot : NULL;
+}
+
+static inline void *fxp_map_get(const fxp_map *map, const void *key) {
+    return map->count ? fxp_map_probe(map, key)->value : NULL;
+}
+
 /* The key's slot, zeroed if it is new; valid until the next insertion. The key is never NULL. */
 fxp_map_slot *fxp_map_insert(fxp_context *ctx, fxp_map *map, const void *key);
 void fxp_map_set(fxp_context *ctx, fxp_map *map, const void *key, const void *value);
-fxp_map fxp_map_copy(fxp_context *ctx, const fxp_map *map);
 void fxp_map_discard(fxp_context *ctx, fxp_map *map);
 
 #endif

@@ -71,30 +71,15 @@ const char *fxp_intern_in_place(fxp_context *ctx, const char *text, size_t lengt
 
 const char *fxp_name(fxp_context *ctx, const char *text) { return fxp_intern(ctx, text, strlen(text)); }
 
-static char *reserve(fxp_buffer *out, size_t length) {
-    if (out->length + length >= out->capacity || !out->bytes) {
-        size_t capacity = out->capacity ? out->capacity * 2 : 48;
-        if (capacity <= out->length + length) capacity = out->length + length + 1;
-        char *bytes = fxp_alloc(out->ctx, capacity, 1);
-        if (out->bytes) memcpy(bytes, out->bytes, out->length);
-        fxp_discard(out->ctx, out->bytes, out->capacity);
-        out->bytes = bytes;
-        out->capacity = capacity;
-    }
-    char *end = out->bytes + out->length;
-    out->length += length;
-    end[length] = '\0';
-    return end;
+void fxp_grow_buffer(fxp_buffer *out, size_t length) {
+    size_t capacity = out->capacity ? out->capacity * 2 : 48;
+    if (capacity <= out->length + length) capacity = out->length + length + 1;
+    char *bytes = fxp_alloc(out->ctx, capacity, 1);
+    if (out->bytes) memcpy(bytes, out->bytes, out->length);
+    fxp_discard(out->ctx, out->bytes, out->capacity);
+    out->bytes = bytes;
+    out->capacity = capacity;
 }
-
-void fxp_put_bytes(fxp_buffer *out, const void *bytes, size_t length) {
-    char *end = reserve(out, length);
-    if (length) memcpy(end, bytes, length);
-}
-
-void fxp_put(fxp_buffer *out, const char *text) { fxp_put_bytes(out, text, strlen(text)); }
-
-void fxp_put_char(fxp_buffer *out, char character) { *reserve(out, 1) = character; }
 
 void fxp_put_utf8(fxp_buffer *out, uint32_t code) {
     static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
@@ -218,7 +203,7 @@ static FXP_PRINTF(2, 0) void put_formatted(fxp_buffer *out, const char *format, 
     if (length < sizeof small)
         fxp_put_bytes(out, small, length);
     else
-        (void)vsnprintf(reserve(out, length), length + 1, format, arguments);
+        (void)vsnprintf(fxp_extend(out, length), length + 1, format, arguments);
 }
 
 void fxp_putf(fxp_buffer *out, const char *format, ...) {
@@ -263,10 +248,6 @@ double fxp_parse_double(const char *text, const char **end) {
     if (plain) freelocale(plain);
     if (end) *end = stop;
     return value;
-}
-
-bool fxp_starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 bool fxp_ends_with(const char *text, const char *suffix) {

@@ -3,6 +3,7 @@
 #define FXP_BASE_TEXT_H
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/context.h"
 
@@ -22,9 +23,24 @@ typedef struct fxp_buffer {
     size_t length, capacity;
 } fxp_buffer;
 
-void fxp_put_bytes(fxp_buffer *out, const void *bytes, size_t length);
-void fxp_put(fxp_buffer *out, const char *text);
-void fxp_put_char(fxp_buffer *out, char character);
+void fxp_grow_buffer(fxp_buffer *out, size_t length);
+
+/* Appends `length` bytes for the caller to fill. Inline, because writers mostly put short literals. */
+static inline char *fxp_extend(fxp_buffer *out, size_t length) {
+    if (out->length + length >= out->capacity || !out->bytes) fxp_grow_buffer(out, length);
+    char *end = out->bytes + out->length;
+    out->length += length;
+    end[length] = '\0';
+    return end;
+}
+
+static inline void fxp_put_bytes(fxp_buffer *out, const void *bytes, size_t length) {
+    char *end = fxp_extend(out, length);
+    if (length) memcpy(end, bytes, length);
+}
+
+static inline void fxp_put(fxp_buffer *out, const char *text) { fxp_put_bytes(out, text, strlen(text)); }
+static inline void fxp_put_char(fxp_buffer *out, char character) { *fxp_extend(out, 1) = character; }
 /* A code point as UTF-8. The bytes for a surrogate are not well formed. */
 void fxp_put_utf8(fxp_buffer *out, uint32_t code);
 void fxp_put_int(fxp_buffer *out, int64_t value);
@@ -44,7 +60,10 @@ const char *fxp_vformat(fxp_context *ctx, const char *format, va_list arguments)
 
 /* strtod with "." as the decimal point, whatever the caller's locale. */
 double fxp_parse_double(const char *text, const char **end);
-bool fxp_starts_with(const char *text, const char *prefix);
+static inline bool fxp_starts_with(const char *text, const char *prefix) {
+    while (*prefix && *prefix == *text) prefix++, text++;
+    return !*prefix;
+}
 bool fxp_ends_with(const char *text, const char *suffix);
 /* Whether `words`, separated by spaces, include this one. */
 bool fxp_lists_word(const char *words, const char *word);

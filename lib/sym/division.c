@@ -88,6 +88,17 @@ static const fxp_expr *common_factor(fxp_sym *s, const fxp_expr *a, const fxp_ex
     return content > 1 ? fxp_int(s, content) : NULL;
 }
 
+/* The quotient by `b` of those terms of `a` that it divides, for a divisor of one term. */
+static const fxp_expr *whole_multiples(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
+    const fxp_expr *whole = s->zero;
+    for (size_t i = 0; i < fxp_term_count(a) && fxp_term_count(b) == 1 && !fxp_constant_term(b); i++) {
+        const fxp_term term = fxp_term_at(a, i);
+        const fxp_expr *quotient = fxp_divide_exactly(s, fxp_mul_int(s, term.monomial, term.coefficient), b);
+        if (quotient) whole = fxp_add(s, whole, quotient);
+    }
+    return whole;
+}
+
 static const fxp_expr *divide_integers(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
     const bool quotient = kind == FXP_EXPR_FLOORDIV;
     if (fxp_is_invalid(a) || fxp_is_invalid(b) || b == s->zero) return s->invalid;
@@ -97,6 +108,10 @@ static const fxp_expr *divide_integers(fxp_sym *s, fxp_expr_kind kind, const fxp
         const fxp_expr *mirrored = divide_integers(s, kind, fxp_neg(s, a), fxp_neg(s, b));
         return quotient ? mirrored : fxp_neg(s, mirrored);
     }
+    const fxp_expr *whole = whole_multiples(s, a, b);
+    if (whole != s->zero)
+        return fxp_add(s, quotient ? whole : s->zero,
+                       divide_integers(s, kind, fxp_sub(s, a, fxp_mul(s, whole, b)), b));
     const fxp_expr *factor = common_factor(s, a, b);
     const fxp_expr *top = factor ? fxp_divide_exactly(s, a, factor) : NULL;
     const fxp_expr *bottom = top ? fxp_divide_exactly(s, b, factor) : NULL;

@@ -28,7 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fxp_program *program = size ? fxp_program_new(NULL) : NULL;
     if (!program) return 0;
     fxp_status status = fxp_program_add_ops(program, &(fxp_file){"ops.yaml", data, size});
-    if (status == FXP_OK) status = fxp_program_load(program, &(fxp_file){"calls.fx", graph, sizeof graph - 1}, NULL);
+    if (status == FXP_OK)
+        status = fxp_program_load(program, &(fxp_file){"calls.fx", graph, sizeof graph - 1}, NULL);
     if (status == FXP_INVALID && !fxp_program_diagnostic_count(program)) abort();
     fxp_program_free(program);
     return 0;

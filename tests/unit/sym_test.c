@@ -282,6 +282,7 @@ static void decide_known_claims(void *context) {
         {"True", "Min(n, m) + Max(n, m) == n + m", FXP_ALWAYS},
         {"True", "(n + (7 - n % 7) % 7) % 7 == 0", FXP_ALWAYS},
         {"True", "m*(n//m) <= n", FXP_ALWAYS},
+        {"True", "(m*n + m - 1)//m == n", FXP_ALWAYS},
         {"True", "n*n == 2*n*n", FXP_NEVER},
         {"True", "n*n == 1000003", FXP_NEVER},
         {"True", "n*m == 1000001", FXP_UNDECIDED},

@@ -16,7 +16,7 @@ static const char *kernel_class(fxp_dtype dtype) {
 }
 
 void fxp_require_kernel(fxp_call *c, fxp_dtype dtype) {
-if (!dtype) fxp_fail(c, FXP_DTYPE_MISMATCH, "the operands have no common dtype");
+    if (!dtype) fxp_fail(c, FXP_DTYPE_MISMATCH, "the operands have no common dtype");
     if (fxp_has_word(c, kernel_class(dtype)) || fxp_has_word(c, "any")) return;
     if (fxp_has_word(c, fxp_format(c->ctx, "cuda_%s", kernel_class(dtype))) && fxp_may_be_on_cuda(c)) return;
     static const fxp_dtype usual[] = {FXP_F32, FXP_I64, FXP_BOOL, FXP_C64};

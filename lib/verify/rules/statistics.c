@@ -99,8 +99,8 @@ static const fxp_type *covariance(fxp_call *c) {
     require_observation_weights(c, "fweights", FXP_CATEGORY_INT, observations);
     require_observation_weights(c, "aweights", FXP_CATEGORY_FLOAT, observations);
     const fxp_type *importance = fxp_optional_tensor(c, "aweights");
-    fxp_dtype dtype =
-        importance ? fxp_common_dtype(c, fxp_made_inexact(self->dtype), importance->dtype) : fxp_made_inexact(self->dtype);
+    fxp_dtype dtype = importance ? fxp_common_dtype(c, fxp_made_inexact(self->dtype), importance->dtype)
+                                 : fxp_made_inexact(self->dtype);
     if (self->rank < 2 ||
         fxp_decide(c, fxp_eq(c->sym, self->sizes[0], c->sym->one), "whether there is one variable"))
         return fxp_result(c, dtype, 0);
