@@ -4,7 +4,7 @@ C_FILES := $(sort $(shell find lib cli schema tests docs -name '*.[ch]'))
 .PHONY: format format-check lint
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 format-check:
 	@clang-format --dry-run --Werror $(C_FILES)
