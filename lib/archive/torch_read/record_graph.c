@@ -165,23 +165,20 @@ static fxp_torch_arg read_floats(fxp_torch_record *record, fxp_torch_graph *grap
 }
 
 /* X(enumerator, key), the commonest first. */
-#define ARGUMENT_KINDS(X)                                                                                    \
-    X(TENSOR, "as_tensor")                                                                                   \
-    X(INT, "as_int")                                                                                         \
-    X(INTS, "as_ints")                                                                                       \
-    X(SYM_INTS, "as_sym_ints")                                                                               \
-    X(SYM_INT, "as_sym_int")                                                                                 \
-    X(NONE, "as_none")                                                                                       \
-    X(FLOAT, "as_float")                                                                                     \
-    X(BOOL, "as_bool") X(DTYPE, "as_scalar_type") X(DEVICE, "as_device") X(LAYOUT, "as_layout")              \
-        X(TENSORS, "as_tensors") X(MEMORY_FORMAT, "as_memory_format") X(STRING, "as_string")                 \
-            X(FLOATS, "as_floats") X(BOOLS, "as_bools") X(STRINGS, "as_strings") X(SYM_BOOL, "as_sym_bool")  \
-                X(SYM_BOOLS, "as_sym_bools") X(SYM_FLOAT, "as_sym_float") X(SYM_FLOATS, "as_sym_floats")     \
-                    X(OPTIONAL, "as_optional_tensor") X(OPTIONALS, "as_optional_tensors")                    \
-                        X(GRAPH, "as_graph") X(OBJECT, "as_custom_obj") X(OPERATOR, "as_operator")           \
-                            X(COMPLEX, "as_complex") X(TENSOR_LISTS, "as_nested_tensors")                    \
-                                X(INT_LISTS, "as_int_lists") X(FLOAT_LISTS, "as_float_lists")                \
-                                    X(DICTIONARY, "as_string_to_argument")
+/* clang-format off */
+#define ARGUMENT_KINDS(X) \
+    X(TENSOR, "as_tensor") X(INT, "as_int") X(INTS, "as_ints") \
+    X(SYM_INTS, "as_sym_ints") X(SYM_INT, "as_sym_int") X(NONE, "as_none") \
+    X(FLOAT, "as_float") X(BOOL, "as_bool") X(DTYPE, "as_scalar_type") \
+    X(DEVICE, "as_device") X(LAYOUT, "as_layout") X(TENSORS, "as_tensors") \
+    X(MEMORY_FORMAT, "as_memory_format") X(STRING, "as_string") X(FLOATS, "as_floats") \
+    X(BOOLS, "as_bools") X(STRINGS, "as_strings") X(SYM_BOOL, "as_sym_bool") \
+    X(SYM_BOOLS, "as_sym_bools") X(SYM_FLOAT, "as_sym_float") X(SYM_FLOATS, "as_sym_floats") \
+    X(OPTIONAL, "as_optional_tensor") X(OPTIONALS, "as_optional_tensors") X(GRAPH, "as_graph") \
+    X(OBJECT, "as_custom_obj") X(OPERATOR, "as_operator") X(COMPLEX, "as_complex") \
+    X(TENSOR_LISTS, "as_nested_tensors") X(INT_LISTS, "as_int_lists") X(FLOAT_LISTS, "as_float_lists") \
+    X(DICTIONARY, "as_string_to_argument")
+/* clang-format on */
 #define ENUMERATOR(id, key) AS_##id,
 #define KEY(id, key) key,
 

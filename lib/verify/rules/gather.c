@@ -106,7 +106,8 @@ static fxp_type *indexed_slices(fxp_call *c, const fxp_type *self, bool takes_i3
     fxp_require_rank(c, index, 0, 1, "the tensor of indices");
     fxp_type *slices = fxp_result_like(c, self->dtype, self);
     if (self->rank) slices->sizes[axis] = fxp_length_along(c, index, 0);
-    const fxp_expr *unused = fxp_has_word(c, "always_checks") ? NULL : fxp_is_empty(c, slices);
+    const bool always_checks = fxp_has_word(c, "always_checks") || fxp_argument(c, "reduce");
+    const fxp_expr *unused = always_checks ? NULL : fxp_is_empty(c, slices);
     fxp_require_indices(c, index, fxp_length_along(c, self, axis), wraps, unused, axis_size);
     return slices;
 }
