@@ -51,7 +51,7 @@ static const fxp_type *derivative(fxp_call *c, const fxp_type *self, int axis, c
     fxp_promote_argument(c, &promotion, spacing);
     const fxp_type *coordinates = spacing ? fxp_type_of(c, spacing) : NULL;
     if (coordinates && coordinates->kind == FXP_TYPE_TUPLE) fxp_decline(c);
-if (coordinates && coordinates->kind == FXP_TYPE_TENSOR) {
+    if (coordinates && coordinates->kind == FXP_TYPE_TENSOR) {
         fxp_require_rank(c, coordinates, 1, 1, "each tensor of coordinates");
         fxp_require_at_least(c, coordinates->sizes[0], fxp_integer(c, "edge_order", 1) + 1,
                              "the number of coordinates");

@@ -18,7 +18,7 @@ static const fxp_expr *bins_between(fxp_call *c, const fxp_type *self, const fxp
 /* The bins along one axis, given as their number or as their edges. */
 static const fxp_expr *bin_count(fxp_call *c, const fxp_type *self, const fxp_arg *bins) {
     const fxp_type *type = fxp_type_of(c, bins);
-if (type->kind == FXP_TYPE_TUPLE) fxp_decline(c);
+    if (type->kind == FXP_TYPE_TUPLE) fxp_decline(c);
     const fxp_expr *count = type->kind == FXP_TYPE_TENSOR ? bins_between(c, self, type) : type->value;
     fxp_require_at_least(c, count, 1, "the number of bins");
     return count;
