@@ -1,4 +1,6 @@
 /* One assignment of a graph as PyTorch prints it in Python. */
+#include <math.h>
+
 #include "registry/registry.h"
 #include "text/graph_reader.h"
 
@@ -150,10 +152,14 @@ static bool scan_releases(fxp_scanner *sc) {
 /* PyTorch gives a second name to an input that is named like a builtin of Python's: `input_1 = input`. */
 static bool add_alias(fxp_graph_reader *r, const fxp_statement *statement) {
     const fxp_arg *value = &r->args.pending.items[0];
-    if (value->kind != FXP_ARG_NODE || !value->node || value->node->kind != FXP_PLACEHOLDER ||
-        statement->annotation || fxp_map_get(&r->graph->nodes_by_name, statement->name))
+    fxp_node *input = value->kind == FXP_ARG_NODE ? value->node : NULL;
+    if (value->kind == FXP_ARG_FLOAT && !isfinite(value->real)) /* an input may be named inf or nan */
+        input =
+            fxp_map_get(&r->graph->nodes_by_name, fxp_name(r->sc.ctx, isnan(value->real) ? "nan" : "inf"));
+    if (!input || input->kind != FXP_PLACEHOLDER || statement->annotation ||
+        fxp_map_get(&r->graph->nodes_by_name, statement->name))
         return false;
-    fxp_map_set(r->sc.ctx, &r->graph->nodes_by_name, statement->name, value->node);
+    fxp_map_set(r->sc.ctx, &r->graph->nodes_by_name, statement->name, input);
     return true;
 }
 

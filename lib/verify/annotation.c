@@ -206,7 +206,8 @@ static const fxp_type *reconcile_tensor(comparison *k, const fxp_type *claim, co
     }
     for (int i = 0; i < type->rank && !k->failed; i++) {
         if (claim->sizes[i] == type->sizes[i] && fxp_is_int(type->sizes[i])) continue;
-        const fxp_expr *size = reconcile_size(k, claim->sizes[i], type->sizes[i]);
+        const fxp_expr *size = (type->sizes[i]->kind == FXP_EXPR_SYMBOL ? reconcile_number : reconcile_size)(
+            k, claim->sizes[i], type->sizes[i]);
         if (size == type->sizes[i]) continue;
         if (!changed) changed = fxp_copy(v->ctx, type, 1, sizeof *type);
         if (changed->sizes == type->sizes)
