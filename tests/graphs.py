@@ -3,17 +3,13 @@
 import json
 import struct
 
+import short_form
+
 
 def graph(spec, *nodes, returns="out"):
-    """Each node is `name` for a placeholder, or `name = target(args)`."""
-    lines = []
-    for node in nodes:
-        name, _, call = node.partition(" = ")
-        target, _, args = call[:-1].partition("(")
-        positional, _, keywords = args.partition("; ")
-        made = f"call_function[target={target}](args = ({positional},), kwargs = {{{keywords}}})"
-        lines.append(f"    %{name} = {made if call else f'placeholder[target={name}]'}\n")
-    return f"---\n{spec}\n---\ngraph():\n{''.join(lines)}    return ({returns},)\n"
+    """Each node is `name` for a placeholder, or a call in the short form."""
+    lines = (short_form.node(node) if " = " in node else f"%{node} = placeholder[target={node}]" for node in nodes)
+    return "\n    ".join([f"---\n{spec}\n---\ngraph():", *lines, f"return ({returns},)\n"])
 
 
 def safetensors(**tensors):

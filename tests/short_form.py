@@ -5,7 +5,7 @@ import re
 
 def node(line):
     """`y: f32[3] = aten.add(%x, 1; alpha: 2)` as node form has it; keywords follow the semicolon."""
-    found = re.fullmatch(r"(\w+)(?:: (.*?))? = ([\w.]+)\((.*)\)", line)
+    found = re.fullmatch(r"(\w+)(?: ?: (.*?))? = ([\w.]+)\((.*)\)", line)
     if not found:
         return line
     name, annotation, target, arguments = found.groups()
