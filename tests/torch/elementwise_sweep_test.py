@@ -10,6 +10,7 @@ import json
 import os
 import random
 import re
+import resource
 import subprocess
 import sys
 import warnings
@@ -42,6 +43,7 @@ STRINGS = {
     "side": ["left", "right"],
 }
 LEFT_OUT = {"generator", "layout", "device", "pin_memory"}
+MEMORY_FOR_CALLS = 512 << 20
 
 # Refusals that depend on the values in a tensor, on a kernel for c32 or an 8-bit float, or on a fault of PyTorch's.
 UNSEEN_REFUSALS = (
@@ -141,7 +143,9 @@ class Arguments:
         if kind == "float":
             return rng.choice([0.5, 0.5, 0.25, 0.0, 1.0, 2.0, -1.0])
         if kind == "number":
-            return rng.choice([1, 2, 2, 3, 0, -1, 0.5, 2.5, 2.0, -1.5, True, 1.5j, 300, -1e9])
+            # In a range, the number is also a length.
+            far = -1e4 if re.match("a?range", self.operator) else -1e9
+            return rng.choice([1, 2, 2, 3, 0, -1, 0.5, 2.5, 2.0, -1.5, True, 1.5j, 300, far])
         return rng.choice(INTEGERS.get(name.removesuffix("s"), [0, 1, 1, 2, 2, 3, 5, -1]))
 
     def for_schema(self, schema):
@@ -238,6 +242,12 @@ def attempt(op, chosen):
         return {"refusal": str(error).partition("\n")[0]}
 
 
+def cap_memory():
+    """A call that asks for gigabytes is to fail the test, not the machine."""
+    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + MEMORY_FOR_CALLS,) * 2)
+
+
 def outcomes(calls):
     """Runs the calls in child processes, because some invalid arguments crash PyTorch."""
     found = []
@@ -246,6 +256,7 @@ def outcomes(calls):
         child = os.fork()
         if not child:
             try:
+                cap_memory()
                 for op, chosen in calls[len(found) :]:
                     os.write(writing, f"{json.dumps(attempt(op, chosen))}\n".encode())
             finally:
