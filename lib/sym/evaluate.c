@@ -88,6 +88,11 @@ static fxp_value evaluate_connective(const fxp_expr *e, const fxp_assignment *at
     return a.valid || (b.valid && b.integer == decisive) ? b : NO_VALUE;
 }
 
+static fxp_value operate(fxp_expr_kind kind, fxp_sort sort, fxp_value a, fxp_value b) {
+    if (!a.valid || !b.valid) return NO_VALUE;
+    return sort == FXP_SORT_FLOAT ? float_operation(kind, a, b) : integer_operation(kind, a, b);
+}
+
 fxp_value fxp_evaluate(const fxp_expr *e, const fxp_assignment *at) {
     switch (e->kind) {
     case FXP_EXPR_INVALID: return NO_VALUE;
@@ -107,16 +112,13 @@ fxp_value fxp_evaluate(const fxp_expr *e, const fxp_assignment *at) {
     fxp_value a = fxp_evaluate(e->args[0], at);
     if (!a.valid) return NO_VALUE;
     if (e->kind == FXP_EXPR_CHOICE) return fxp_evaluate(e->args[a.integer ? 1 : 2], at);
-    fxp_value b = e->count > 1 ? fxp_evaluate(e->args[1], at) : a;
-    if (!b.valid) return NO_VALUE;
-    return e->sort == FXP_SORT_FLOAT ? float_operation(e->kind, a, b) : integer_operation(e->kind, a, b);
+    return operate(e->kind, e->sort, a, e->count > 1 ? fxp_evaluate(e->args[1], at) : a);
 }
 
 const fxp_expr *fxp_fold(fxp_sym *s, fxp_expr_kind kind, fxp_sort sort, const fxp_expr *a,
                          const fxp_expr *b) {
-    const fxp_expr *args[] = {a, b ? b : a};
-    fxp_value value =
-        fxp_evaluate(&(fxp_expr){.kind = kind, .sort = sort, .count = 2, .args = args}, &(fxp_assignment){0});
+    const fxp_assignment nowhere = {0};
+    fxp_value value = operate(kind, sort, fxp_evaluate(a, &nowhere), fxp_evaluate(b ? b : a, &nowhere));
     if (!value.valid) return s->invalid;
     if (sort == FXP_SORT_FLOAT) return fxp_float(s, value.real);
     return sort == FXP_SORT_BOOL ? fxp_bool(s, value.integer) : fxp_int(s, value.integer);

@@ -76,7 +76,7 @@ static bool absorb_range(search *z, search_case *c, const fxp_expr *condition) {
     fxp_range *known = &c->ranges[index];
     if (range.min > known->min) known->min = range.min;
     if (range.max < known->max) known->max = range.max;
-    z->known[index]->range = *known;
+    load_box(z, c);
     if (known->min > known->max) add_condition(z, c, z->sym->no);
     return true;
 }

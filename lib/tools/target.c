@@ -20,11 +20,11 @@ static long parse_version(const char *text) {
 
 /* A release that the registry does not describe is held to both of its neighbours. */
 static unsigned releases_for(fxp_context *ctx, long minor) {
-    if (minor < minor_of(FXP_TORCH_2_4))
-        fxp_give_up(ctx, FXP_MISUSE, "PyTorch 2.%ld is too old: the oldest target is torch-2.4", minor);
     for (fxp_release release = 0; release < FXP_RELEASE_COUNT; release++) {
         if (minor > minor_of(release)) continue;
         if (minor == minor_of(release)) return 1U << release;
+        if (release == FXP_TORCH_2_4)
+            fxp_give_up(ctx, FXP_MISUSE, "PyTorch 2.%ld is too old: the oldest target is torch-2.4", minor);
         if (release == FXP_TORCH_2_6)
             fxp_give_up(ctx, FXP_MISUSE,
                         "PyTorch 2.5 is no target: it loads only schema 7, and so neither what torch-2.4 "

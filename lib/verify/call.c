@@ -7,14 +7,17 @@ enum { FAILED = 1, DECLINED = 2 };
 
 const fxp_type *fxp_attempt(fxp_call *c, const fxp_type *(*step)(fxp_call *c), bool *declined) {
     jmp_buf leave;
+    const fxp_type *volatile type = NULL;
     c->leave = &leave;
     switch (setjmp(leave)) {
-    case 0: return step(c);
+    case 0: type = step(c); break;
     case DECLINED:
         if (declined) *declined = true;
-        return NULL;
-    default: return NULL;
+        break;
+    default: break;
     }
+    c->leave = NULL;
+    return type;
 }
 
 void fxp_abandon(fxp_call *c) { longjmp(*c->leave, FAILED); }
