@@ -7,6 +7,6 @@ bench: all
 
 coverage:
 	@find build-coverage -name '*.gcda' -delete 2>/dev/null || true
-	$(MAKE) BUILD=build-coverage CC=gcc CFLAGS="-O0 --coverage" test
+	$(MAKE) BUILD=build-coverage CC=gcc CFLAGS="-O0 --coverage -fprofile-update=atomic" test
 	gcovr --root . --filter lib/ --print-summary --fail-under-line 90 --sort-uncovered \
 		--output build-coverage/lines.txt build-coverage/lib
