@@ -110,6 +110,11 @@ class Ops(FxportTest):
         self.assertGreater(len(self.listed()), 2000)
         self.assertIn("aten.sigmoid", self.fxport("ops", "sigmiod", status=1).err)
 
+    def test_all_of_core_aten_has_a_rule(self):
+        core = [op for op in self.listed().values() if op["core"]]
+        self.assertGreater(len(core), 180)
+        self.assertEqual([op["name"] for op in core if not op["rule"]], [])
+
     def test_custom_operators(self):
         self.write("ops.yaml", "ops:\n  mylib.make:\n    signature: (int n) -> Tensor\n    result: f32[n]\n")
         self.assertTrue(self.listed("mylib", "--ops=ops.yaml")["mylib.make.default"]["custom"])

@@ -1,7 +1,8 @@
 - {rule: sym_size, ops: [sym_size.int, size.int]}
 - {rule: sym_size, with: stride, ops: [sym_stride.int, stride.int]}
-- {rule: sym_numel, ops: [sym_numel]}
-- {rule: sym_storage_offset, ops: [sym_storage_offset]}
+- {rule: sym_numel, ops: [sym_numel, numel]}
+- {rule: sym_storage_offset, ops: [sym_storage_offset, storage_offset]}
+- {rule: is_contiguous, ops: [sym_is_contiguous, is_contiguous]}
 - {rule: item, ops: [item, _local_scalar_dense]}
 - {rule: item, with: truth, ops: [is_nonzero]}
 - {rule: compare_whole, ops: [equal]}

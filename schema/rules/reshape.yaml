@@ -1,5 +1,5 @@
 - rule: alias
-  ops: [alias, detach, conj, _conj, _neg_view, set.source_Tensor]
+  ops: [alias, detach, data, requires_grad_, conj, _conj, _neg_view, set.source_Tensor]
 - rule: resolve
   ops: [resolve_conj, resolve_neg]
 - rule: reshape

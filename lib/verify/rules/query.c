@@ -1,7 +1,7 @@
 /* Operators that take a number out of a tensor or its shape, and those that assert something. */
 #include <string.h>
 
-#include "verify/rule.h"
+#include "verify/layout.h"
 
 static const fxp_type *size(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
@@ -33,6 +33,33 @@ static const fxp_type *single_element(fxp_call *c) {
 static const fxp_type *run_time_bool(fxp_call *c, const fxp_type *source) {
     return fxp_new_sym(
         c->ctx, fxp_eq(c->sym, fxp_data_size(c, "truth", source, c->sym->zero, c->sym->one), c->sym->one));
+}
+
+/* Whether each axis, from the innermost out, steps over just the axes before it. An axis of 1 takes no steps.
+ */
+static const fxp_expr *is_dense(fxp_sym *s, const fxp_type *tensor, bool channels_last) {
+    const fxp_expr **strides = fxp_strides_or_contiguous(s, tensor);
+    const fxp_expr *dense = s->yes, *step = s->one;
+    for (int i = tensor->rank - 1; i >= 0; i--) {
+        const int axis = !channels_last || i == 0 ? i : i == tensor->rank - 1 ? 1 : i + 1;
+        const fxp_expr *length = tensor->sizes[axis];
+        dense = fxp_and(s, dense, fxp_or(s, fxp_eq(s, length, s->one), fxp_eq(s, strides[axis], step)));
+        step = fxp_mul(s, step, length);
+    }
+    return dense;
+}
+
+static const fxp_type *is_contiguous(fxp_call *c) {
+    fxp_sym *s = c->sym;
+    const fxp_type *self = fxp_tensor(c, "self");
+    const char *format = fxp_string(c, "memory_format", "contiguous_format");
+    const bool channels_last = fxp_starts_with(format, "channels_last");
+    if (channels_last && self->rank != (strcmp(format, "channels_last") == 0 ? 4 : 5))
+        return fxp_new_sym(c->ctx, s->no);
+    if (!fxp_layout_is_known(self)) return run_time_bool(c, NULL);
+    const fxp_expr *dense = is_dense(s, self, channels_last);
+    return fxp_new_sym(c->ctx,
+                       channels_last ? dense : fxp_or(s, dense, fxp_eq(s, fxp_numel(s, self), s->zero)));
 }
 
 static const fxp_type *item(fxp_call *c) {
@@ -105,6 +132,7 @@ static const fxp_type *token(fxp_call *c) { return fxp_result(c, FXP_F32, 0); }
 const fxp_rule fxp_query_rules[] = {{"sym_size", size},
                                     {"sym_numel", numel},
                                     {"sym_storage_offset", storage_offset},
+                                    {"is_contiguous", is_contiguous},
                                     {"item", item},
                                     {"compare_whole", compare_whole},
                                     {"assert_scalar", assert_scalar},
