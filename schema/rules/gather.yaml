@@ -26,3 +26,6 @@
   ops: [index_copy.default]
 - rule: index_fill
   ops: [index_fill.int_Scalar, index_fill.int_Tensor]
+- rule: segment_reduce
+  with: sum prod mean max amax min amin
+  ops: [segment_reduce]

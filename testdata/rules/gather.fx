@@ -33,5 +33,10 @@ graph():
     %reduction = call_function[target=aten.scatter_reduce.two](args = (%x, 1, %i, %gathered, 'median'))  # error: bad-arguments
     %matrix = call_function[target=aten.index_select](args = (%x, 0, %i))  # error: shape-mismatch
     %needs_i64 = call_function[target=aten.index_copy](args = (%x, 0, %narrow, %rows))  # error: dtype-mismatch
+    %by_length : f32[m, 5] = call_function[target=aten.segment_reduce](args = (%x, sum), kwargs = {lengths: %narrow})
+    %by_offset : f32[n, m - 1] = call_function[target=aten.segment_reduce](args = (%x, max), kwargs = {offsets: %i, axis: -1})
+    %no_segments = call_function[target=aten.segment_reduce](args = (%x, sum))  # error: bad-arguments
+    %other_axis = call_function[target=aten.segment_reduce](args = (%x, sum), kwargs = {lengths: %v, axis: 1})  # error: shape-mismatch
+    %of_integers = call_function[target=aten.segment_reduce](args = (%i, sum), kwargs = {lengths: %v})  # error: dtype-mismatch
     return (x,)
 # quiet

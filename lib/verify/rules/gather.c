@@ -155,6 +155,33 @@ static const fxp_type *index_fill(fxp_call *c) {
     return updated(c, self);
 }
 
+/* The last axis of the lengths, or of the offsets, cuts the same axis of the data into segments. */
+static const fxp_type *segment_reduce(fxp_call *c) {
+    const fxp_type *data = fxp_tensor(c, "data"), *offsets = fxp_optional_tensor(c, "offsets");
+    const fxp_type *cuts = offsets ? offsets : fxp_optional_tensor(c, "lengths");
+    if (!cuts || fxp_argument(c, "indices"))
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "segments are given by lengths or by offsets, and never by indices");
+    require_known_reduction(c);
+    if (fxp_category_of(data->dtype) != FXP_CATEGORY_FLOAT || fxp_dtype_info_of(data->dtype)->bytes < 2)
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "the data must be floats of 16 bits or more, and is %s",
+                 FXP_SHOW_TYPE(c, data));
+    fxp_require_index_dtype(c, cuts, true);
+    fxp_require_rank(c, data, 1, FXP_MAX_RANK, "the data");
+    const int axis = fxp_axis(c, "axis", data->rank);
+    fxp_require_rank(c, cuts, axis + 1, axis + 1,
+                     offsets ? "the tensor of offsets" : "the tensor of lengths");
+    for (int i = 0; i < axis; i++)
+        FXP_REQUIRE(c, fxp_ge(c->sym, cuts->sizes[i], data->sizes[i]),
+                    "%s has no segments for some rows of %s", FXP_SHOW_TYPE(c, cuts), FXP_SHOW_TYPE(c, data));
+    if (offsets)
+        fxp_require_at_least(c, cuts->sizes[axis], 1, "the number of offsets");
+    else if (!fxp_flag(c, "unsafe", false))
+        fxp_require_at_least(c, fxp_numel(c->sym, cuts), 1, "the number of lengths");
+    fxp_type *result = fxp_result_like(c, data->dtype, data);
+    result->sizes[axis] = fxp_add_int(c->sym, cuts->sizes[axis], offsets ? -1 : 0);
+    return fxp_contiguous(result);
+}
+
 const fxp_rule fxp_gather_rules[] = {
     {"gather", gather},
     {"scatter", scatter},
@@ -165,5 +192,6 @@ const fxp_rule fxp_gather_rules[] = {
     {"index_accumulate", index_accumulate},
     {"index_copy", index_copy},
     {"index_fill", index_fill},
+    {"segment_reduce", segment_reduce},
     {0},
 };
