@@ -257,6 +257,8 @@ def outcomes(calls):
         if not child:
             try:
                 cap_memory()
+                # PyTorch's C++ side would print thousands of warnings.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
                 for op, chosen in calls[len(found) :]:
                     os.write(writing, f"{json.dumps(attempt(op, chosen))}\n".encode())
             finally:
