@@ -92,27 +92,50 @@ fxp_type *fxp_pointwise_layout(fxp_call *c, fxp_type *result) {
     return any_contiguous ? result : preserve_layout(c, result, permuted);
 }
 
-static fxp_type *channels_last_layout(fxp_call *c, fxp_type *result) {
-    const fxp_expr **strides = FXP_NEW_ARRAY(c->ctx, const fxp_expr *, (size_t)result->rank);
-    strides[1] = c->sym->one;
-    const fxp_expr *stride = result->sizes[1];
-    for (int axis = result->rank - 1; axis >= 2; axis--) {
+static int channels_last_rank(const char *format) { return !strcmp(format, "channels_last") ? 4 : 5; }
+
+static const fxp_expr **channels_last_strides(fxp_sym *s, const fxp_type *tensor) {
+    const fxp_expr **strides = FXP_NEW_ARRAY(s->ctx, const fxp_expr *, (size_t)tensor->rank);
+    strides[1] = s->one;
+    const fxp_expr *stride = tensor->sizes[1];
+    for (int axis = tensor->rank - 1; axis >= 2; axis--) {
         strides[axis] = stride;
-        stride = fxp_mul(c->sym, stride, result->sizes[axis]);
+        stride = fxp_mul(s, stride, tensor->sizes[axis]);
     }
     strides[0] = stride;
-    return fxp_set_strides(c, result, strides, NULL);
+    return strides;
 }
 
 fxp_type *fxp_layout_in_format(fxp_call *c, fxp_type *result, const fxp_type *source, const char *format) {
     if (!format || !strcmp(format, "preserve_format"))
         return source ? preserve_layout(c, result, source) : fxp_contiguous(result);
     if (!strcmp(format, "contiguous_format")) return fxp_contiguous(result);
-    const int rank = !strcmp(format, "channels_last") ? 4 : 5;
+    const int rank = channels_last_rank(format);
     if (result->rank != rank)
         fxp_fail(c, FXP_SHAPE_MISMATCH, "%s needs a tensor of rank %d, and %s has rank %d", format, rank,
                  FXP_SHOW_TYPE(c, result), result->rank);
-    return channels_last_layout(c, result);
+    return fxp_set_strides(c, result, channels_last_strides(c->sym, result), NULL);
+}
+
+/* An axis of 1 takes no steps, so any stride will do for it. */
+static const fxp_expr *has_strides(fxp_sym *s, const fxp_type *tensor, const fxp_expr *const *expected) {
+    const fxp_expr **strides = fxp_strides_or_contiguous(s, tensor);
+    const fxp_expr *all = s->yes;
+    for (int axis = tensor->rank - 1; axis >= 0; axis--)
+        all = fxp_and(
+            s, all,
+            fxp_or(s, fxp_eq(s, tensor->sizes[axis], s->one), fxp_eq(s, strides[axis], expected[axis])));
+    return all;
+}
+
+const fxp_expr *fxp_is_in_format(fxp_sym *s, const fxp_type *tensor, const char *format) {
+    const bool channels_last = fxp_starts_with(format, "channels_last");
+    if (channels_last && tensor->rank != channels_last_rank(format)) return s->no;
+    if (!fxp_layout_is_known(tensor)) return NULL;
+    if (channels_last) return has_strides(s, tensor, channels_last_strides(s, tensor));
+    fxp_type row_major = *tensor;
+    const fxp_expr **expected = fxp_strides_or_contiguous(s, fxp_contiguous(&row_major));
+    return fxp_or(s, has_strides(s, tensor, expected), fxp_eq(s, fxp_numel(s, tensor), s->zero));
 }
 
 /* A view may merge two neighbouring axes only where one step along the outer is a whole pass along the inner.

@@ -8,7 +8,7 @@ static const fxp_type *size(fxp_call *c) {
     if (!self->rank) fxp_fail(c, FXP_BAD_ARGUMENTS, "a 0-d tensor has no axes");
     const int axis = fxp_axis(c, "dim", self->rank);
     if (!fxp_has_word(c, "stride")) return fxp_new_sym(c->ctx, self->sizes[axis]);
-    if (!self->contiguous && !self->strides)
+    if (!fxp_layout_is_known(self))
         return fxp_new_sym(c->ctx, fxp_data_size(c, NULL, NULL, c->sym->zero, NULL));
     return fxp_new_sym(c->ctx, fxp_strides_or_contiguous(c->sym, self)[axis]);
 }
@@ -35,31 +35,10 @@ static const fxp_type *run_time_bool(fxp_call *c, const fxp_type *source) {
         c->ctx, fxp_eq(c->sym, fxp_data_size(c, "truth", source, c->sym->zero, c->sym->one), c->sym->one));
 }
 
-/* Whether each axis, from the innermost out, steps over just the axes before it. An axis of 1 takes no steps.
- */
-static const fxp_expr *is_dense(fxp_sym *s, const fxp_type *tensor, bool channels_last) {
-    const fxp_expr **strides = fxp_strides_or_contiguous(s, tensor);
-    const fxp_expr *dense = s->yes, *step = s->one;
-    for (int i = tensor->rank - 1; i >= 0; i--) {
-        const int axis = !channels_last || i == 0 ? i : i == tensor->rank - 1 ? 1 : i + 1;
-        const fxp_expr *length = tensor->sizes[axis];
-        dense = fxp_and(s, dense, fxp_or(s, fxp_eq(s, length, s->one), fxp_eq(s, strides[axis], step)));
-        step = fxp_mul(s, step, length);
-    }
-    return dense;
-}
-
 static const fxp_type *is_contiguous(fxp_call *c) {
-    fxp_sym *s = c->sym;
-    const fxp_type *self = fxp_tensor(c, "self");
-    const char *format = fxp_string(c, "memory_format", "contiguous_format");
-    const bool channels_last = fxp_starts_with(format, "channels_last");
-    if (channels_last && self->rank != (strcmp(format, "channels_last") == 0 ? 4 : 5))
-        return fxp_new_sym(c->ctx, s->no);
-    if (!fxp_layout_is_known(self)) return run_time_bool(c, NULL);
-    const fxp_expr *dense = is_dense(s, self, channels_last);
-    return fxp_new_sym(c->ctx,
-                       channels_last ? dense : fxp_or(s, dense, fxp_eq(s, fxp_numel(s, self), s->zero)));
+    const fxp_expr *answer =
+        fxp_is_in_format(c->sym, fxp_tensor(c, "self"), fxp_string(c, "memory_format", "contiguous_format"));
+    return answer ? fxp_new_sym(c->ctx, answer) : run_time_bool(c, NULL);
 }
 
 static const fxp_type *item(fxp_call *c) {
