@@ -162,9 +162,7 @@ static const fxp_type *segment_reduce(fxp_call *c) {
     if (!cuts || fxp_argument(c, "indices"))
         fxp_fail(c, FXP_BAD_ARGUMENTS, "segments are given by lengths or by offsets, and never by indices");
     require_known_reduction(c);
-    if (fxp_category_of(data->dtype) != FXP_CATEGORY_FLOAT || fxp_dtype_info_of(data->dtype)->bytes < 2)
-        fxp_fail(c, FXP_DTYPE_MISMATCH, "the data must be floats of 16 bits or more, and is %s",
-                 FXP_SHOW_TYPE(c, data));
+    fxp_require_kernel_dtype(c, data, FXP_KERNEL_FLOAT, "the data");
     fxp_require_index_dtype(c, cuts, true);
     fxp_require_rank(c, data, 1, FXP_MAX_RANK, "the data");
     const int axis = fxp_axis(c, "axis", data->rank);
