@@ -24,8 +24,8 @@ typedef struct search_case {
 typedef struct search {
     fxp_problem *problem;
     fxp_sym *sym;
-    fxp_facts *box; /* the ranges of the case in hand */
-    fxp_known *known[FXP_SEARCH_SYMBOLS];
+    fxp_facts *box;   /* the ranges of the case in hand */
+    fxp_known *known; /* the box's entry for each symbol */
     int budget;
 } search;
 
@@ -38,7 +38,7 @@ static size_t index_of(const search *z, const fxp_expr *symbol) {
 }
 
 static void load_box(search *z, const search_case *c) {
-    for (size_t i = 0; i < z->problem->symbols.count; i++) z->known[i]->range = c->ranges[i];
+    for (size_t i = 0; i < z->problem->symbols.count; i++) z->known[i].range = c->ranges[i];
 }
 
 static void add_condition(search *z, search_case *c, const fxp_expr *condition) {
@@ -76,7 +76,7 @@ static bool absorb_range(search *z, search_case *c, const fxp_expr *condition) {
     fxp_range *known = &c->ranges[index];
     if (range.min > known->min) known->min = range.min;
     if (range.max < known->max) known->max = range.max;
-    load_box(z, c);
+    z->known[index].range = *known;
     if (known->min > known->max) add_condition(z, c, z->sym->no);
     return true;
 }
@@ -344,13 +344,12 @@ fxp_outcome fxp_search(fxp_problem *problem) {
     search z = {.problem = problem,
                 .sym = problem->sym,
                 .box = fxp_facts_new(problem->sym),
+                .known = FXP_NEW_ARRAY(problem->sym->ctx, fxp_known, problem->symbols.count),
                 .budget = FXP_PROOF_BUDGET};
     if (z.sym->exhausted_proofs >= FXP_MAX_EXHAUSTED_PROOFS) z.budget /= 20;
     z.box->ranges_only = true;
-    for (size_t i = 0; i < problem->symbols.count; i++) {
-        z.known[i] = FXP_NEW(z.sym->ctx, fxp_known);
-        fxp_map_set(z.sym->ctx, &z.box->known, problem->symbols.items[i], z.known[i]);
-    }
+    for (size_t i = 0; i < problem->symbols.count; i++)
+        fxp_map_set(z.sym->ctx, &z.box->known, problem->symbols.items[i], &z.known[i]);
     search_case whole = {.conditions = problem->conditions};
     memcpy(whole.ranges, problem->ranges, sizeof whole.ranges);
     whole = branch_of(&z, &whole);

@@ -186,8 +186,7 @@ int fxp_axis(fxp_call *c, const char *name, int rank) {
 
 uint64_t fxp_axis_mask(fxp_call *c, const char *name, int rank) {
     fxp_sizes axes = fxp_number_list(c, name);
-    const fxp_arg *arg = fxp_argument(c, name);
-    if (axes.count > 1 && arg && !fxp_is_sequence(arg)) axes.count = 1;
+    if (axes.count > 1 && !fxp_is_sequence(fxp_argument(c, name))) axes.count = 1;
     uint64_t mask = 0;
     for (int i = 0; i < axes.count; i++) {
         const int axis = fxp_wrap_axis(c, fxp_fix(c, axes.items[i], "an axis"), rank);
