@@ -3,6 +3,9 @@
 import collections
 import json
 import pickle
+import struct
+import zipfile
+import zlib
 
 from torch_archives import RECORDS, Archive, ArchiveTest, graph, node, root_call
 
@@ -72,10 +75,23 @@ class SafetyTest(ArchiveTest):
             (b"\x80\x02" + fake + b"\x85.", "_reconstruct_fake_tensor"),
             (b"\x80\x02" + fake + b"N\x89\x86R.", "fake tensor"),
             (pickle.dumps({'"+print()+"': 1}, 2), "has the key"),
+            (pickle.dumps({"+print('')+": 1}, 2), "has the key"),
+            (pickle.dumps({(('"+print()+"',), 0): 1}, 2), "has the key"),
+            (pickle.dumps({'"+': {"+print()+": {'+"': 1}}}, 2), "has the key"),
+            (b"\x80\x02}cbuiltins\nstr\nK\x01\x85RNs.", "computes a string"),
         ]
         for content, words in cases:
             with self.subTest(words):
                 self.assert_unsafe(with_pickle(self.archive(), EXAMPLES, content), words)
+
+    def test_what_pytorch_itself_leaves_in_examples(self):
+        for module, name in (
+            ("torch._dynamo.decorators", "_DimRange"),
+            ("torch.fx.immutable_collections", "immutable_list"),
+            ("torch.fx.immutable_collections", "immutable_dict"),
+        ):
+            self.assert_no_alarm(with_pickle(self.archive(), EXAMPLES, f"\x80\x02c{module}\n{name}\n)R.".encode("latin1")))
+        self.assert_no_alarm(with_pickle(self.archive(), EXAMPLES, pickle.dumps({"it's": 'a "word"'}, 2)))
 
     def test_a_pickle_too_long_to_follow(self):
         archive = with_pickle(self.archive(), EXAMPLES, b"\x80\x02" + b"N0" * 2_000_000 + b"N.")
@@ -147,6 +163,11 @@ class SafetyTest(ArchiveTest):
             "math.__loader__ == 1",
             "L['x'] (1)",
             "(print)()",
+            "max(L['x'].size()[0], 1, key=abs) > 0",
+            "max(1, **L['x']) > 0",
+            "max(*L['x']) > 0",
+            "L['x'].size()[0] != print",
+            "L['x'].size()[0] != math.floor",
         ):
             with self.subTest(code):
                 self.assert_unsafe(self.edited(lambda r, code=code: r.update(guards_code=[code])), "has the guard")
@@ -167,12 +188,15 @@ class SafetyTest(ArchiveTest):
             "torch.ops.aten.add.Tensor.__call__",
             "torch.ops.__class__.mro.default",
             "torch.ops.aten.from_file.default",
+            "torch._higher_order_ops.utils.autograd_not_implemented",
+            "torch._higher_order_ops.aoti_call_delegate.aoti_call_delegate",
         ):
             with self.subTest(target):
                 self.assert_unsafe(self.edited(lambda r, t=target: node(r, "matmul").update(target=t)), target)
         as_argument = {"as_operator": "torch.os.getcwd"}
         self.assert_unsafe(self.edited(lambda r: node(r, "cond")["inputs"][0].update(arg=as_argument)), "getcwd")
-        self.assert_no_alarm(self.edited(lambda r: node(r, "matmul").update(target="torch.ops.mine.__and__.default")))
+        for target in ("torch.ops.mine.__and__.default", "torch._higher_order_ops.auto_functionalize.auto_functionalized"):
+            self.assert_no_alarm(self.edited(lambda r, t=target: node(r, "matmul").update(target=t)))
 
     def test_text_that_is_spliced_into_python(self):
         def name_keyword(record):
@@ -181,7 +205,15 @@ class SafetyTest(ArchiveTest):
         def give_string(record):
             graph(record)["inputs"][-2] = {"as_string": "'+print()+'"}
 
+        def name_module(record):
+            node(record, "matmul")["metadata"]["nn_module_stack"] = 'a,b" if 0 else "c,Linear'
+
+        def list_module(record):
+            record["graph_module"]["module_call_graph"].append({"fqn": "a\\"})
+
         cases = [
+            (self.edited(name_module), "the module path"),
+            (self.edited(list_module), "the module path"),
             (self.archive().replace('"matmul"', '"a=print();b"'), "a value named"),
             (self.archive().replace('"getitem"', '"a=print();b_unused_0"'), "a value named"),
             (self.archive().replace('"name": "scale"', '"name": "a=print()"'), "a value named"),
@@ -225,6 +257,15 @@ class SafetyTest(ArchiveTest):
                 archive = self.archive()
                 archive.entries[archive.root + name] = b""
                 self.assert_unsafe(archive, name, words)
+
+    def test_a_second_name_for_an_entry(self):
+        for second, codes in ((b"extra_files/notes", []), (b"serialized_example_inputs.pt", ["bad-archive"])):
+            entry, path = zipfile.ZipInfo("extra_files/notes"), self.path(self.archive("2.6"))
+            entry.extra = struct.pack("<HHBI", 0x7075, 5 + len(second), 1, zlib.crc32(b"extra_files/notes")) + second
+            with zipfile.ZipFile(path, "a") as opened:
+                opened.writestr(entry, b"word")
+            found = self.report(path, "--target", "fxport")["diagnostics"]
+            self.assertEqual([d["code"] for d in found if d["severity"] == "error"], codes)
 
     def test_a_second_layout_in_the_same_file(self):
         archive = self.archive("2.6")

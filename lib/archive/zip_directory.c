@@ -104,20 +104,35 @@ static directory find_directory(const fxp_zip *zip, fxp_span span) {
 }
 
 /* The ZIP64 field holds those of the three values that did not fit in 32 bits. */
-static void widen(fxp_zip_entry *entry, const unsigned char *extra, size_t left) {
+static void widen(fxp_zip_entry *entry, const unsigned char *field, size_t length) {
     uint64_t *values[] = {&entry->size, &entry->stored_size, &entry->header};
+    for (size_t i = 0, used = 0; i < FXP_COUNT(values); i++) {
+        if (*values[i] != UINT32_MAX) continue;
+        if (length - used < 8) fxp_zip_damaged(entry->zip, entry, "has a short ZIP64 field");
+        *values[i] = fxp_little_endian(field + used, 8);
+        used += 8;
+    }
+}
+
+/* Python's zipfile goes by the name in this field, after its version and checksum; PyTorch's C++ does not. */
+static void refuse_second_name(const fxp_zip_entry *entry, const unsigned char *field, size_t length) {
+    enum { NAME_AT = 5 };
+    if (length > NAME_AT && (length - NAME_AT != strlen(entry->name) ||
+                             memcmp(field + NAME_AT, entry->name, length - NAME_AT) != 0))
+        fxp_zip_damaged(entry->zip, entry,
+                        "has a second name in a Unicode Path field, so readers differ on it");
+}
+
+static void read_extra_fields(fxp_zip_entry *entry, const unsigned char *extra, size_t left) {
+    bool widened = false;
     while (left >= 4) {
-        size_t length = (size_t)fxp_little_endian(extra + 2, 2), used = 0;
-        if (length > left - 4) fxp_zip_damaged(entry->zip, entry, "has a damaged extra field");
-        if (fxp_little_endian(extra, 2) == ZIP_EXTRA_64) {
-            for (size_t i = 0; i < FXP_COUNT(values); i++) {
-                if (*values[i] != UINT32_MAX) continue;
-                if (length - used < 8) fxp_zip_damaged(entry->zip, entry, "has a short ZIP64 field");
-                *values[i] = fxp_little_endian(extra + 4 + used, 8);
-                used += 8;
-            }
-            return;
-        }
+        uint64_t kind = fxp_little_endian(extra, 2);
+        size_t length = (size_t)fxp_little_endian(extra + 2, 2);
+        if (length > left - 4 || (kind == ZIP_EXTRA_64 && widened))
+            fxp_zip_damaged(entry->zip, entry, "has a damaged extra field");
+        if (kind == ZIP_EXTRA_64) widen(entry, extra + 4, length);
+        if (kind == ZIP_EXTRA_UNICODE_PATH) refuse_second_name(entry, extra + 4, length);
+        widened |= kind == ZIP_EXTRA_64;
         extra += 4 + length;
         left -= 4 + length;
     }
@@ -141,7 +156,7 @@ static size_t read_record(fxp_zip_entry *entry, const unsigned char *at, size_t 
     entry->stored_size = fxp_little_endian(at + 20, 4);
     entry->size = fxp_little_endian(at + 24, 4);
     entry->header = fxp_little_endian(at + 42, 4);
-    widen(entry, at + ZIP_CENTRAL_SIZE + name_length, extra);
+    read_extra_fields(entry, at + ZIP_CENTRAL_SIZE + name_length, extra);
     if (fxp_little_endian(at + 8, 2) & ZIP_ENCRYPTED) fxp_zip_damaged(zip, entry, "is encrypted");
     if (!entry->deflated && method != ZIP_STORED)
         fxp_zip_damaged(zip, entry, "has compression method %d; only stored and deflated can be read",

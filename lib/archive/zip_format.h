@@ -27,7 +27,8 @@ enum {
     ZIP_HAS_DESCRIPTOR = 1 << 3,
     ZIP_UTF8_NAME = 1 << 11,
 
-    ZIP_EXTRA_64 = 1
+    ZIP_EXTRA_64 = 1,
+    ZIP_EXTRA_UNICODE_PATH = 0x7075
 };
 
 static inline uint64_t fxp_little_endian(const unsigned char *bytes, int width) {

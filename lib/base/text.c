@@ -250,6 +250,14 @@ double fxp_parse_double(const char *text, const char **end) {
     return value;
 }
 
+bool fxp_is_listed(const char *word, size_t length, const char *words) {
+    for (size_t span; *words; words += span + 1) {
+        span = strcspn(words, " ");
+        if (span == length && memcmp(words, word, length) == 0) return true;
+    }
+    return false;
+}
+
 bool fxp_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text), tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;

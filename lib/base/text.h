@@ -65,6 +65,8 @@ static inline bool fxp_starts_with(const char *text, const char *prefix) {
     return !*prefix;
 }
 bool fxp_ends_with(const char *text, const char *suffix);
+/* Whether the `length` bytes of `word` are one of `words`, which have a space after each. */
+bool fxp_is_listed(const char *word, size_t length, const char *words);
 /* Whether `words`, separated by spaces, include this one. */
 bool fxp_lists_word(const char *words, const char *word);
 /* How many leading bytes are well-formed UTF-8. */

@@ -30,6 +30,8 @@
 
 /* On a node. Every key without this prefix is an entry of the node's `metadata`, kept as it is. */
 #define FXP_NOTE_OWN_PREFIX "fxport."
+/* The modules that a call is in, from the root down: "key,path,class" for each, with semicolons between. */
+#define FXP_NOTE_MODULE_STACK "nn_module_stack"
 
 /* On a value that is a script object or another opaque one: its class_fqn. */
 #define FXP_NOTE_CLASS "fxport.class"

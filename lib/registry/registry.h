@@ -22,6 +22,8 @@ typedef enum fxp_release {
 const char *fxp_release_name(fxp_release release);
 /* The releases that can save and load this dtype. */
 unsigned fxp_dtype_releases(fxp_dtype dtype);
+/* The releases whose loader finds the higher-order operator of that name, such as "cond". */
+unsigned fxp_higher_order_releases(const char *name);
 
 typedef struct fxp_result_formula fxp_result_formula; /* verify/formula.h */
 

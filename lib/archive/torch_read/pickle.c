@@ -151,6 +151,7 @@ static void push_text(machine *m, uint64_t length) {
     fxp_pickled *value = push_new(m, FXP_PICKLED_TEXT);
     value->length = text ? length : 0;
     value->text = fxp_intern(m->ctx, text, value->length);
+    FXP_PUSH(m->ctx, m->result.texts, value);
 }
 
 static void push_line(machine *m) {
@@ -197,13 +198,8 @@ static fxp_pickled *gather(machine *m, size_t base, fxp_pickled_kind kind) {
     return whole;
 }
 
-static void note_keys(machine *m, size_t base) {
+static void need_pairs(machine *m, size_t base) {
     if ((m->stack.count - base) % 2) fail(m, "a key has no value");
-    for (size_t i = base; i < m->stack.count; i += 2) {
-        fxp_pickled *key = m->stack.items[i];
-        if (key->kind == FXP_PICKLED_TEXT && !key->is_key) FXP_PUSH(m->ctx, m->result.keys, key);
-        key->is_key = true;
-    }
 }
 
 static void note_change(machine *m, const fxp_pickled *changed) {
@@ -226,7 +222,7 @@ static void extend(machine *m, size_t base) {
 }
 
 static void set_items(machine *m, size_t base) {
-    note_keys(m, base);
+    need_pairs(m, base);
     extend(m, base);
 }
 
@@ -300,7 +296,7 @@ static bool read_container(machine *m, int opcode) {
     case TUPLE3: gather(m, top_values(m, (size_t)opcode - TUPLE1 + 1), FXP_PICKLED_TUPLE); break;
     case TUPLE: gather(m, pop_mark(m), FXP_PICKLED_TUPLE); break;
     case DICT:
-        if (m->marks.count) note_keys(m, m->marks.items[m->marks.count - 1]);
+        if (m->marks.count) need_pairs(m, m->marks.items[m->marks.count - 1]);
         gather(m, pop_mark(m), FXP_PICKLED_CONTAINER);
         break;
     case LIST:

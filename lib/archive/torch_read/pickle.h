@@ -20,7 +20,6 @@ typedef struct fxp_pickled fxp_pickled;
 struct fxp_pickled {
     fxp_pickled_kind kind;
     bool stored; /* it is an item of something, other than as a callee */
-    bool is_key; /* of a dictionary */
     union {
         int64_t integer;
         struct {
@@ -35,7 +34,7 @@ typedef FXP_VEC(fxp_pickled *) fxp_pickled_values;
 
 typedef struct fxp_pickle {
     /* These hold what was met before a fault too, since Python would have come that far. */
-    fxp_pickled_values globals, calls, keys;
+    fxp_pickled_values globals, calls, texts;
     const char *beyond_data; /* something else that it does: "sets the state of torch.Tensor" */
     const char *fault;       /* why it cannot be read to its end */
     const fxp_pickled *value;

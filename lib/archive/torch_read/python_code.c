@@ -19,18 +19,12 @@ static const char guard_functions[] =
     "max min abs round int float bool len list pow dict.keys ___dict_keys_getitem "
     "IsNonOverlappingAndDenseIndicator cast_symbool_to_symint_guardless ";
 
+static const char guard_constants[] = "True False None inf nan math.inf math.nan math.pi math.e ";
+
 static const char guard_methods[] = "size stride storage_offset numel dim item keys ";
 
 /* Words that start something other than an expression over numbers. */
 static const char other_keywords[] = "lambda for async await yield import from ";
-
-bool fxp_is_listed(const char *word, size_t length, const char *words) {
-    for (size_t span; *words; words += span + 1) {
-        span = strcspn(words, " ");
-        if (span == length && memcmp(words, word, length) == 0) return true;
-    }
-    return false;
-}
 
 static bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
@@ -50,6 +44,13 @@ static const char *past_number(const char *at) {
 /* Passes an operand that starts with a name, up to but not into the arguments of a call. NULL refuses it. */
 typedef const char *operand_scanner(const char *at);
 
+/* The length of an operator, or 0. A lone "=" would pass a keyword, and a leading "*" unpack arguments. */
+static size_t operator_length(const char *at, bool after_value) {
+    if (*at == '*') return after_value ? 1 + (at[1] == '*') : 0;
+    if (strchr("<>=!", *at) && at[1] == '=') return 2;
+    return strchr("+-/%<>&|^~", *at) ? 1 : 0;
+}
+
 /* expression = (operand | number | operator | "," | "(" | ")")*, where brackets match and only a name that
  * the scanner has let through is called. */
 static bool is_plain(const char *at, operand_scanner *past_operand) {
@@ -57,7 +58,7 @@ static bool is_plain(const char *at, operand_scanner *past_operand) {
     bool after_value = false;
     while (*(at = past_spaces(at))) {
         size_t length = name_length(at);
-        if (length && fxp_is_listed(at, length, "and or not if else ")) {
+        if (length && fxp_is_listed(at, length, "and or not if else is in ")) {
             at += length;
             after_value = false;
         } else if (length) {
@@ -71,11 +72,11 @@ static bool is_plain(const char *at, operand_scanner *past_operand) {
             if (*at == '(' ? after_value : !depth) return false;
             depth = *at == '(' ? depth + 1 : depth - 1;
             after_value = *at++ == ')';
-        } else if (strchr("+-*/%<>=&|^~", *at) || (*at == ',' && depth) || (*at == '!' && at[1] == '=')) {
-            at++;
-            after_value = false;
         } else {
-            return false;
+            length = *at == ',' && depth ? 1 : operator_length(at, after_value);
+            if (!length) return false;
+            at += length;
+            after_value = false;
         }
     }
     return !depth;
@@ -153,7 +154,7 @@ static size_t size_function_length(const char *at) {
     return 0;
 }
 
-/* operand = input | function | name */
+/* operand = input | function | constant. A function is only ever called, and never a value. */
 static const char *past_guard_operand(const char *at) {
     if (at[0] == 'L' && at[1] == '[') return past_input(at);
     if (fxp_starts_with(at, "___as_tensor(L[")) { /* how a float input is read */
@@ -163,11 +164,10 @@ static const char *past_guard_operand(const char *at) {
                    : NULL;
     }
     size_t length = size_function_length(at);
-    if (length) return at + length;
+    if (length && *past_spaces(at + length) == '(') return at + length;
     length = strspn(at, FXP_NAME_CHARACTERS ".");
-    if (*past_spaces(at + length) == '(')
-        return fxp_is_listed(at, length, guard_functions) ? at + length : NULL;
-    return length == name_length(at) && !fxp_starts_with(at, "__") ? at + length : NULL;
+    bool is_called = *past_spaces(at + length) == '(';
+    return fxp_is_listed(at, length, is_called ? guard_functions : guard_constants) ? at + length : NULL;
 }
 
 bool fxp_is_plain_guard(const char *code) { return is_plain(code, past_guard_operand); }
@@ -181,9 +181,7 @@ bool fxp_is_identifier(const char *text) {
     return true;
 }
 
-bool fxp_escapes_quotes(const char *text, const char *quotes) {
-    return strpbrk(text, quotes) && strpbrk(text, "()\n\r");
-}
+bool fxp_can_act_as_code(const char *text) { return strpbrk(text, "([{\n\r"); }
 
 /* Functions that are no operators, and that PyTorch's own verifier lets a graph call. */
 static const char exported_functions[] =
@@ -217,9 +215,17 @@ static const char *operator_danger(const char *name) {
     return NULL;
 }
 
+const char *fxp_higher_order_name(const char *target) {
+    static const char folder[] = "torch._higher_order_ops.";
+    if (!fxp_starts_with(target, folder) || !is_dotted(target + strlen(folder), 2, -1)) return NULL;
+    const char *name = strrchr(target, '.') + 1;
+    return fxp_higher_order_releases(name) ? name : NULL;
+}
+
 const char *fxp_target_danger(fxp_program *program, const char *target) {
-    static const char wrappers[][36] = {"torch.ops.higher_order.", "torch._higher_order_ops.wrap.wrap_",
-                                        "torch._functorch.predispatch."};
+    static const char wrappers[][36] = {"torch.ops.higher_order.", "torch._functorch.predispatch."};
+    if (fxp_higher_order_name(target))
+        return operator_danger(fxp_format(program->ctx, "higher_order.%s", fxp_higher_order_name(target)));
     const char *name = fxp_starts_with(target, "torch.ops.") ? target + strlen("torch.ops.") : "";
     if (operator_danger(name)) return operator_danger(name);
     if (fxp_find_op(program, fxp_canonical_target(program, target, strlen(target)))) return NULL;

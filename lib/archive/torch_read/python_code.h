@@ -15,16 +15,16 @@ bool fxp_is_plain_guard(const char *code);
 #define FXP_IS_SPLICED "would become part of generated Python code"
 
 bool fxp_is_identifier(const char *text);
-/* Whether the text, put between such quotes without escaping, could end them and go on as a call. */
-bool fxp_escapes_quotes(const char *text, const char *quotes);
+/* Whether the text could call or assign something, should it come to stand outside its quotes. */
+bool fxp_can_act_as_code(const char *text);
 
+/* 2.4 names some higher-order operators by their module: "wrap" for torch._higher_order_ops.wrap.wrap.
+ * NULL for any other target. */
+const char *fxp_higher_order_name(const char *target);
 /* What is wrong with calling a target as PyTorch's record spells it, as the end of a sentence; or NULL. */
 const char *fxp_target_danger(fxp_program *program, const char *target);
 
 /* The start of the text, in quotes and on one line, for a message. */
 const char *fxp_code_excerpt(fxp_context *ctx, const char *text);
-
-/* Whether the `length` bytes of `word` are one of `words`, which have a space after each. */
-bool fxp_is_listed(const char *word, size_t length, const char *words);
 
 #endif

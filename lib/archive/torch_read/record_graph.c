@@ -97,7 +97,6 @@ static fxp_torch_arg read_complex(fxp_json_reader *json) {
 
 /* Gives the target as written, and remembers its canonical spelling. */
 static const char *read_target(fxp_torch_record *record) {
-    static const char old_wrappers[] = "torch._higher_order_ops.wrap.";
     fxp_program *program = record->sizes.program;
     const char *target = fxp_json_string(&record->json), *spelling = target;
     if (fxp_map_find(&record->targets, target)) return target;
@@ -105,8 +104,8 @@ static const char *read_target(fxp_torch_record *record) {
     if (danger)
         fxp_note_unsafe(record->sizes.archive, record->json.name, "calls %s, which %s",
                         fxp_code_excerpt(program->ctx, target), danger);
-    if (fxp_starts_with(target, old_wrappers))
-        spelling = fxp_format(program->ctx, "higher_order.%s", target + strlen(old_wrappers));
+    if (fxp_higher_order_name(target))
+        spelling = fxp_format(program->ctx, "higher_order.%s", fxp_higher_order_name(target));
     fxp_map_set(program->ctx, &record->targets, target,
                 fxp_canonical_target(program, spelling, strlen(spelling)));
     return target;

@@ -24,10 +24,12 @@ static const struct {
     {"torch.nn.parameter.", "Parameter "},
     {"torch.serialization.", "_get_layout "},
     {"torch._export.serde.serialize.", "_reconstruct_fake_tensor "},
+    {"torch._dynamo.decorators.", "_DimRange "}, /* what mark_dynamic leaves on a tensor */
+    {"torch.fx.immutable_collections.", "immutable_list immutable_dict "},
     {"collections.", "OrderedDict Counter defaultdict deque "},
-    {"builtins.", "bool int float complex str bytes bytearray tuple list dict set frozenset slice "},
+    {"builtins.", "bool int float complex str bytes bytearray tuple list dict set frozenset slice iter "},
     {"__builtin__.",
-     "bool int long float complex unicode bytes bytearray tuple list dict set frozenset slice "},
+     "bool int long float complex unicode bytes bytearray tuple list dict set frozenset slice iter "},
     {"_codecs.", "encode "},
 };
 
@@ -127,17 +129,6 @@ static bool audit_names(fxp_archive *archive, const char *entry, const fxp_pickl
     return noted;
 }
 
-/* The keys of example inputs are written into the guards that ep.module() compiles. */
-static void audit_keys(fxp_archive *archive, const char *entry, const fxp_pickle *pickle) {
-    for (size_t i = 0; i < pickle->keys.count; i++) {
-        const fxp_pickled *key = pickle->keys.items[i];
-        if (strlen(key->text) == key->length && !fxp_escapes_quotes(key->text, "\"")) continue;
-        fxp_note_unsafe(archive, entry, "has the key %s, which " FXP_IS_SPLICED,
-                        fxp_code_excerpt(archive->zip->ctx, key->text));
-        return;
-    }
-}
-
 static fxp_pickle read_pickle_entry(fxp_zip_entry *entry) {
     char *bytes = fxp_read_entry(entry);
     fxp_pickle pickle = fxp_read_pickle(entry->zip->ctx, entry->name, bytes, entry->size);
@@ -146,14 +137,13 @@ static fxp_pickle read_pickle_entry(fxp_zip_entry *entry) {
 }
 
 /* What fxport cannot follow, Python might: a pickle that is not read to its end is not known to be data. */
-static const fxp_pickled *audit_pickle(fxp_archive *archive, const char *entry, fxp_zip_entry *content) {
+static fxp_pickle audit_pickle(fxp_archive *archive, const char *entry, fxp_zip_entry *content) {
     fxp_pickle pickle = read_pickle_entry(content);
     if (!audit_names(archive, entry, &pickle) && pickle.fault)
         fxp_note_unsafe(archive, entry, "is a pickle that cannot be shown to hold only data: %s",
                         pickle.fault);
     audit_fake_tensors(archive, entry, &pickle);
-    audit_keys(archive, entry, &pickle);
-    return pickle.value;
+    return pickle;
 }
 
 static bool is_zip(fxp_zip_entry *entry) {
@@ -198,10 +188,10 @@ fxp_saved_file fxp_open_saved_file(fxp_archive *archive, fxp_zip_entry *entry) {
         if (has_base_name(inner, "constants.pkl"))
             fxp_note_unsafe(archive, entry->name, "is a TorchScript module, whose code torch.load would run");
         if (!has_base_name(inner, "data.pkl")) continue;
-        const fxp_pickled *value = audit_pickle(archive, entry->name, inner);
+        file.pickle = audit_pickle(archive, entry->name, inner);
         if (file.folder) fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "%s holds two pickles", entry->name);
         file.folder = fxp_intern(ctx, inner->name, strlen(inner->name) - strlen("data.pkl"));
-        file.value = value;
+        file.value = file.pickle.value;
     }
     if (!file.folder) fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "%s holds no data.pkl", entry->name);
     return file;

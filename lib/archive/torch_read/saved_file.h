@@ -10,6 +10,7 @@ typedef struct fxp_saved_file {
     fxp_zip *zip;
     const char *folder;       /* "archive/" */
     const fxp_pickled *value; /* NULL if the entry is empty, or was noted as unsafe and cannot be read */
+    fxp_pickle pickle;
 } fxp_saved_file;
 
 /* Opens an entry that PyTorch gives to torch.load, and notes whatever in it is more than data. */

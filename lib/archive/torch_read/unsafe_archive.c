@@ -50,14 +50,59 @@ static bool is_saved_file(const char *name, const char *below_root) {
             fxp_starts_with(below_root, "data/weights/") || fxp_starts_with(below_root, "data/constants/"));
 }
 
+/* Whether a call makes a string out of something else, so that the pickle's texts are not all there are. */
+static bool computes_text(const fxp_pickled *call) {
+    static const char makers[][24] = {"builtins.str", "builtins.bytes", "__builtin__.unicode",
+                                      "__builtin__.bytes"};
+    for (size_t i = 0; i < FXP_COUNT(makers); i++)
+        if (fxp_is_call_of(call, makers[i])) return fxp_call_argument(call, 0);
+    return false;
+}
+
+static const char *acting_constant(const fxp_graph *graph) {
+    for (size_t i = 0; i < graph->placeholders.count; i++) {
+        const fxp_arg *value = graph->placeholders.items[i]->input->value;
+        if (value && value->kind == FXP_ARG_STRING && fxp_can_act_as_code(value->text)) return value->text;
+    }
+    return NULL;
+}
+
+/* ep.module() writes the path to each example, and its constant, into one string of Python. A quote in one
+ * key ends that string, and the code may follow in another. Any text counts, since there are many ways to a
+ * key. */
+static void audit_example_keys(fxp_program *program, const char *entry, const fxp_pickle *pickle) {
+    fxp_map described = {0};
+    for (size_t i = 0; i < pickle->calls.count; i++) {
+        const fxp_pickled *call = pickle->calls.items[i];
+        if (fxp_is_call_of(call, FXP_FAKE_TENSOR) && fxp_fake_tensor_json(call))
+            fxp_map_insert(program->ctx, &described, fxp_fake_tensor_json(call));
+        if (computes_text(call))
+            fxp_note_unsafe(program->archive, entry, "computes a string, which as a key " FXP_IS_SPLICED);
+    }
+    const char *quoted = NULL, *acting = acting_constant(program->graph);
+    for (size_t i = 0; i < pickle->texts.count; i++) {
+        const fxp_pickled *text = pickle->texts.items[i];
+        if (fxp_map_find(&described, text)) continue;
+        for (const char *at = text->text; at < text->text + text->length; at += strlen(at) + 1) {
+            if (strpbrk(at, "'\"")) quoted = at;
+            if (fxp_can_act_as_code(at)) acting = at;
+        }
+    }
+    if (quoted && acting)
+        fxp_note_unsafe(program->archive, entry, "has the key or string %s, which " FXP_IS_SPLICED,
+                        fxp_code_excerpt(program->ctx, quoted));
+}
+
 /* `name` is in lower case. */
-static void audit_content(fxp_archive *archive, fxp_zip_entry *entry, const char *name) {
+static void audit_content(fxp_program *program, fxp_zip_entry *entry, const char *name) {
+    fxp_archive *archive = program->archive;
     const char *slash = strchr(name, '/'), *below_root = slash ? slash + 1 : "";
     if (is_record(name, below_root))
         fxp_note_unsafe(archive, entry->name,
                         "is a second program, which the loader may read in place of the first");
-    else if (is_saved_file(name, below_root))
-        fxp_open_saved_file(archive, entry);
+    if (is_record(name, below_root) || !is_saved_file(name, below_root)) return;
+    fxp_saved_file file = fxp_open_saved_file(archive, entry);
+    if (entry == archive->example_inputs) audit_example_keys(program, entry->name, &file.pickle);
 }
 
 /* An entry of the flat layout would be below the root once it was exported. */
@@ -88,7 +133,7 @@ void fxp_find_unsafe_content(fxp_program *program, fxp_archive *archive) {
                             "has a name that leads out of the folder that it is unpacked in");
         if (is_compiled_code(name) && (!compiled || fxp_ends_with(name, ".so"))) compiled = entry;
         if (!is_compiled_code(name) && !has_been_read(archive, entry, lists))
-            audit_content(archive, entry, name);
+            audit_content(program, entry, name);
     }
     if (compiled)
         fxp_note_unsafe(archive, compiled->name, "is part of a compiled model, which the loader would run");

@@ -12,7 +12,7 @@ typedef struct auditor {
     fxp_unsafe_observer *observe;
     void *state;
     bool has_examples;
-    fxp_map targets; /* already judged */
+    fxp_map targets, stacks; /* already judged */
 } auditor;
 
 static void note(const auditor *a, const char *what, const char *text, const char *effect) {
@@ -23,8 +23,9 @@ static void note_spliced(const auditor *a, const char *what, const char *text) {
     note(a, what, text, FXP_IS_SPLICED);
 }
 
-static void audit_quoted(const auditor *a, const char *what, const char *text, const char *quotes) {
-    if (text && fxp_escapes_quotes(text, quotes)) note_spliced(a, what, text);
+/* A path becomes getattr(self, "a"), whose brackets are enough for a call once the quotes are ended. */
+static void audit_path(const auditor *a, const char *what, const char *path) {
+    if (path && strpbrk(path, "\"\\\n\r")) note_spliced(a, what, path);
 }
 
 /* A keyword of forward need not be a name; PyTorch then fails, which is harmless unless it can do more. */
@@ -53,16 +54,19 @@ static void audit_operator_arguments(auditor *a, const fxp_arg *args, size_t cou
 
 static void audit_input(const auditor *a, const fxp_input_spec *input) {
     /* Our own writer refuses such a name. */
-    if (a->program->form == FXP_FORM_TORCH_ARCHIVE)
-        audit_quoted(a, "has a weight named", input->target, "\"");
-    if (a->has_examples && input->value && input->value->kind == FXP_ARG_STRING)
-        audit_quoted(a, "has the constant input", input->value->text, "'\"");
+    if (a->program->form == FXP_FORM_TORCH_ARCHIVE) audit_path(a, "has a weight named", input->target);
+    const char *text = input->value && input->value->kind == FXP_ARG_STRING ? input->value->text : "";
+    if (a->has_examples && strpbrk(text, "'\"") && fxp_can_act_as_code(text))
+        note_spliced(a, "has the constant input", text);
 }
 
 static void audit_calls(auditor *a, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
-        if (node->kind != FXP_CALL || !node->type) continue;
+        const char *modules = fxp_find_note(&node->notes, FXP_NOTE_MODULE_STACK);
+        if (modules && !fxp_map_insert(a->ctx, &a->stacks, modules)->index++)
+            audit_path(a, "has the module path", modules);
+        if (node->kind != FXP_CALL || !node->type || a->program->form == FXP_FORM_TORCH_ARCHIVE) continue;
         audit_target(a, node->target);
         audit_operator_arguments(a, node->args, node->arg_count);
     }
@@ -136,11 +140,13 @@ static void audit_call_structure(const auditor *a) {
     audit_call(a, fxp_find_note(notes, FXP_NOTE_IN_SPEC), fxp_find_note(notes, FXP_NOTE_OUT_SPEC),
                fxp_parse_tree(a->ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES)));
     const char *text = fxp_find_note(notes, FXP_NOTE_MODULE_CALLS);
-    if (!text || !strchr(text, '{')) return;
+    if (!text || !strpbrk(text, "{\\")) return;
     const fxp_tree *calls = fxp_parse_tree(a->ctx, text);
     if (!calls) note(a, "has the module calls", text, "cannot be shown to be harmless");
     for (size_t i = 0; i < fxp_tree_count(calls); i++) {
-        const fxp_tree *signature = fxp_tree_member(fxp_tree_item(calls, i), "signature");
+        const fxp_tree *call = fxp_tree_item(calls, i), *signature = fxp_tree_member(call, "signature");
+        audit_path(a, "has the module path",
+                   fxp_tree_string(signature ? fxp_tree_member(call, "fqn") : call));
         audit_call(a, fxp_tree_string(fxp_tree_member(signature, "in_spec")),
                    fxp_tree_string(fxp_tree_member(signature, "out_spec")),
                    fxp_tree_member(signature, "forward_arg_names"));
@@ -171,7 +177,7 @@ void fxp_find_unsafe_text(fxp_program *program, bool has_examples, fxp_unsafe_ob
                  .has_examples = has_examples};
     for (size_t i = 0; i < program->graph->placeholders.count; i++)
         audit_input(&a, program->graph->placeholders.items[i]->input);
-    if (program->form != FXP_FORM_TORCH_ARCHIVE) audit_calls(&a, program->graph);
+    audit_calls(&a, program->graph);
     audit_call_structure(&a);
     audit_guards(&a);
 }
