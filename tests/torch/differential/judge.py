@@ -45,35 +45,23 @@ class Disagreement(Exception):
         super().__init__(f"{kind}: {f'{node.name} ({node.target})' if node else 'the program'}: {detail}")
 
 
-def extend(g: Builder) -> None:
-    node = g.rng.choice(GENERATORS)(g)
-    if isinstance(node.value, torch.Tensor):
-        g.pool.append(node)
-        return
-    if not node.value or len(node.value) > 12:
-        raise Unsuitable
-    items = [g("operator.getitem", node, i) for i in range(len(node.value))]
-    g.pool.append(g.rng.choice(items))
-
-
 def build(seed: int) -> Program:
     """A chain that runs at the example sizes, though now and then it ends in a call that PyTorch refuses."""
     torch.manual_seed(seed)
     g = Builder(random.Random(seed))
-    sizes: list[int | str] = [*g.example, *(g.pick(1, 2, 3, 4, 6) for _ in range(g.between(0, 4 - len(g.example))))]
-    g.rng.shuffle(sizes)
-    g.pool.append(g.input(sizes, g.pick(*[torch.float32] * 12, *math_operators.DTYPES)))
+    g.start(*math_operators.DTYPES)
     length = g.between(2, 6)
     while len(g.pool) < length:
         kept = len(g.nodes)
         try:
-            extend(g)
+            g.keep(g.rng.choice(GENERATORS)(g))
         except Refused:
             if g.chance(0.1):
                 break
             del g.nodes[kept:]
         except Unsuitable:
             del g.nodes[kept:]
+    g.outputs = g.pool[-1:]
     return g
 
 

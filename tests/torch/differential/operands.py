@@ -23,6 +23,24 @@ class Builder(Program):
     def between(self, least: int, most: int) -> int:
         return self.rng.randint(least, max(least, most))
 
+    def start(self, *rare_dtypes: torch.dtype) -> None:
+        """Adds the first input, which has every dim."""
+        fixed = (self.pick(1, 2, 3, 4, 6) for _ in range(self.between(0, 4 - len(self.example))))
+        sizes: list[int | str] = [*self.example, *fixed]
+        self.rng.shuffle(sizes)
+        self.pool.append(self.input(sizes, self.pick(*[torch.float32] * 12, *rare_dtypes)))
+
+    def one_of(self, node: Node) -> Node:
+        """The call's tensor, or one of its several."""
+        if isinstance(node.value, torch.Tensor):
+            return node
+        if not node.value or len(node.value) > 12:
+            raise Unsuitable
+        return self.rng.choice([self("operator.getitem", node, i) for i in range(len(node.value))])
+
+    def keep(self, node: Node) -> None:
+        self.pool.append(self.one_of(node))
+
     def fresh(self, rank: int, dtype: torch.dtype = torch.float32) -> Node:
         names = list(self.example)
         sizes: list[int | str] = [
