@@ -12,7 +12,7 @@ const command inspect_command = {
     .name = "inspect",
     .operands = "INPUT",
     .summary = "Say what is in a file, and which releases load it",
-    .details = "It reads no weight data. Two inputs have the same digest exactly when\n"
+    .details = "It reads no weight data. Between two inputs of the same digest,\n"
                "'fxport diff' finds nothing.\n\n"
                "Examples:\n"
                "  fxport inspect model.pt2\n"

@@ -1,4 +1,4 @@
-"""`diff`, and the digest that is equal exactly when it finds nothing."""
+"""`diff`, and the digest that agrees with it."""
 
 import json
 import re
@@ -70,6 +70,45 @@ class Diff(FxportTest):
         self.assert_changes(on_image(read, pure, last), on_image(pure, read, last))
         moved = "~ node read: aten.sin.default: order changed"
         self.assert_changes(on_image(read, mutating, last), on_image(mutating, read, last), moved)
+
+    def test_dropout_has_an_order_only_where_it_draws(self):
+        for call, draws in [
+            ("dropout(%x, 0.5, True)", True),
+            ("dropout(%x, 0.5, False)", False),
+            ("feature_alpha_dropout(%x, 0, True)", False),
+            ("scaled_dot_product_attention(%x, %x, %x, None, 0.5)", True),
+            ("scaled_dot_product_attention(%x, %x, %x)", False),
+            ("poisson(%x)", True),
+            ("relu(%x)", False),
+        ]:
+            nodes = [f"a = aten.{call}", "b = aten.rand_like(%x)"]
+            old, new = (self.write(f"{step}.fx", on_image(*nodes[::step], returns="a, b")) for step in (1, -1))
+            self.assertEqual(bool(self.changes_between(old, new)), draws, call)
+
+    def test_call_structure_counts_where_both_have_one(self):
+        def tree(kind, keys, *children):
+            return {"type": kind and f"builtins.{kind}", "context": json.dumps(keys), "children_spec": children}
+
+        def noted(**specs):
+            notes = json.dumps({key: json.dumps([1, spec]) for key, spec in specs.items()})
+            return graph(f"inputs: {{x: 'f32[2]', y: 'f32[2]'}}\nnotes: {notes}", "x", "y", returns="x, y")
+
+        leaves = [tree(None, None)] * 2
+        ab, ba, flat = (
+            tree("dict", ["a", "b"], *leaves),
+            tree("dict", ["b", "a"], *leaves),
+            tree("tuple", None, *leaves),
+        )
+        line = '~ call results: structure dict["a", "b"](*, *) -> '
+        self.assert_changes(noted(out_spec=ab), noted(out_spec=ba), line + 'dict["b", "a"](*, *)')
+        self.assert_changes(noted(out_spec=ab), noted(out_spec=flat), line + "tuple(*, *)")
+        old, new = (
+            self.write(f"{n}.fx", noted(in_spec=tree("tuple", None, tree("tuple", None), keywords)))
+            for n, keywords in enumerate((ab, ba))
+        )
+        self.assertRegex("".join(self.changes_between(old, new)), "^~ call arguments: structure ")
+        self.assert_changes(noted(), noted(in_spec=tree("tuple", None, flat, tree("dict", [])), out_spec=flat))
+        self.fxport("diff", old, "-", stdin=noted())
 
     def test_equal_calls_are_distinct_values(self):
         draws = "a = aten.rand_like(%x)", "b = aten.rand_like(%x)"

@@ -204,9 +204,9 @@ static void add_lone_guards(comparison *c, const fxp_clauses *own, const fxp_cla
     }
 }
 
-fxp_changes fxp_find_changes(fxp_context *ctx, const fxp_outline *before, const fxp_outline *after) {
+static fxp_changes find_graph_changes(fxp_context *ctx, const fxp_outline *before, const fxp_outline *after) {
     comparison c = {.ctx = ctx};
-    if (fxp_same_digest(&before->digest, &after->digest)) return c.changes;
+    if (fxp_same_digest(&before->digest_of_graph, &after->digest_of_graph)) return c.changes;
     compare_dims(&c, &before->dims, &after->dims);
     compare_graphs(&c, before->top, after->top);
 
@@ -219,4 +219,16 @@ fxp_changes fxp_find_changes(fxp_context *ctx, const fxp_outline *before, const 
     fxp_change sizes = {.subject = "output", .old_name = "return", .new_name = "return", .aspect = "sizes"};
     add_change(&c, c.moved.subject ? c.moved : sizes, NULL, NULL);
     return c.changes;
+}
+
+fxp_changes fxp_find_changes(fxp_context *ctx, const fxp_outline *before, const fxp_outline *after) {
+    fxp_changes changes = find_graph_changes(ctx, before, after);
+    for (size_t i = 0; i < FXP_COUNT(after->call); i++) {
+        const fxp_nesting *a = &before->call[i], *b = &after->call[i];
+        /* Two plain ones differ only by the inputs or outputs that came or went. */
+        if (!a->text || !b->text || (a->plain && b->plain) || strcmp(a->text, b->text) == 0) continue;
+        FXP_PUSH(ctx, changes,
+                 (fxp_change){"call", NULL, a->name, b->name, NULL, "structure", a->text, b->text});
+    }
+    return changes;
 }

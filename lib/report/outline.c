@@ -11,7 +11,7 @@ typedef FXP_VEC(fxp_digest) digests;
 
 typedef struct graph_walk {
     fxp_graph_outline *outline;
-    fxp_digest last_effect;
+    fxp_digest last_effect, last_draw;
     fxp_map twins; /* identity -> .index: how many items had it before */
     size_t positional_inputs;
     digests leaves;
@@ -36,21 +36,44 @@ static fxp_digest digest_of_set(digests *members) {
     return fxp_sha256(members->items, members->count * sizeof(fxp_digest));
 }
 
-/* Whether its place among the other nodes matters: it may write to a tensor, print or draw random numbers. */
+static const char *field_text(const fxp_item *item, const char *name) {
+    for (uint32_t i = 0; i < item->field_count; i++)
+        if (strcmp(item->fields[i].name, name) == 0) return item->fields[i].text;
+    return NULL;
+}
+
+/* Dropout, alone or within attention or a recurrent layer, draws only in training and at a rate above 0. */
+static bool drops_at_random(const fxp_item *item) {
+    const char *rate = field_text(item, "dropout_p"), *training = field_text(item, "train");
+    if (!rate) rate = field_text(item, strstr(item->op, "dropout") ? "p" : "dropout");
+    return rate && strcmp(rate, "0.0") != 0 && !(training && strcmp(training, "0") == 0);
+}
+
+/* Whether it may draw random numbers, so that its place among the others that do matters. */
+static bool may_draw(const fxp_item *item) {
+    const fxp_op *op = item->node->kind == FXP_CALL ? item->node->op : NULL;
+    if (!op || !op->signature) return false;
+    return fxp_param_index(op->signature, "generator") >= 0 || strstr(op->name, "rand") ||
+           drops_at_random(item);
+}
+
+/* Whether its place among all the other nodes matters: it may write to a tensor, or print. */
 static bool has_effect(const fxp_item *item) {
-    static const char *const words[] = {"rand",  "dropout", "bernoulli", "normal",
-                                        "print", "effects", "rrelu"};
+    /* The last two update their running statistics, and their signatures do not say so. */
+    static const char *const words[] = {"print", "effects", "batch_norm", "instance_norm"};
     if (item->node->kind != FXP_CALL) return false;
     const fxp_op *op = item->node->op;
     if (!op || !op->signature || op->custom) return true;
-    for (size_t i = 0; i < op->signature->param_count; i++)
-        if (op->signature->params[i].written || op->signature->params[i].kind == FXP_PARAM_OTHER) return true;
+    for (size_t i = 0; i < op->signature->param_count; i++) {
+        const fxp_param *param = &op->signature->params[i];
+        if (param->written || (param->kind == FXP_PARAM_OTHER && strcmp(param->name, "generator") != 0))
+            return true;
+    }
     for (size_t i = 0; i < FXP_COUNT(words); i++)
         if (strstr(op->name, words[i])) return true;
     for (uint32_t i = 0; i < item->subgraph_count; i++)
         if (item->subgraphs[i]->has_effects) return true;
-    /* These update their running statistics, and their signatures do not say so. */
-    return strstr(op->name, "batch_norm") || strstr(op->name, "instance_norm");
+    return false;
 }
 
 static void identify(fxp_outliner *o, graph_walk *walk, fxp_item *item) {
@@ -61,8 +84,9 @@ static void identify(fxp_outliner *o, graph_walk *walk, fxp_item *item) {
             fxp_put_bytes(out, &walk->outline->items.items[item->operands[i]].identity, sizeof(fxp_digest));
     for (uint32_t i = 0; i < item->subgraph_count; i++)
         fxp_put_bytes(out, &item->subgraphs[i]->digest, sizeof(fxp_digest));
-    if (item->node->kind == FXP_CALL && walk->outline->has_effects)
-        fxp_put_bytes(out, &walk->last_effect, sizeof(fxp_digest));
+    bool draws = may_draw(item), acts = has_effect(item);
+    if (item->node->kind == FXP_CALL) fxp_put_bytes(out, &walk->last_effect, sizeof(fxp_digest));
+    if (draws) fxp_put_bytes(out, &walk->last_draw, sizeof(fxp_digest));
     item->identity = scratch_digest(o);
 
     /* Two clones of one tensor are two tensors. */
@@ -72,10 +96,9 @@ static void identify(fxp_outliner *o, graph_walk *walk, fxp_item *item) {
         fxp_putf(out, "twin %zu", earlier);
         item->identity = scratch_digest(o);
     }
-    if (has_effect(item)) {
-        walk->last_effect = item->identity;
-        walk->outline->has_effects = true;
-    }
+    if (acts) walk->last_effect = item->identity;
+    if (draws) walk->last_draw = item->identity;
+    walk->outline->has_effects |= acts || draws;
 }
 
 static const char *input_key(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
@@ -193,6 +216,7 @@ const fxp_outline *fxp_outline_program(fxp_program *program) {
     }
     fxp_outline *outline = FXP_NEW(ctx, fxp_outline);
     fxp_outline_dims(&o, outline);
+    fxp_outline_ties(&o);
     outline->top = outline_graph(&o, program->graph);
     fxp_outline_guards(&o, outline);
 
@@ -200,6 +224,16 @@ const fxp_outline *fxp_outline_program(fxp_program *program) {
     FXP_PUSH(ctx, parts, outline->top->digest);
     add_clauses(&o, &parts, "dim", &outline->dims);
     add_clauses(&o, &parts, "guard", &outline->guards);
+    outline->digest_of_graph = digest_of_set(&parts);
+
+    fxp_outline_call(&o, outline);
+    for (size_t i = 0; i < FXP_COUNT(outline->call); i++) {
+        const fxp_nesting *nesting = &outline->call[i];
+        if (!nesting->text || nesting->plain) continue;
+        put_counted(fxp_fresh_scratch(&o), nesting->name);
+        put_counted(&o.scratch, nesting->text);
+        FXP_PUSH(ctx, parts, scratch_digest(&o));
+    }
     outline->digest = digest_of_set(&parts);
     return outline;
 }

@@ -55,9 +55,18 @@ typedef struct fxp_clause {
 
 typedef FXP_VEC(fxp_clause) fxp_clauses;
 
+/* How Python's arguments, or its results, are nested around the graph's flat values. */
+typedef struct fxp_nesting {
+    const char *name; /* "arguments" or "results" */
+    const char *text; /* "tuple(*, dict["low"](*))"; NULL if the program does not say */
+    bool plain;       /* as it is taken to be where the program does not say */
+} fxp_nesting;
+
 typedef struct fxp_outline {
     const fxp_graph_outline *top;
     fxp_clauses dims, guards;
+    fxp_nesting call[2];
+    fxp_digest digest_of_graph; /* of all but `call` */
     fxp_digest digest;
 } fxp_outline;
 

@@ -143,6 +143,22 @@ static const char *describe_values(fxp_context *ctx, const fxp_weight *weight) {
     return out.bytes;
 }
 
+/* NULL where there is nothing that two weights could share. */
+static const fxp_storage *storage_of(const fxp_input_spec *input) {
+    const fxp_weight *weight = input->target ? input->weight : NULL;
+    return weight && (weight->pickled || fxp_weight_bytes(weight)) ? weight->storage : NULL;
+}
+
+void fxp_outline_ties(fxp_outliner *o) {
+    const fxp_graph *graph = o->program->graph;
+    for (size_t i = 0; i < graph->placeholders.count; i++) {
+        const fxp_input_spec *input = graph->placeholders.items[i]->input;
+        if (!storage_of(input)) continue;
+        fxp_map_slot *owner = fxp_map_insert(o->ctx, &o->owners, storage_of(input));
+        if (!owner->constant || strcmp(input->target, owner->constant) < 0) owner->constant = input->target;
+    }
+}
+
 void fxp_outline_input(fxp_outliner *o, const fxp_node *placeholder) {
     const fxp_input_spec *input = placeholder->input;
     const fxp_type *type = placeholder->type;
@@ -155,4 +171,6 @@ void fxp_outline_input(fxp_outliner *o, const fxp_node *placeholder) {
     bool transient = input->kind == FXP_INPUT_BUFFER && !input->persistent;
     add_property(o, "kind", transient ? "non-persistent buffer" : fxp_input_kind_name(input->kind), NULL);
     add_property(o, "values", describe_values(o->ctx, input->weight), NULL);
+    const char *owner = storage_of(input) ? fxp_map_get(&o->owners, storage_of(input)) : NULL;
+    if (owner && owner != input->target) add_property(o, "shares storage with", owner, NULL);
 }

@@ -19,6 +19,7 @@ typedef struct fxp_outliner {
     fxp_map graphs;          /* fxp_graph -> fxp_graph_outline */
     fxp_map user_inputs;     /* name -> .index among the user's inputs */
     fxp_map unchecked;       /* the names of calls that no rule gave a type */
+    fxp_map owners;          /* fxp_storage -> the first target, by name, of the weights that it holds */
     fxp_referent *referents; /* by node id */
     fxp_buffer scratch;
 
@@ -37,7 +38,15 @@ void fxp_outline_result(fxp_outliner *o, fxp_item *item);
 const char *fxp_canonical_type(fxp_outliner *o, const fxp_type *type);
 void fxp_outline_guards(fxp_outliner *o, fxp_outline *outline);
 
-/* outline_fields.c: these fill `fields`, `operands` and `subgraphs`. */
+/* outline_call.c */
+
+void fxp_outline_call(fxp_outliner *o, fxp_outline *outline);
+
+/* outline_fields.c */
+
+void fxp_outline_ties(fxp_outliner *o);
+
+/* These fill `fields`, `operands` and `subgraphs`. */
 
 void fxp_outline_arguments(fxp_outliner *o, const fxp_node *call);
 void fxp_outline_returned(fxp_outliner *o, const fxp_graph *graph);
