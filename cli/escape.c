@@ -23,8 +23,9 @@ uint32_t next_character(const char **at) {
 
 /* Control characters, and those that break or reorder a line. */
 static bool is_control(uint32_t code) {
-    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF;
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x61C || code == 0x200E ||
+           code == 0x200F || (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x206F) ||
+           code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
 static size_t cells_of(uint32_t code) {

@@ -4,6 +4,7 @@
 #include "report/picture.h"
 #include "report/report.h"
 #include "report/summary.h"
+#include "report/writing.h"
 #include "text/text_forms.h"
 
 typedef struct print_request {
@@ -13,7 +14,8 @@ typedef struct print_request {
 
 static void print(fxp_program *program, void *request) {
     const print_request *wanted = request;
-    (wanted->style == FXP_PRINT_PYTHON ? fxp_print_python_form : fxp_print_node_form)(program, wanted->sink);
+    (wanted->style == FXP_PRINT_PYTHON ? fxp_print_python_form : fxp_print_node_form)(
+        program, fxp_visible_sink(program->ctx, wanted->sink));
 }
 
 fxp_status fxp_program_print(fxp_program *program, fxp_print_style style, const fxp_sink *sink) {
@@ -29,7 +31,8 @@ typedef struct shapes_request {
 
 static void shapes(fxp_program *program, void *request) {
     const shapes_request *wanted = request;
-    fxp_write_shapes(program, wanted->dims, wanted->count, wanted->format, wanted->sink);
+    fxp_write_shapes(program, wanted->dims, wanted->count, wanted->format,
+                     fxp_visible_sink(program->ctx, wanted->sink));
 }
 
 fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
@@ -45,7 +48,7 @@ typedef struct report_request {
 
 static void list_ops(fxp_program *program, void *request) {
     const report_request *wanted = request;
-    fxp_write_op_list(program, wanted->pattern, wanted->format, wanted->sink);
+    fxp_write_op_list(program, wanted->pattern, wanted->format, fxp_visible_sink(program->ctx, wanted->sink));
 }
 
 fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,
@@ -56,8 +59,8 @@ fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_r
 static void inspect(fxp_program *program, void *request) {
     const report_request *wanted = request;
     fxp_summary summary = fxp_summarize(program, fxp_stage_of(program) == FXP_STAGE_SOUND);
-    (wanted->format == FXP_REPORT_JSON ? fxp_write_summary_json : fxp_write_summary_text)(&summary,
-                                                                                          wanted->sink);
+    (wanted->format == FXP_REPORT_JSON ? fxp_write_summary_json : fxp_write_summary_text)(
+        &summary, fxp_visible_sink(program->ctx, wanted->sink));
 }
 
 fxp_status fxp_program_inspect(fxp_program *program, fxp_report_format format, const fxp_sink *sink) {
@@ -78,8 +81,8 @@ static void outline(fxp_program *program, void *request) {
 
 static void diff(fxp_program *program, void *request) {
     diff_request *wanted = request;
-    wanted->changes =
-        fxp_write_diff(program->ctx, wanted->before, wanted->after, wanted->format, wanted->sink);
+    wanted->changes = fxp_write_diff(program->ctx, wanted->before, wanted->after, wanted->format,
+                                     fxp_visible_sink(program->ctx, wanted->sink));
 }
 
 fxp_status fxp_program_diff(fxp_program *before, fxp_program *after, fxp_report_format format,
@@ -102,7 +105,10 @@ static void view(fxp_program *program, void *request) {
     const view_request *wanted = request;
     fxp_output *file = wanted->sink ? NULL : fxp_open_output(program->ctx, wanted->path);
     fxp_sink sink = wanted->sink ? *wanted->sink : fxp_output_sink(file);
-    (wanted->format == FXP_VIEW_DOT ? fxp_write_dot : fxp_write_html)(program, &sink);
+    if (wanted->format == FXP_VIEW_DOT)
+        fxp_write_dot(program, fxp_visible_sink(program->ctx, &sink));
+    else
+        fxp_write_html(program, &sink);
     if (file) fxp_commit_output(file);
 }
 

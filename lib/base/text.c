@@ -131,8 +131,8 @@ void fxp_put_double(fxp_buffer *out, double value) {
     }
 }
 
-/* The length of the well-formed character at `at`, or 0. */
-static size_t decode_utf8(const unsigned char *at, size_t left, uint32_t *code) {
+size_t fxp_decode_utf8(const void *bytes, size_t left, uint32_t *code) {
+    const unsigned char *at = bytes;
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     *code = *at;
     if (*at < 0x80) return 1;
@@ -156,16 +156,17 @@ size_t fxp_valid_utf8_length(const char *text, size_t length) {
             continue;
         }
         uint32_t code;
-        size_t step = decode_utf8((const unsigned char *)text + at, length - at, &code);
+        size_t step = fxp_decode_utf8(text + at, length - at, &code);
         if (!step) break;
         at += step;
     }
     return at;
 }
 
-/* Control characters, and those that YAML takes for a line break or refuses. */
-static bool needs_escape(uint32_t code) {
-    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x2028 || code == 0x2029 ||
+bool fxp_is_control(uint32_t code) {
+    bool reorders = code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
+                    (code >= 0x2066 && code <= 0x206F);
+    return reorders || code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x2028 || code == 0x2029 ||
            code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
@@ -178,12 +179,12 @@ void fxp_put_quoted(fxp_buffer *out, const char *text) {
         fxp_put_bytes(out, plain, (size_t)(at - plain));
         if (at == end) break;
         uint32_t code;
-        size_t length = decode_utf8(at, (size_t)(end - at), &code);
+        size_t length = fxp_decode_utf8(at, (size_t)(end - at), &code);
         if (!length) {
             fxp_put(out, "\\ufffd");
         } else if (code == '"' || code == '\\' || code == '\n') {
             fxp_put(out, code == '"' ? "\\\"" : code == '\n' ? "\\n" : "\\\\");
-        } else if (needs_escape(code)) {
+        } else if (fxp_is_control(code)) {
             fxp_putf(out, "\\u%04x", (unsigned)code);
         } else {
             fxp_put_bytes(out, at, length);

@@ -69,6 +69,10 @@ bool fxp_ends_with(const char *text, const char *suffix);
 bool fxp_is_listed(const char *word, size_t length, const char *words);
 /* Whether `words`, separated by spaces, include this one. */
 bool fxp_lists_word(const char *words, const char *word);
+/* The length of the well-formed character that the bytes start with, or 0. */
+size_t fxp_decode_utf8(const void *bytes, size_t left, uint32_t *code);
+/* Whether it controls a terminal, breaks or reorders a line, or is refused by YAML. */
+bool fxp_is_control(uint32_t code);
 /* How many leading bytes are well-formed UTF-8. */
 size_t fxp_valid_utf8_length(const char *text, size_t length);
 

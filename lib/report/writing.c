@@ -8,18 +8,57 @@
 
 enum { LARGE_BUFFER = 48 << 10 };
 
-static bool has_control_character(const char *text) {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        if (*at < 0x20 || *at == 0x7F || (at[0] == 0xC2 && at[1] < 0xA0)) return true;
-    return false;
+/* How many leading bytes a terminal shows as they are. */
+static size_t harmless_length(const char *text, size_t length) {
+    size_t at = 0;
+    for (uint32_t code; at < length;) {
+        while (at < length && text[at] >= ' ' && text[at] <= '~') at++;
+        size_t step = at < length ? fxp_decode_utf8(text + at, length - at, &code) : 0;
+        if (!step || fxp_is_control(code)) break;
+        at += step;
+    }
+    return at;
 }
 
 void fxp_put_harmless(fxp_buffer *out, const char *text) {
     size_t length = strlen(text);
-    if (has_control_character(text) || fxp_valid_utf8_length(text, length) < length)
-        fxp_put_quoted(out, text);
-    else
-        fxp_put_bytes(out, text, length);
+    (harmless_length(text, length) < length ? fxp_put_quoted : fxp_put)(out, text);
+}
+
+void fxp_put_visible(fxp_buffer *out, const char *at, const char *end, bool as_lines) {
+    while (at < end) {
+        size_t length = harmless_length(at, (size_t)(end - at));
+        fxp_put_bytes(out, at, length);
+        if ((at += length) == end) break;
+        uint32_t code;
+        length = fxp_decode_utf8(at, (size_t)(end - at), &code);
+        if (*at == '\t' || (*at == '\n' && as_lines))
+            fxp_put_char(out, *at == '\t' ? ' ' : '\n');
+        else if (length > 1)
+            fxp_putf(out, "\\u%04x", (unsigned)code);
+        else
+            fxp_putf(out, "\\x%02x", (unsigned char)*at);
+        at += length ? length : 1;
+    }
+}
+
+typedef struct screen {
+    fxp_sink own;
+    const fxp_sink *behind;
+    fxp_buffer shown;
+} screen;
+
+static bool show(void *user, const void *bytes, size_t size) {
+    screen *s = user;
+    fxp_put_visible(&s->shown, bytes, (const char *)bytes + size, true);
+    fxp_flush(&s->shown, s->behind);
+    return true;
+}
+
+const fxp_sink *fxp_visible_sink(fxp_context *ctx, const fxp_sink *sink) {
+    screen *s = FXP_NEW(ctx, screen);
+    *s = (screen){{show, s}, sink, {.ctx = ctx}};
+    return &s->own;
 }
 
 void fxp_put_column(fxp_buffer *out, const char *text, size_t width) {

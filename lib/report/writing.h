@@ -8,6 +8,11 @@
 void fxp_put_harmless(fxp_buffer *out, const char *text);
 /* The same, followed by spaces up to `width` bytes. */
 void fxp_put_column(fxp_buffer *out, const char *text, size_t width);
+/* The same without quotes: a tab becomes a space, and a control character or a bad byte an escape such as
+ * \x1b. Line breaks are kept only `as_lines`. */
+void fxp_put_visible(fxp_buffer *out, const char *at, const char *end, bool as_lines);
+/* Does that to all of a report, so that no part of it can be missed. Each write must end with a character. */
+const fxp_sink *fxp_visible_sink(fxp_context *ctx, const fxp_sink *sink);
 /* "(%x, 1, dim=0)" */
 void fxp_put_call_arguments(fxp_buffer *out, const fxp_node *node);
 /* "at least 2", "from 1 to 4" */
