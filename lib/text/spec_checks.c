@@ -144,6 +144,54 @@ static void excuse_symbols(fxp_program *program, const fxp_graph *graph, fxp_exp
         excuse_symbols(program, graph->subgraphs.items[i], symbols);
 }
 
+static void mark_stated_symbols(fxp_context *ctx, const fxp_graph *graph, fxp_exprs *symbols,
+                                fxp_map *stated) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        symbols->count = 0;
+        fxp_collect_stated_symbols(ctx, graph->nodes.items[i]->annotation, symbols);
+        for (size_t k = 0; k < symbols->count; k++) fxp_map_insert(ctx, stated, symbols->items[k]);
+    }
+    for (size_t i = 0; i < graph->subgraphs.count; i++)
+        mark_stated_symbols(ctx, graph->subgraphs.items[i], symbols, stated);
+}
+
+/* The symbols of types, and those that a guard relates to one of them. */
+static fxp_map used_symbols(const fxp_program *program) {
+    fxp_map used = {0};
+    fxp_exprs symbols = {0};
+    mark_stated_symbols(program->ctx, program->graph, &symbols, &used);
+    for (size_t i = 0; i < program->guards.count; i++) {
+        const fxp_expr *condition = program->guards.items[i].condition;
+        symbols.count = 0;
+        if (condition) fxp_collect_symbols(program->ctx, condition, &symbols);
+        bool related = false;
+        for (size_t k = 0; k < symbols.count; k++) related |= fxp_map_find(&used, symbols.items[k]) != NULL;
+        for (size_t k = 0; related && k < symbols.count; k++)
+            fxp_map_insert(program->ctx, &used, symbols.items[k]);
+    }
+    return used;
+}
+
+/* Of a spec that was given apart. A graph with types of its own has its own names for dims, so there a range
+ * for another name is lost. Node form may take all its types from the spec, and have a dim to spare. */
+static void report_idle_dims(const fxp_program *program) {
+    fxp_map used = {0};
+    bool has_own_types = program->form != FXP_FORM_NODE, looked = false;
+    for (size_t i = 0; i < program->dims.count; i++) {
+        const fxp_dim *dim = program->dims.items[i];
+        if (!dim->place.source || dim->place.source->name == program->path) continue;
+        if (dim->kind == FXP_DIM_DATA && !has_own_types) continue;
+        if (!looked) used = used_symbols(program);
+        looked = true;
+        if (fxp_map_find(&used, dim->symbol)) continue;
+        const char *name = dim->symbol->name;
+        fxp_report(program->ctx, has_own_types ? FXP_ERROR : FXP_WARNING, FXP_BAD_SPEC, dim->place,
+                   "the graph has no dim '%s', so this entry limits nothing", name)
+            ->help = fxp_format(
+            program->ctx, "use it in an input's type under inputs, as in x: f32[%s, 3]; or remove it", name);
+    }
+}
+
 void fxp_check_dims_declared(fxp_spec_reader *r) {
     fxp_program *program = r->program;
     fxp_map reported = {0};
@@ -163,6 +211,7 @@ void fxp_check_dims_declared(fxp_spec_reader *r) {
     }
     program->guards.count = kept;
     if (r->unreadable) excuse_symbols(program, program->graph, &symbols);
+    if (r->any && !program->ctx->error_count) report_idle_dims(program);
 }
 
 void fxp_check_signature_known(const fxp_spec_reader *r, fxp_place place) {
