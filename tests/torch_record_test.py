@@ -187,20 +187,12 @@ class WeightsTest(ArchiveTest):
         archive["state_dict.pt"] = state.zipped()
         self.assert_refused(archive, "bad-archive", "not there")
 
-    def test_pickled_tensors_of_other_kinds_are_missing_weights(self):
+    def test_pickled_tensors_of_other_kinds_are_kept(self):
         archive = self.archive("2.6")
         constants = Archive(archive["constants.pt"]).replace("_rebuild_tensor_v2", "_rebuild_sparse_tensor", "data.pkl")
         archive["constants.pt"] = constants.zipped()
-        (found,) = self.diagnostics(archive)
-        self.assertEqual(found["code"], "missing-weights")
-        for target in ("torch", "torch-2.6", "fxport"):
-            self.fxport(
-                "check",
-                "-",
-                "--target",
-                target,
-                stdin=self.fxport("export", self.path(archive), "--target", target).stdout,
-            )
+        written = self.fxport("export", self.path(archive), "--target", "torch-2.6").stdout
+        self.assertEqual(Archive(written)["constants.pt"], archive["constants.pt"])
 
     def test_big_endian_weights_are_refused(self):
         archive = self.archive()

@@ -32,6 +32,12 @@ typedef struct fxp_unsafe_finding {
     bool reported;
 } fxp_unsafe_finding;
 
+/* A field of a record or of a list of weights that fxport does not know, and so cannot write. */
+typedef struct fxp_unknown_field {
+    const char *what; /* "the field "scale" of a node in model/models/model.json" */
+    bool empty;
+} fxp_unknown_field;
+
 struct fxp_archive {
     fxp_zip *zip;
     fxp_archive_layout layout;
@@ -41,6 +47,9 @@ struct fxp_archive {
     fxp_zip_entry *proto_record, *torch_record; /* either may be NULL */
     fxp_zip_entry *example_inputs;              /* a torch.save file; NULL if absent or empty */
     FXP_VEC(fxp_carried_entry) carried; /* all but records, weights, example inputs and version marks */
+    fxp_map understood;                 /* the entries that list or hold weights, and the example inputs */
+    FXP_VEC(fxp_unknown_field) unknown_fields;
+    bool newer_schema; /* PyTorch's record is of a later minor than fxport knows */
 
     uint32_t format_major, format_minor; /* of the protobuf record */
     /* Set when PyTorch's record is read, which beside a protobuf record is only when the two are compared. */
@@ -69,6 +78,13 @@ void fxp_audit_archive(fxp_program *program);
 size_t fxp_audit_text(fxp_program *program, fxp_severity severity);
 /* Takes weights from a safetensors file, a sharded index or a .pt2. */
 void fxp_attach_weights(fxp_program *program, const fxp_input *input);
+/* Joins the weights that the verified program states to be tied. Reports a tie that cannot hold. */
+void fxp_tie_weights(fxp_program *program);
+/* A plain check only warns of a field from a newer version, which stops an export for any target. */
+typedef enum fxp_purpose { FXP_TO_CHECK, FXP_TO_CHECK_TARGET, FXP_TO_EXPORT } fxp_purpose;
+
+/* Reports what an archive for the target would lose or could not hold, beside the graph. */
+void fxp_check_payload(fxp_program *program, const fxp_target *target, fxp_purpose purpose);
 
 typedef struct fxp_write_options {
     fxp_target target;

@@ -4,17 +4,15 @@
 
 #include "archive/parts.h"
 #include "archive/record/record.h"
+#include "archive/zip_format.h"
 
-#define FLAT_RECORD "serialized_exported_program.json"
-#define FLAT_EXTRA "extra_files/"
 #define EXTRA "extra/"
 #define MODELS "models/"
 
-/* What every export writes anew. A name that ends in "/" or "_" stands for all that start with it. */
+/* What every export writes anew, beside the program and its weights. */
 static const char *const rewritten[] = {
-    FXP_RECORD_ENTRY,  FXP_WEIGHT_LIST_ENTRY, MODELS,    "data/weights/",
-    "data/constants/", "data/sample_inputs/", ".data/",  "archive_format",
-    "archive_version", "byteorder",           "version", "serialized_",
+    FXP_RECORD_ENTRY, ".data/version", ".data/serialization_id", "archive_format", "archive_version",
+    "byteorder",      "version",
 };
 
 /* PyTorch's reader ignores case, so a name in another case is the same name. */
@@ -23,10 +21,23 @@ static bool starts_with(const char *name, const char *prefix) {
 }
 
 static bool is_rewritten(const char *name) {
-    for (size_t i = 0; i < FXP_COUNT(rewritten); i++) {
-        bool is_prefix = fxp_ends_with(rewritten[i], "/") || fxp_ends_with(rewritten[i], "_");
-        if (is_prefix ? starts_with(name, rewritten[i]) : strcasecmp(name, rewritten[i]) == 0) return true;
-    }
+    for (size_t i = 0; i < FXP_COUNT(rewritten); i++)
+        if (strcasecmp(name, rewritten[i]) == 0) return true;
+    return false;
+}
+
+bool fxp_is_reserved_name(fxp_context *ctx, const char *name, const char *model) {
+    static const char *const of_model[][2] = {{"data/weights/", ".pt"},
+                                              {"data/weights/", "_weights_config.json"},
+                                              {"data/constants/", ".pt"},
+                                              {"data/constants/", "_constants_config.json"}};
+    static const char *const prefixes[] = {"serialized_", "data/sample_inputs/", FXP_WEIGHT_LIST_ENTRY};
+    for (size_t i = 0; i < FXP_COUNT(prefixes); i++)
+        if (starts_with(name, prefixes[i])) return true;
+    for (size_t i = 0; i < FXP_COUNT(of_model); i++)
+        if (starts_with(name, of_model[i][0]) &&
+            strcasecmp(name, fxp_format(ctx, "%s%s%s", of_model[i][0], model, of_model[i][1])) == 0)
+            return true;
     return false;
 }
 
@@ -37,7 +48,7 @@ static bool is_record(const char *name) {
 
 /* NULL if no folder holds a record. */
 static const char *find_root(const fxp_zip *zip) {
-    if (fxp_find_entry(zip, "", FLAT_RECORD)) return "";
+    if (fxp_find_entry(zip, "", FXP_FLAT_RECORD)) return "";
     for (size_t i = 0; i < zip->count; i++) {
         const char *name = zip->entries[i].name, *slash = strchr(name, '/');
         if (slash && is_record(slash + 1)) return fxp_intern(zip->ctx, name, (size_t)(slash + 1 - name));
@@ -73,15 +84,23 @@ static void sort_entry(fxp_archive *archive, fxp_zip_entry *entry) {
     }
     const char *name = entry->name + strlen(archive->root);
     if (starts_with(name, MODELS)) take_torch_record(archive, entry, name);
-    if (is_rewritten(name)) return;
-    if (archive->layout == FXP_LAYOUT_FLAT && fxp_starts_with(name, FLAT_EXTRA))
-        name = fxp_format(ctx, EXTRA "%s", name + strlen(FLAT_EXTRA));
+    if (entry == archive->torch_record || is_rewritten(name)) return;
+    if (archive->layout == FXP_LAYOUT_FLAT && fxp_starts_with(name, FXP_FLAT_EXTRA))
+        name = fxp_format(ctx, EXTRA "%s", name + strlen(FXP_FLAT_EXTRA));
     FXP_PUSH(ctx, archive->carried, (fxp_carried_entry){name, entry});
+}
+
+void fxp_settle_carried(fxp_archive *archive) {
+    size_t kept = 0;
+    for (size_t i = 0; i < archive->carried.count; i++)
+        if (!fxp_map_find(&archive->understood, archive->carried.items[i].entry))
+            archive->carried.items[kept++] = archive->carried.items[i];
+    archive->carried.count = kept;
 }
 
 const char *fxp_carried_name(fxp_context *ctx, const fxp_carried_entry *carried, fxp_archive_layout layout) {
     bool renamed = layout == FXP_LAYOUT_FLAT && fxp_starts_with(carried->name, EXTRA);
-    return renamed ? fxp_format(ctx, FLAT_EXTRA "%s", carried->name + strlen(EXTRA)) : carried->name;
+    return renamed ? fxp_format(ctx, FXP_FLAT_EXTRA "%s", carried->name + strlen(EXTRA)) : carried->name;
 }
 
 static fxp_zip_entry *model_entry(const fxp_archive *archive, const char *folder, const char *suffix) {
@@ -95,7 +114,7 @@ fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code
     *archive = (fxp_archive){.zip = zip, .root = find_root(zip), .model = "model"};
     if (!archive->root) fxp_refuse_zip(zip, code);
     archive->proto_record = fxp_find_entry(zip, archive->root, FXP_RECORD_ENTRY);
-    archive->torch_record = fxp_find_entry(zip, "", FLAT_RECORD);
+    archive->torch_record = fxp_find_entry(zip, "", FXP_FLAT_RECORD);
     archive->layout = archive->torch_record ? FXP_LAYOUT_FLAT : FXP_LAYOUT_FXPORT;
     for (size_t i = 0; i < zip->count; i++) sort_entry(archive, &zip->entries[i]);
 
@@ -106,6 +125,7 @@ fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code
         bool pickled = model_entry(archive, "data/weights/", ".pt");
         if (archive->torch_record) archive->layout = pickled ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
     }
+    if (examples) fxp_map_insert(ctx, &archive->understood, examples);
     archive->example_inputs = examples && examples->size ? examples : NULL;
     return archive;
 }

@@ -2,12 +2,15 @@
 #include "archive/parts.h"
 #include "archive/record/record.h"
 #include "archive/torch_read/torch_read.h"
+#include "archive/torch_write/torch_write.h"
+#include "graph/note_keys.h"
 
 void fxp_list_weights(fxp_context *ctx, fxp_archive *archive) {
     if (archive->layout == FXP_LAYOUT_FXPORT)
         fxp_read_weight_list(ctx, archive);
     else
         fxp_list_torch_weights(ctx, archive);
+    fxp_settle_carried(archive);
     for (size_t i = 0; i < archive->weights.count; i++) {
         const fxp_weight *weight = archive->weights.items[i];
         const char *fault = fxp_weight_fault(ctx, weight);
@@ -24,8 +27,11 @@ static void read_program(void *state) {
         fxp_read_record(program, archive);
     else
         fxp_read_torch_record(program, archive);
+    if (strcmp(archive->model, FXP_USUAL_PROGRAM_NAME) != 0 && !archive->proto_record)
+        fxp_set_note(program->ctx, &program->notes, FXP_NOTE_PROGRAM_NAME, archive->model);
     fxp_list_weights(program->ctx, archive);
     fxp_bind_archive_weights(program);
+    if (!archive->proto_record) fxp_note_ties(program);
 }
 
 void fxp_read_archive(fxp_program *program, const fxp_input *input) {

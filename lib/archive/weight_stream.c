@@ -90,7 +90,7 @@ static void gather(gatherer *g, const axis *axes, int count, uint64_t from) {
             gather(g, axes + 1, count - 1, from + i * axes->stride);
 }
 
-void fxp_stream_weight(fxp_context *ctx, const fxp_weight *weight, fxp_consumer *consume, void *state) {
+static void stream_stored(fxp_context *ctx, const fxp_weight *weight, fxp_consumer *consume, void *state) {
     const fxp_storage *storage = weight->storage;
     uint64_t bytes = fxp_weight_bytes(weight);
     if (!storage || !bytes) return;
@@ -116,4 +116,75 @@ void fxp_stream_weight(fxp_context *ctx, const fxp_weight *weight, fxp_consumer 
     gather(&g, axes, count,
            weight->pickled ? 0 : (uint64_t)weight->offset * fxp_dtype_info_of(weight->dtype)->bytes);
     fxp_discard(ctx, g.tile, tile);
+}
+
+typedef struct sign_changer {
+    const fxp_weight *weight;
+    fxp_consumer *consume;
+    void *state;
+    uint64_t position;
+    unsigned carry;
+} sign_changer;
+
+/* A piece may end inside an element, so this goes byte by byte. */
+static void change_signs(void *state, const void *bytes, size_t size) {
+    sign_changer *c = state;
+    const fxp_weight *weight = c->weight;
+    const unsigned width = fxp_dtype_info_of(fxp_real_dtype(weight->dtype))->bytes;
+    const fxp_category category = fxp_category_of(weight->dtype);
+    unsigned char changed[WINDOW];
+    for (size_t done = 0, count; done < size; done += count) {
+        count = size - done < WINDOW ? size - done : WINDOW;
+        memcpy(changed, (const unsigned char *)bytes + done, count);
+        for (size_t i = 0; i < count; i++, c->position++) {
+            bool imaginary = category == FXP_CATEGORY_COMPLEX && c->position / width % 2;
+            if (weight->negated == (weight->conjugated && imaginary)) continue;
+            if (category == FXP_CATEGORY_INT) {
+                unsigned sum = (changed[i] ^ 0xFFU) + (c->position % width ? c->carry : 1);
+                changed[i] = (unsigned char)sum;
+                c->carry = sum >> 8;
+            } else if (c->position % width == width - 1) {
+                changed[i] ^= 0x80;
+            }
+        }
+        c->consume(c->state, changed, count);
+    }
+}
+
+void fxp_stream_weight(fxp_context *ctx, const fxp_weight *weight, fxp_consumer *consume, void *state) {
+    if (weight->conjugated || weight->negated)
+        stream_stored(ctx, weight, change_signs, &(sign_changer){weight, consume, state, 0, 0});
+    else
+        stream_stored(ctx, weight, consume, state);
+}
+
+typedef struct comparison {
+    fxp_context *ctx;
+    fxp_span rest;
+    bool differs;
+} comparison;
+
+static void compare_piece(void *state, const void *bytes, size_t size) {
+    comparison *c = state;
+    unsigned char other[WINDOW];
+    for (size_t done = 0, count; done < size && !c->differs; done += count) {
+        count = size - done < WINDOW ? size - done : WINDOW;
+        fxp_read_input(c->ctx, c->rest.input, c->rest.offset, other, count);
+        c->rest.offset += count;
+        c->differs = memcmp((const unsigned char *)bytes + done, other, count) != 0;
+    }
+}
+
+bool fxp_same_values(fxp_context *ctx, const fxp_weight *a, const fxp_weight *b) {
+    if (strcmp(fxp_weight_type_text(ctx, a), fxp_weight_type_text(ctx, b)) != 0) return false;
+    if (!a->storage || !b->storage) return fxp_has_values(a) == fxp_has_values(b);
+    if (fxp_view_key(ctx, a) == fxp_view_key(ctx, b)) return true;
+    comparison c = {.ctx = ctx, .rest = a->storage->span};
+    if (a->storage->entry) { /* or else it is from safetensors, and lies in order already */
+        fxp_spool *spool = fxp_new_spool(ctx, a->name);
+        fxp_stream_weight(ctx, a, fxp_spool_bytes, spool);
+        c.rest.input = fxp_spooled_input(spool);
+    }
+    fxp_stream_weight(ctx, b, compare_piece, &c);
+    return !c.differs;
 }

@@ -44,8 +44,7 @@ bool fxp_has_values(const fxp_weight *weight) {
     return weight->storage || (!weight->pickled && !fxp_weight_bytes(weight));
 }
 
-/* One past the last byte that a non-empty weight reaches; saturates. */
-static uint64_t reach_of(const fxp_weight *weight) {
+uint64_t fxp_weight_reach(const fxp_weight *weight) {
     uint64_t elements = (uint64_t)weight->offset + 1, step, bytes;
     for (int i = 0; i < weight->rank; i++)
         if (__builtin_mul_overflow((uint64_t)weight->sizes[i] - 1, (uint64_t)weight->strides[i], &step) ||
@@ -53,6 +52,23 @@ static uint64_t reach_of(const fxp_weight *weight) {
             return UINT64_MAX;
     return __builtin_mul_overflow(elements, fxp_dtype_info_of(weight->dtype)->bytes, &bytes) ? UINT64_MAX
                                                                                              : bytes;
+}
+
+bool fxp_has_strides(const fxp_weight *weight, const int64_t *strides) {
+    for (int i = 0; i < weight->rank; i++)
+        if (weight->sizes[i] > 1 && weight->strides[i] != strides[i]) return false;
+    return true;
+}
+
+const char *fxp_view_key(fxp_context *ctx, const fxp_weight *weight) {
+    fxp_buffer key = {.ctx = ctx};
+    const void *place = weight->storage ? weight->storage : weight->object;
+    const int64_t head[] = {(intptr_t)place, weight->dtype, weight->offset, weight->conjugated,
+                            weight->negated};
+    fxp_put_bytes(&key, head, sizeof head);
+    fxp_put_bytes(&key, weight->sizes, (size_t)weight->rank * sizeof(int64_t));
+    fxp_put_bytes(&key, weight->strides, (size_t)weight->rank * sizeof(int64_t));
+    return fxp_intern(ctx, key.bytes, key.length);
 }
 
 const char *fxp_weight_fault(fxp_context *ctx, const fxp_weight *weight) {
@@ -65,7 +81,7 @@ const char *fxp_weight_fault(fxp_context *ctx, const fxp_weight *weight) {
         if (weight->sizes[i] < 0 || weight->strides[i] < 0) return "has a negative size or stride";
     uint64_t bytes = fxp_weight_bytes(weight);
     if (!bytes || !weight->storage) return NULL;
-    if (reach_of(weight) > weight->storage->size)
+    if (fxp_weight_reach(weight) > weight->storage->size)
         return fxp_format(ctx, "is %s, and its offset and strides reach past its %" PRIu64 " bytes",
                           fxp_weight_type_text(ctx, weight), weight->storage->size);
     return bytes > FXP_MAX_WEIGHT_BYTES ? "has impossibly many elements" : NULL;

@@ -18,7 +18,7 @@ struct fxp_weight {
     bool is_parameter; /* an nn.Parameter */
     bool is_constant;  /* kept with PyTorch's constants, as non-persistent buffers are, not its state dict */
     bool requires_grad;
-    /* A tensor subclass or custom object: `storage` is its pickle, and what follows may be unset. */
+    /* Anything but a plain strided tensor: `storage` is its pickle, and what follows may be unset. */
     bool pickled;
     fxp_dtype dtype;
     int rank;
@@ -27,6 +27,14 @@ struct fxp_weight {
     const char *device;         /* interned; NULL is "cpu" */
     const fxp_storage *storage; /* NULL if there are no values: a meta tensor, or an empty entry */
     bool loads_as_zeros;        /* an empty entry, which PyTorch fills with zeros without a word */
+    bool conjugated, negated;   /* its values are the conjugates or negatives of what is stored */
+    bool attached;              /* it is from a weights file, and not from the program's own archive */
+
+    /* Up to 2.8, one pickle lists all weights. */
+    fxp_zip_entry *list; /* that pickle's file, while a copy of it would stand for this weight */
+    bool embedded;       /* it is `pickled`, as a part of that file, and `storage` is the whole file */
+    bool has_attributes; /* in Python, as after `weight.tag = 1` */
+    const void *object;  /* equal where two names are one Python object; NULL if that is not known */
 };
 
 typedef FXP_VEC(fxp_weight *) fxp_weights;
@@ -40,6 +48,12 @@ const char *fxp_weight_fault(fxp_context *ctx, const fxp_weight *weight);
 
 /* Elements times the size of one. */
 uint64_t fxp_weight_bytes(const fxp_weight *weight);
+/* One past the last byte of its storage that a weight with elements reaches; saturates. */
+uint64_t fxp_weight_reach(const fxp_weight *weight);
+/* Whether the two step alike along every axis that has more than one element. */
+bool fxp_has_strides(const fxp_weight *weight, const int64_t *strides);
+/* Interned, and equal for weights that read the same bytes in the same way. */
+const char *fxp_view_key(fxp_context *ctx, const fxp_weight *weight);
 /* Whether it has values, or has no element that could need one. */
 bool fxp_has_values(const fxp_weight *weight);
 /* "f32[50, 100]" */
@@ -47,11 +61,16 @@ const char *fxp_weight_type_text(fxp_context *ctx, const fxp_weight *weight);
 /* Passes on its elements in row-major order, whatever the strides, in bounded memory and with the checksum
  * compared. A pickled weight gives its pickle, and one without values gives nothing. */
 void fxp_stream_weight(fxp_context *ctx, const fxp_weight *weight, fxp_consumer *consume, void *state);
+/* Whether two plain weights have one type and the same bits. */
+bool fxp_same_values(fxp_context *ctx, const fxp_weight *a, const fxp_weight *b);
 
 /* Whether the input is a parameter, buffer, constant or custom object. */
 bool fxp_takes_weight(const fxp_input_spec *input);
 /* Whether PyTorch keeps its weight with the constants, and not in the state dict. */
 bool fxp_is_kept_as_constant(const fxp_input_spec *input);
+
+/* Writes the storage as one stored entry, comparing its checksum on the way. */
+void fxp_copy_storage(fxp_zip_writer *writer, const char *name, const fxp_storage *storage);
 
 /* What an archive is to hold. */
 typedef struct fxp_weight_plan {
@@ -60,11 +79,10 @@ typedef struct fxp_weight_plan {
      */
     fxp_weights weights;
     FXP_VEC(const fxp_storage *) storages; /* each once, in order of first use */
-    fxp_map storage_numbers;               /* storage -> .index in `storages` */
+    fxp_map storage_numbers;               /* storage -> .index, the number in its entry's name */
+    size_t first_number;                   /* past those of the entries that are carried */
+    /* For the state dict and for the constants: the input's pickle, if that is to be copied whole. */
+    fxp_zip_entry *copied[2];
 } fxp_weight_plan;
-
-fxp_weight_plan fxp_plan_weights(fxp_program *program);
-/* Writes the storage as one stored entry, comparing its checksum on the way. */
-void fxp_copy_storage(fxp_zip_writer *writer, const char *name, const fxp_storage *storage);
 
 #endif

@@ -17,7 +17,7 @@ static void advance(void *state, size_t size) {
 }
 
 /* Everything that can be refused before the first byte is written. */
-static void judge(fxp_program *program, const fxp_write_options *options) {
+static fxp_weight_plan judge(fxp_program *program, const fxp_write_options *options) {
     fxp_archive *archive = program->archive;
     fxp_severity severity = options->keep_unsafe ? FXP_WARNING : FXP_ERROR;
     if (archive) fxp_look_for_unsafe(program);
@@ -25,37 +25,41 @@ static void judge(fxp_program *program, const fxp_write_options *options) {
         archive ? fxp_report_unsafe(archive, severity, options->strip ? archive->example_inputs : NULL)
                 : fxp_audit_text(program, severity);
     if (unsafe && !options->keep_unsafe) fxp_unwind(program->ctx, FXP_INVALID);
-    if (archive) {
-        if (archive->format_minor > FXP_FORMAT_MINOR)
-            fxp_warning(program->ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE,
-                        "the input has format %u.%u; whatever that adds to format %d.%d is left out",
-                        (unsigned)archive->format_major, (unsigned)archive->format_minor, FXP_FORMAT_MAJOR,
-                        FXP_FORMAT_MINOR)
-                ->help = "use a newer fxport to keep it";
-    }
+    size_t errors = program->ctx->error_count;
+    fxp_report_losses(program, &options->target, FXP_TO_EXPORT);
+    fxp_weight_plan plan = fxp_plan_weights(program, &options->target);
+    if (program->ctx->error_count > errors) fxp_unwind(program->ctx, FXP_INVALID);
+    fxp_warn_of_lost_attributes(program->ctx, &plan);
     fxp_warn_of_missing_weights(program, true);
+    return plan;
 }
 
-static void write_entries(fxp_program *program, const fxp_write_options *options, const fxp_sink *sink) {
+void fxp_check_payload(fxp_program *program, const fxp_target *target, fxp_purpose purpose) {
+    fxp_report_losses(program, target, purpose);
+    (void)fxp_plan_weights(program, target);
+}
+
+static void write_entries(fxp_program *program, const fxp_write_options *options, const fxp_weight_plan *plan,
+                          const fxp_sink *sink) {
     fxp_context *ctx = program->ctx;
     const fxp_archive *archive = program->archive;
     fxp_archive_layout layout = fxp_target_layout(&options->target);
     fxp_zip_writer *writer = fxp_new_zip_writer(ctx, sink, layout == FXP_LAYOUT_FLAT ? "" : "model/");
-    fxp_weight_plan plan = fxp_plan_weights(program);
     progress copied = {.options = options};
-    for (size_t i = 0; i < plan.storages.count; i++) copied.total += plan.storages.items[i]->size;
+    for (size_t i = 0; i < plan->storages.count; i++) copied.total += plan->storages.items[i]->size;
     if (options->progress) fxp_observe_copies(writer, advance, &copied);
 
     if (layout == FXP_LAYOUT_FXPORT) {
-        fxp_write_weight_list(ctx, &plan, writer);
+        fxp_write_weight_list(ctx, plan, writer);
         if (archive && archive->example_inputs && !options->strip)
             fxp_copy_entry(writer, "data/sample_inputs/model.pt", archive->example_inputs);
     } else {
-        fxp_write_torch_entries(program, options, &plan, writer);
+        fxp_write_torch_entries(program, options, plan, writer);
     }
     for (size_t i = 0; archive && i < archive->carried.count; i++) {
         const fxp_carried_entry *carried = &archive->carried.items[i];
-        fxp_copy_entry(writer, fxp_carried_name(ctx, carried, layout), carried->entry);
+        if (!fxp_leaves_out(program, carried))
+            fxp_copy_entry(writer, fxp_carried_name(ctx, carried, layout), carried->entry);
     }
     /* Last, because PyTorch takes the folder of the first entry for the root, and the flat layout has none.
      */
@@ -65,14 +69,14 @@ static void write_entries(fxp_program *program, const fxp_write_options *options
 }
 
 void fxp_write_archive(fxp_program *program, const fxp_write_options *options, const fxp_sink *sink) {
-    judge(program, options);
-    write_entries(program, options, sink);
+    fxp_weight_plan plan = judge(program, options);
+    write_entries(program, options, &plan, sink);
 }
 
 void fxp_write_archive_file(fxp_program *program, const fxp_write_options *options, const char *path) {
-    judge(program, options);
+    fxp_weight_plan plan = judge(program, options);
     fxp_output *output = fxp_open_output(program->ctx, path);
     fxp_sink sink = fxp_output_sink(output);
-    write_entries(program, options, &sink);
+    write_entries(program, options, &plan, &sink);
     fxp_commit_output(output);
 }

@@ -47,4 +47,10 @@ const char *fxp_entry_key(fxp_context *ctx, const char *folder, const char *name
 _Noreturn void fxp_zip_damaged(const fxp_zip *zip, const fxp_zip_entry *entry, const char *format, ...)
     FXP_PRINTF(3, 4);
 
+/* Python reads the layout of 2.4 and 2.6, and tells its extra files apart by case. */
+#define FXP_FLAT_RECORD "serialized_exported_program.json"
+#define FXP_FLAT_EXTRA "extra_files/"
+/* Interned, and equal for full names that cannot both be written. */
+const char *fxp_written_key(fxp_context *ctx, const char *name);
+
 #endif

@@ -91,13 +91,17 @@ void fxp_observe_copies(fxp_zip_writer *writer, void (*copied)(void *state, size
     writer->root->observer = state;
 }
 
+const char *fxp_written_key(fxp_context *ctx, const char *name) {
+    return fxp_starts_with(name, FXP_FLAT_EXTRA) ? fxp_name(ctx, name) : fxp_entry_key(ctx, "", name);
+}
+
 static const char *claim_name(fxp_zip_writer *writer, const char *name) {
     fxp_context *ctx = writer->ctx;
     const char *full = fxp_format(ctx, "%s%s", writer->folder, name);
     if (strlen(full) > UINT16_MAX || writer->names.count >= FXP_MAX_ZIP_ENTRIES)
         fxp_fatal(ctx, FXP_LIMIT, FXP_NOWHERE, "an archive holds at most %d entries, with names of %d bytes",
                   FXP_MAX_ZIP_ENTRIES, UINT16_MAX);
-    if (fxp_map_insert(ctx, &writer->names, fxp_entry_key(ctx, "", full))->index++)
+    if (fxp_map_insert(ctx, &writer->names, fxp_written_key(ctx, full))->index++)
         fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "two entries would both be named '%s'", full);
     return full;
 }

@@ -27,6 +27,8 @@
 #define FXP_NOTE_TORCH_VERSION "torch_version"
 /* JSON: guards_code as PyTorch wrote it, an array of strings. The program's traced guards say the same. */
 #define FXP_NOTE_GUARDS_CODE "guards_code"
+/* The name under which package_pt2 holds the program: "encoder". Default: "model". */
+#define FXP_NOTE_PROGRAM_NAME "program_name"
 
 /* On a node. Every key without this prefix is an entry of the node's `metadata`, kept as it is. */
 #define FXP_NOTE_OWN_PREFIX "fxport."
@@ -37,6 +39,8 @@
 #define FXP_NOTE_CLASS "fxport.class"
 /* On a tensor that is not strided: its layout, spelled as an argument is, "sparse_coo". */
 #define FXP_NOTE_LAYOUT "fxport.layout"
+/* On an input that takes a weight: the target of another that is the same tensor, "embed.weight". */
+#define FXP_NOTE_TIED_TO "fxport.tied_to"
 /* On a higher-order call: the names of the keywords that stand for a dictionary, with commas between.
  * Such a dictionary is a list of (key, value) tuples. A positional one is named by its index. */
 #define FXP_NOTE_DICTIONARIES "fxport.dictionaries"

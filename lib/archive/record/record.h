@@ -16,4 +16,9 @@ void fxp_read_record(fxp_program *program, fxp_archive *archive);
 void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer);
 void fxp_read_weight_list(fxp_context *ctx, fxp_archive *archive);
 
+struct ProtobufCMessage;
+/* Adds what protobuf-c did not know in the entry's message, at any depth, to the archive's unknown fields. */
+void fxp_note_unknown_fields(fxp_archive *archive, const fxp_zip_entry *entry,
+                             const struct ProtobufCMessage *message);
+
 #endif

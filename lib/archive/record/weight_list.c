@@ -24,7 +24,7 @@ static Fxport__Weight *describe(fxp_context *ctx, const fxp_weight_plan *plan, c
     row->is_constant = weight->is_constant;
     row->requires_grad = weight->requires_grad;
     row->pickled = weight->pickled;
-    if (weight->pickled) return row;
+    if (!weight->dtype) return row;
     row->dtype = fxp_to_wire(FXP_WIRE_DTYPE, weight->dtype);
     row->n_sizes = rank;
     row->sizes = fxp_copy(ctx, weight->sizes, rank, sizeof *row->sizes);
@@ -41,7 +41,7 @@ static Fxport__Weight *describe(fxp_context *ctx, const fxp_weight_plan *plan, c
 void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer) {
     if (!plan->weights.count) return;
     for (size_t i = 0; i < plan->storages.count; i++)
-        fxp_copy_storage(writer, storage_name(ctx, i), plan->storages.items[i]);
+        fxp_copy_storage(writer, storage_name(ctx, plan->first_number + i), plan->storages.items[i]);
     Fxport__WeightList list = FXPORT__WEIGHT_LIST__INIT;
     list.n_weights = plan->weights.count;
     list.weights = FXP_NEW_ARRAY(ctx, Fxport__Weight *, list.n_weights);
@@ -72,6 +72,7 @@ static const fxp_storage *find_storage(list_reader *r, size_t number) {
     const char *name = storage_name(r->ctx, number);
     fxp_zip_entry *entry = fxp_find_entry(r->archive->zip, r->archive->root, name);
     if (!entry) bad_row(r, fxp_format(r->ctx, "its entry '%s' is missing", name));
+    fxp_map_insert(r->ctx, &r->archive->understood, entry);
     if (!fxp_map_get(&r->storages, entry))
         fxp_map_set(r->ctx, &r->storages, entry, fxp_entry_storage(r->ctx, entry));
     return fxp_map_get(&r->storages, entry);
@@ -108,6 +109,8 @@ void fxp_read_weight_list(fxp_context *ctx, fxp_archive *archive) {
     if (!list)
         fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "%s: it is not a well-formed protobuf record",
                   entry->name);
+    fxp_map_insert(ctx, &archive->understood, entry);
+    fxp_note_unknown_fields(archive, entry, &list->base);
     list_reader reader = {.ctx = ctx, .archive = archive, .entry = entry};
     for (; reader.row < list->n_weights; reader.row++) {
         fxp_weight *weight = load_weight(&reader, list->weights[reader.row]);

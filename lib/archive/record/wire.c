@@ -224,6 +224,34 @@ void *fxp_read_message(fxp_zip_entry *entry, const ProtobufCMessageDescriptor *t
     return message;
 }
 
+static void note_unknown_fields(fxp_archive *archive, const fxp_zip_entry *entry,
+                                const ProtobufCMessage *message, fxp_map *noted) {
+    fxp_context *ctx = archive->zip->ctx;
+    const ProtobufCMessageDescriptor *type = message->descriptor;
+    for (unsigned i = 0; i < message->n_unknown_fields; i++) {
+        const char *what = fxp_name(ctx, fxp_format(ctx, "field %" PRIu32 " of %s in %s",
+                                                    message->unknown_fields[i].tag, type->name, entry->name));
+        if (!fxp_map_insert(ctx, noted, what)->index++)
+            FXP_PUSH(ctx, archive->unknown_fields, (fxp_unknown_field){.what = what});
+    }
+    for (const ProtobufCFieldDescriptor *field = type->fields; field < type->fields + type->n_fields;
+         field++) {
+        if (field->type != PROTOBUF_C_TYPE_MESSAGE) continue;
+        const void *member = (const char *)message + field->offset;
+        const void *quantifier = (const char *)message + field->quantifier_offset;
+        bool repeated = field->label == PROTOBUF_C_LABEL_REPEATED;
+        const ProtobufCMessage *const *items = repeated ? *(const ProtobufCMessage *const *const *)member
+                                                        : (const ProtobufCMessage *const *)member;
+        for (size_t i = 0; i < (repeated ? *(const size_t *)quantifier : 1); i++)
+            if (items[i]) note_unknown_fields(archive, entry, items[i], noted);
+    }
+}
+
+void fxp_note_unknown_fields(fxp_archive *archive, const fxp_zip_entry *entry,
+                             const ProtobufCMessage *message) {
+    note_unknown_fields(archive, entry, message, &(fxp_map){0});
+}
+
 void fxp_write_message(fxp_context *ctx, const ProtobufCMessage *message, fxp_zip_writer *writer,
                        const char *name) {
     size_t size = protobuf_c_message_get_packed_size(message);

@@ -311,13 +311,29 @@ static inline int read_known_key(fxp_json_reader *json, const fxp_json_shape *sh
     return found;
 }
 
+void fxp_json_note_skipped(fxp_json_reader *json, fxp_skipped_field field) {
+    fxp_map_slot *slot = fxp_map_insert(json->ctx, &json->skipped_keys, field.key);
+    if (!slot->index) {
+        FXP_PUSH(json->ctx, json->skipped, field);
+        slot->index = json->skipped.count;
+    }
+    json->skipped.items[slot->index - 1].empty &= field.empty;
+}
+
+static void skip_field(fxp_json_reader *json, const fxp_json_shape *shape, const char *key) {
+    bool empty = fxp_json_accept_null(json) || accept_word(json, "[]") || accept_word(json, "{}") ||
+                 accept_word(json, "\"\"");
+    if (!empty) fxp_json_skip(json);
+    fxp_json_note_skipped(json, (fxp_skipped_field){key, shape->what, empty});
+}
+
 bool fxp_json_field(fxp_json_reader *json, fxp_json_object *object) {
     const fxp_json_shape *shape = object->shape;
     while (next_in(json, object->count++, '{', '}')) {
         const char *unknown = NULL;
         int field = read_known_key(json, shape, object->seen ? object->field + 1 : 0, &unknown);
         if (field < 0) {
-            fxp_json_skip(json);
+            skip_field(json, shape, unknown);
             continue;
         }
         if (object->seen >> field & 1)

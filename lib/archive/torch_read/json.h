@@ -6,6 +6,12 @@
 #include "archive/zip.h"
 #include "base/text.h"
 
+/* A key that the shape of its object does not list. */
+typedef struct fxp_skipped_field {
+    const char *key, *within;
+    bool empty; /* it was null, "", [] or {} wherever it stood */
+} fxp_skipped_field;
+
 typedef struct fxp_json_reader {
     fxp_context *ctx;
     const char *name; /* for messages */
@@ -13,6 +19,8 @@ typedef struct fxp_json_reader {
     uint64_t passed; /* bytes before `start` */
     fxp_buffer scratch;
     bool met_unknown; /* it failed on a member or number that a newer schema may define */
+    FXP_VEC(fxp_skipped_field) skipped;
+    fxp_map skipped_keys; /* key -> .index in `skipped`, from 1 */
 
     fxp_zip_entry *entry;
     char *window;
@@ -67,7 +75,10 @@ typedef struct fxp_json_object {
     size_t count;
 } fxp_json_object;
 
-/* Moves to the next known key. A repeated key is refused, since readers differ on which one counts. */
+/* Adds to `skipped`. */
+void fxp_json_note_skipped(fxp_json_reader *json, fxp_skipped_field field);
+/* Moves to the next known key, and notes the others. A repeated key is refused, since readers differ on which
+ * one counts. */
 bool fxp_json_field(fxp_json_reader *json, fxp_json_object *object);
 /* A union is an object with one of the keys. Read its value between these two. */
 int fxp_json_begin_union(fxp_json_reader *json, const fxp_json_shape *shape);

@@ -68,6 +68,23 @@ static void read_storage(lister *l, const fxp_pickled *args) {
     fxp_map_set(l->ctx, &l->storages, key->text, l->weight->storage);
 }
 
+/* flags = {("conj" | "neg"): bool} */
+static bool read_flags(fxp_weight *weight, const fxp_pickled *flags) {
+    const fxp_pickled *key;
+    for (size_t i = 0; (key = fxp_pickled_part(flags, FXP_PICKLED_CONTAINER, i)) != NULL; i += 2) {
+        const fxp_pickled *value = fxp_pickled_part(flags, FXP_PICKLED_CONTAINER, i + 1);
+        if (key->kind != FXP_PICKLED_TEXT || !value || value->kind != FXP_PICKLED_INT || !value->integer)
+            return false;
+        bool conjugated = strcmp(key->text, "conj") == 0;
+        if (!conjugated && strcmp(key->text, "neg") != 0) return false;
+        *(conjugated ? &weight->conjugated : &weight->negated) = true;
+    }
+    /* Of the dtypes of one byte, some have no sign bit, or no negative zero. */
+    return !weight->negated || fxp_category_of(weight->dtype) == FXP_CATEGORY_INT ||
+           (fxp_category_of(weight->dtype) != FXP_CATEGORY_BITS &&
+            fxp_dtype_info_of(weight->dtype)->bytes > 1);
+}
+
 /* tensor = (storage, offset, sizes, strides, requires_grad, hooks, dtype in version 3, flags?) */
 static bool read_stored_tensor(lister *l, const fxp_pickled *args, bool has_dtype) {
     read_storage(l, args);
@@ -75,9 +92,7 @@ static bool read_stored_tensor(lister *l, const fxp_pickled *args, bool has_dtyp
     read_shape(l, args, 2);
     l->weight->requires_grad = argument(l, args, 4, FXP_PICKLED_INT)->integer;
     if (has_dtype) l->weight->dtype = fxp_dtype_of_global(argument(l, args, 6, FXP_PICKLED_GLOBAL)->text);
-    /* The flags say that the values are the conjugates or negatives of what is stored. */
-    return !fxp_pickled_part(fxp_pickled_part(args, FXP_PICKLED_TUPLE, 6 + has_dtype), FXP_PICKLED_CONTAINER,
-                             0);
+    return read_flags(l->weight, fxp_pickled_part(args, FXP_PICKLED_TUPLE, 6 + has_dtype));
 }
 
 /* tensor = (dtype, sizes, strides, requires_grad) */
@@ -106,11 +121,16 @@ static bool is_global(const fxp_pickled *value, const char *name) {
 
 /* False for anything but a plain strided tensor. */
 static bool read_tensor(lister *l, const fxp_pickled *value) {
-    if (fxp_is_call_of(value, FXP_FAKE_TENSOR)) return read_fake_tensor(l, value);
+    if (fxp_is_call_of(value, FXP_FAKE_TENSOR)) {
+        /* Its description is in the schema of the release that saved it. */
+        l->weight->list = NULL;
+        return read_fake_tensor(l, value);
+    }
     const fxp_pickled *callee = fxp_pickled_part(value, FXP_PICKLED_CALL, 0);
     const fxp_pickled *args = fxp_pickled_part(value, FXP_PICKLED_CALL, 1);
     if (is_global(callee, "torch._tensor._rebuild_from_type_v2")) { /* a tensor with attributes */
         if (!is_global(fxp_call_argument(value, 1), "torch.Tensor")) return false;
+        l->weight->has_attributes = true;
         callee = fxp_call_argument(value, 0);
         args = fxp_call_argument(value, 2);
     }
@@ -120,8 +140,8 @@ static bool read_tensor(lister *l, const fxp_pickled *value) {
 }
 
 static bool read_weight(lister *l, const fxp_pickled *value) {
-    if (!fxp_is_call_of(value, "torch._utils._rebuild_parameter") &&
-        !fxp_is_call_of(value, "torch._utils._rebuild_parameter_with_state"))
+    l->weight->has_attributes = fxp_is_call_of(value, "torch._utils._rebuild_parameter_with_state");
+    if (!fxp_is_call_of(value, "torch._utils._rebuild_parameter") && !l->weight->has_attributes)
         return read_tensor(l, value);
     if (!read_tensor(l, fxp_call_argument(value, 0))) return false;
     l->weight->is_parameter = true;
@@ -129,11 +149,27 @@ static bool read_weight(lister *l, const fxp_pickled *value) {
     return true;
 }
 
+/* A sparse or quantized tensor, a subclass, or any other object. Only a fake tensor has no values. */
+static void keep_embedded(fxp_context *ctx, fxp_weight *weight) {
+    *weight = (fxp_weight){.name = weight->name,
+                           .is_constant = weight->is_constant,
+                           .pickled = true,
+                           .embedded = weight->list != NULL,
+                           .list = weight->list,
+                           .storage = weight->list ? fxp_entry_storage(ctx, weight->list) : NULL};
+}
+
 void fxp_list_pickled_weights(fxp_archive *archive, fxp_zip_entry *entry, bool constants,
                               fxp_weights *weights) {
     fxp_context *ctx = archive->zip->ctx;
     lister l = {.ctx = ctx, .entry = entry->name, .file = fxp_open_saved_file(archive, entry)};
     const fxp_pickled *dictionary = l.file.value;
+    const fxp_weight blank = {.name = entry->name, .is_constant = constants, .list = entry};
+    if (!dictionary && entry->size) { /* one weight stands for whatever it holds */
+        l.weight = fxp_copy(ctx, &blank, 1, sizeof blank);
+        keep_embedded(ctx, l.weight);
+        FXP_PUSH(ctx, *weights, l.weight);
+    }
     if (!dictionary) return;
     fxp_require_little_endian(l.file.zip, l.file.folder);
     size_t first = dictionary->kind == FXP_PICKLED_CALL ? 2 : 0;
@@ -146,11 +182,11 @@ void fxp_list_pickled_weights(fxp_archive *archive, fxp_zip_entry *entry, bool c
             fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "%s has a key that is repeated, or is not text",
                       entry->name);
         fxp_map_insert(ctx, &listed, key->text);
-        l.weight = FXP_NEW(ctx, fxp_weight);
-        *l.weight = (fxp_weight){.name = key->text, .is_constant = constants};
-        /* A sparse or quantized tensor, or another object, is listed as one whose values are missing. */
-        if (!read_weight(&l, dictionary->parts.items[i + 1]) || l.weight->dtype == FXP_NO_DTYPE)
-            *l.weight = (fxp_weight){.name = key->text, .is_constant = constants, .pickled = true};
+        const fxp_pickled *value = dictionary->parts.items[i + 1];
+        l.weight = fxp_copy(ctx, &blank, 1, sizeof blank);
+        l.weight->name = key->text;
+        l.weight->object = value;
+        if (!read_weight(&l, value) || l.weight->dtype == FXP_NO_DTYPE) keep_embedded(ctx, l.weight);
         FXP_PUSH(ctx, *weights, l.weight);
     }
 }

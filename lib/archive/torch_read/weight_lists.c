@@ -37,6 +37,22 @@ void fxp_require_little_endian(const fxp_zip *zip, const char *folder) {
                   order->name);
 }
 
+/* A constant input's value and an object's class are arguments too, and are written anew from those. */
+static bool repeats_the_graph(const fxp_skipped_field *field) {
+    return (strcmp(field->key, "value") == 0 && strcmp(field->within, "an entry of the signature") == 0) ||
+           (strcmp(field->key, "custom_obj_values") == 0 && strcmp(field->within, "a graph") == 0);
+}
+
+void fxp_note_skipped_fields(fxp_archive *archive, const fxp_json_reader *json) {
+    for (size_t i = 0; i < json->skipped.count; i++) {
+        const fxp_skipped_field *field = &json->skipped.items[i];
+        if (repeats_the_graph(field)) continue;
+        const char *what = fxp_format(json->ctx, "the field %s of %s in %s",
+                                      fxp_code_excerpt(json->ctx, field->key), field->within, json->name);
+        FXP_PUSH(json->ctx, archive->unknown_fields, (fxp_unknown_field){what, field->empty});
+    }
+}
+
 typedef struct lister {
     fxp_archive *archive;
     fxp_json_reader json;
@@ -63,6 +79,7 @@ static void attach_storage(lister *l, fxp_weight *weight, const char *path) {
     if (!entry)
         fxp_json_fail(&l->json, "the values of %s are in %s, which is not there",
                       fxp_code_excerpt(ctx, weight->name), fxp_code_excerpt(ctx, path));
+    fxp_map_insert(ctx, &l->archive->understood, entry);
     if (!weight->pickled && !entry->size) {
         weight->loads_as_zeros = strcmp(weight->device, "meta") != 0;
         return;
@@ -121,6 +138,7 @@ void fxp_list_raw_weights(fxp_archive *archive, fxp_zip_entry *config, bool cons
         }
     }
     fxp_json_finish(&l.json);
+    fxp_note_skipped_fields(archive, &l.json);
 }
 
 static fxp_zip_entry *find_either(const fxp_zip *zip, const char *stem, const char *ending) {
@@ -144,6 +162,7 @@ static void list_weights(fxp_context *ctx, fxp_archive *archive, bool constants)
     if (!list)
         fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "the archive lacks the entry that lists its %s",
                   constants ? "constants" : "weights");
+    fxp_map_insert(ctx, &archive->understood, list);
     if (fxp_ends_with(list->name, "_config.json"))
         fxp_list_raw_weights(archive, list, constants, &archive->weights);
     else

@@ -14,6 +14,8 @@ void fxp_list_raw_weights(fxp_archive *archive, fxp_zip_entry *config, bool cons
 /* The entry of either kind that PyTorch would read, or NULL. */
 fxp_zip_entry *fxp_find_weight_list(const fxp_archive *archive, bool constants);
 
+/* Adds what the reader has passed over to the archive's unknown fields. */
+void fxp_note_skipped_fields(fxp_archive *archive, const fxp_json_reader *json);
 /* Copies a description into the weight. False if a size is symbolic. */
 bool fxp_describe_weight(fxp_context *ctx, fxp_weight *weight, const fxp_tensor_meta *meta);
 /* Refuses a ZIP whose `byteorder` entry, in that folder, says that its numbers are big-endian. */

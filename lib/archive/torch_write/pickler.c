@@ -37,6 +37,8 @@ bool fxp_loads_with_grad(const fxp_weight *weight) {
 #define CALL "R"
 #define PERSISTENT_ID "Q"
 #define NO_HOOKS "ccollections\nOrderedDict\n)" CALL
+#define REMEMBER "r"
+#define RECALL "j"
 #define STOP "."
 
 fxp_pickler fxp_new_pickler(fxp_context *ctx) {
@@ -121,6 +123,17 @@ static void put_storage(fxp_pickler *p, const fxp_weight *weight) {
     fxp_put(&p->out, TUPLE PERSISTENT_ID);
 }
 
+static void put_flags(fxp_pickler *p, const fxp_weight *weight) {
+    const bool flags[] = {weight->conjugated, weight->negated};
+    fxp_pickle_begin(p, FXP_PY_DICT);
+    for (size_t i = 0; i < FXP_COUNT(flags); i++) {
+        if (!flags[i]) continue;
+        fxp_pickle_string(p, i ? "neg" : "conj");
+        put_bool(p, true);
+    }
+    fxp_pickle_end(p, FXP_PY_DICT);
+}
+
 static void put_plain_tensor(fxp_pickler *p, const fxp_weight *weight, bool requires_grad) {
     bool meta = fxp_loads_as_meta(weight), typed = storage_class(weight->dtype);
     const char *dtype = fxp_dtype_info_of(weight->dtype)->name;
@@ -140,6 +153,7 @@ static void put_plain_tensor(fxp_pickler *p, const fxp_weight *weight, bool requ
     put_bool(p, requires_grad);
     if (!meta) fxp_put(&p->out, NO_HOOKS);
     if (!meta && !typed) put_global(p, "torch", dtype);
+    if (!meta && (weight->conjugated || weight->negated)) put_flags(p, weight);
     fxp_put(&p->out, TUPLE CALL);
 }
 
@@ -153,6 +167,21 @@ void fxp_pickle_tensor(fxp_pickler *p, const fxp_weight *weight) {
     put_plain_tensor(p, weight, false);
     put_bool(p, fxp_loads_with_grad(weight));
     fxp_put(&p->out, NO_HOOKS TUPLE CALL);
+}
+
+void fxp_pickle_weight(fxp_pickler *p, const fxp_weight *weight) {
+    fxp_context *ctx = p->out.ctx;
+    const intptr_t identity[] = {(intptr_t)fxp_view_key(ctx, weight), (intptr_t)weight->object,
+                                 (intptr_t)weight->device, weight->is_parameter, weight->requires_grad};
+    fxp_map_slot *slot =
+        fxp_map_insert(ctx, &p->memo, fxp_intern(ctx, (const char *)identity, sizeof identity));
+    bool known = slot->index != 0;
+    if (!known) {
+        slot->index = p->memo.count;
+        fxp_pickle_tensor(p, weight);
+    }
+    fxp_put(&p->out, known ? RECALL : REMEMBER);
+    put_little_endian(p, slot->index - 1, 4);
 }
 
 void fxp_write_pickled(fxp_pickler *p, fxp_zip_writer *writer, const char *name) {

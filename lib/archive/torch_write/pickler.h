@@ -22,6 +22,7 @@ bool fxp_loads_with_grad(const fxp_weight *weight);
 typedef struct fxp_pickler {
     fxp_buffer out;
     fxp_storage_files files;
+    fxp_map memo; /* what makes a weight one object -> .index in the pickle's memo, from 1 */
 } fxp_pickler;
 
 typedef enum fxp_container { FXP_PY_TUPLE, FXP_PY_LIST, FXP_PY_DICT } fxp_container;
@@ -34,6 +35,8 @@ void fxp_pickle_string(fxp_pickler *p, const char *text);
 /* None, a bool, an int, a float or a string. */
 void fxp_pickle_literal(fxp_pickler *p, const fxp_arg *literal);
 void fxp_pickle_tensor(fxp_pickler *p, const fxp_weight *weight);
+/* The same, but tied weights become one object. */
+void fxp_pickle_weight(fxp_pickler *p, const fxp_weight *weight);
 /* Ends the pickle, and writes the file as the entry `name`. */
 void fxp_write_pickled(fxp_pickler *p, fxp_zip_writer *writer, const char *name);
 

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "archive/torch_write/payloads.h"
+#include "graph/note_keys.h"
 
 typedef struct entry_names {
-    const char *record, *weights, *constants, *example_inputs;
+    const char *record, *pickles[2], *example_inputs;
 } entry_names;
 
 static bool write_piece(void *writer, const void *bytes, size_t size) {
@@ -30,19 +31,20 @@ static void add_version_marks(const fxp_record_writer *w, fxp_archive_layout lay
     add_text(writer, ".data/version", "6\n");
 }
 
-/* Weights are no part of the graph, so the lowering has not seen what they are. */
-static void refuse_unfit_weights(fxp_context *ctx, const fxp_weight_plan *plan, const fxp_target *target) {
-    fxp_release release = fxp_oldest_release(target);
-    for (size_t i = 0; i < plan->weights.count; i++) {
-        const fxp_weight *weight = plan->weights.items[i];
-        if (weight->pickled && release < FXP_TORCH_2_10)
-            fxp_fatal(ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
-                      "PyTorch %s cannot load '%s', which is a pickle of its own; pass --target torch",
-                      fxp_release_name(release), weight->name);
-        if (!weight->pickled && target->releases & ~fxp_dtype_releases(weight->dtype))
-            fxp_fatal(ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE, "PyTorch %s cannot load '%s', of dtype %s",
-                      fxp_release_name(release), weight->name, fxp_dtype_info_of(weight->dtype)->name);
-    }
+const char *fxp_program_name(const fxp_program *program) {
+    const char *name = fxp_find_note(&program->notes, FXP_NOTE_PROGRAM_NAME);
+    return name ? name : FXP_USUAL_PROGRAM_NAME;
+}
+
+static entry_names names_of(fxp_context *ctx, fxp_archive_layout layout, const char *model) {
+    if (layout == FXP_LAYOUT_FLAT)
+        return (entry_names){"serialized_exported_program.json",
+                             {"serialized_state_dict.pt", "serialized_constants.pt"},
+                             "serialized_example_inputs.pt"};
+    return (entry_names){
+        fxp_format(ctx, "models/%s.json", model),
+        {fxp_format(ctx, "data/weights/%s.pt", model), fxp_format(ctx, "data/constants/%s.pt", model)},
+        fxp_format(ctx, "data/sample_inputs/%s.pt", model)};
 }
 
 static void warn_of_idle_guards(const fxp_program *program) {
@@ -69,25 +71,23 @@ static void add_example_inputs(const fxp_record_writer *w, const fxp_write_optio
 
 void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *options,
                              const fxp_weight_plan *plan, fxp_zip_writer *writer) {
-    static const entry_names flat = {"serialized_exported_program.json", "serialized_state_dict.pt",
-                                     "serialized_constants.pt", "serialized_example_inputs.pt"};
-    static const entry_names nested = {"models/model.json", "data/weights/model.pt",
-                                       "data/constants/model.pt", "data/sample_inputs/model.pt"};
     fxp_archive_layout layout = fxp_target_layout(&options->target);
-    const entry_names *names = layout == FXP_LAYOUT_FLAT ? &flat : &nested;
+    const char *model = fxp_program_name(program);
+    const entry_names names = names_of(program->ctx, layout, model);
     fxp_record_writer *w = fxp_new_record_writer(program, &options->target, options->lowered);
-    refuse_unfit_weights(w->ctx, plan, &options->target);
 
     add_version_marks(w, layout, writer);
-    fxp_begin_entry(writer, names->record);
+    fxp_begin_entry(writer, names.record);
     fxp_write_torch_record(w, &(fxp_sink){write_piece, writer});
     fxp_end_entry(writer);
-    if (layout == FXP_LAYOUT_RAW) {
-        fxp_write_raw_weights(w->ctx, plan, false, writer);
-        fxp_write_raw_weights(w->ctx, plan, true, writer);
-    } else {
-        fxp_write_pickled_weights(w->ctx, plan, false, writer, names->weights);
-        fxp_write_pickled_weights(w->ctx, plan, true, writer, names->constants);
+    for (int constants = 0; constants < 2; constants++) {
+        /* Releases with raw weights take 2.8's pickle too. */
+        if (plan->copied[constants])
+            fxp_copy_entry(writer, names.pickles[constants], plan->copied[constants]);
+        else if (layout == FXP_LAYOUT_RAW)
+            fxp_write_raw_weights(w->ctx, plan, constants, writer, model);
+        else
+            fxp_write_pickled_weights(w->ctx, plan, constants, writer, names.pickles[constants]);
     }
-    add_example_inputs(w, options, writer, names->example_inputs);
+    add_example_inputs(w, options, writer, names.example_inputs);
 }

@@ -5,12 +5,16 @@
 #include "archive/archive.h"
 
 /* Writes PyTorch's record, version marks, example inputs, and every weight of the plan, in the layout that
- * fxp_target_layout gives and under the model name "model". The program is verified and fits the target, and
+ * fxp_target_layout gives and under the program's name. The program is verified and fits the target, and
  * is left unchanged. A weight without storage becomes a meta tensor.
  *
  * `writer` is empty and adds the root folder itself. The caller has judged unsafe content and warned of
  * missing weights; it then adds the carried entries and proto/model.pb, and finishes the ZIP. */
 void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *options,
                              const fxp_weight_plan *plan, fxp_zip_writer *writer);
+
+/* What torch.export.load looks for; other names come from package_pt2. */
+#define FXP_USUAL_PROGRAM_NAME "model"
+const char *fxp_program_name(const fxp_program *program);
 
 #endif

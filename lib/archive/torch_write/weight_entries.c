@@ -31,15 +31,16 @@ static void put_tensor_meta(fxp_buffer *out, const fxp_weight *weight) {
     fxp_put(out, "},\"layout\":7}");
 }
 
-/* The loader tells what kind of object a constant is from the name of its entry. */
-static const char *file_prefix(const fxp_weight *weight) {
+/* The loader tells what kind of object a constant is from the name of its entry. A script object is saved as
+ * a ZIP, and an opaque one as a bare pickle. */
+static const char *file_prefix(fxp_context *ctx, const fxp_weight *weight) {
     if (!weight->is_constant) return "weight_";
-    const char *name =
-        weight->pickled && weight->storage && weight->storage->entry ? weight->storage->entry->name : "";
-    const char *slash = strrchr(name, '/'), *file = slash ? slash + 1 : name;
-    if (fxp_starts_with(file, "opaque_obj_")) return "opaque_obj_";
-    return fxp_starts_with(file, "custom_obj_") || (weight->pickled && !weight->dtype) ? "custom_obj_"
-                                                                                       : "tensor_";
+    if (weight->dtype) return "tensor_";
+    char magic[4];
+    if (!weight->storage || weight->storage->size < sizeof magic) return "custom_obj_";
+    fxp_span span = fxp_entry_span(weight->storage->entry);
+    fxp_read_input(ctx, span.input, span.offset, magic, sizeof magic);
+    return fxp_has_zip_magic(magic, sizeof magic) ? "custom_obj_" : "opaque_obj_";
 }
 
 static void put_payload(fxp_buffer *out, const fxp_weight *weight, const char *file) {
@@ -54,7 +55,7 @@ static void put_payload(fxp_buffer *out, const fxp_weight *weight, const char *f
 }
 
 void fxp_write_raw_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool constants,
-                           fxp_zip_writer *writer) {
+                           fxp_zip_writer *writer, const char *model) {
     const char *part = constants ? "constants" : "weights";
     fxp_buffer config = {.ctx = ctx};
     fxp_storage_files files = {0};
@@ -63,14 +64,15 @@ void fxp_write_raw_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool c
         const fxp_weight *weight = plan->weights.items[i];
         if (weight->is_constant != constants) continue;
         size_t known = files.first_users.count, number = fxp_storage_file(ctx, &files, weight);
-        const char *entry = fxp_format(ctx, "data/%s/%s%zu", part, file_prefix(weight), number);
+        const char *entry =
+            fxp_format(ctx, "data/%s/%s%zu", part, file_prefix(ctx, weight), plan->first_number + number);
         if (known) fxp_put_char(&config, ',');
         put_payload(&config, weight, strrchr(entry, '/') + 1);
         if (number == known && weight->storage) fxp_copy_storage(writer, entry, weight->storage);
         if (number == known && !weight->storage) fxp_add_entry(writer, entry, "", 0);
     }
     fxp_put(&config, "}}");
-    fxp_add_entry(writer, fxp_format(ctx, "data/%s/model_%s_config.json", part, part), config.bytes,
+    fxp_add_entry(writer, fxp_format(ctx, "data/%s/%s_%s_config.json", part, model, part), config.bytes,
                   config.length);
 }
 
@@ -82,7 +84,7 @@ void fxp_write_pickled_weights(fxp_context *ctx, const fxp_weight_plan *plan, bo
         const fxp_weight *weight = plan->weights.items[i];
         if (weight->is_constant != constants) continue;
         fxp_pickle_string(&p, weight->name);
-        fxp_pickle_tensor(&p, weight);
+        fxp_pickle_weight(&p, weight);
     }
     fxp_pickle_end(&p, FXP_PY_DICT);
     fxp_write_pickled(&p, writer, name);
