@@ -50,6 +50,7 @@ typedef struct attachment {
     fxp_weight_index index;
     fxp_map taken;    /* the names that inputs ask for */
     fxp_map replaced; /* a tie's key -> its new values */
+    fxp_map takers;   /* the view key of new values -> the first input that took them */
     size_t unlisted;
     bool reads_memory; /* the graph sees the strides and offsets of tensors */
 } attachment;
@@ -177,6 +178,24 @@ static bool may_replace(const attachment *a, const char *name, const fxp_weight 
     return false;
 }
 
+/* safetensors.torch.save_model notes a transposed view under the name of its base, just as it notes a tie. */
+static void refuse_false_tie(attachment *a, const fxp_node *node) {
+    const fxp_weight *weight = node->input->weight;
+    const fxp_node *first = fxp_map_get(&a->takers, fxp_view_key(a->ctx, weight));
+    if (!first) {
+        fxp_map_set(a->ctx, &a->takers, fxp_view_key(a->ctx, weight), node);
+        return;
+    }
+    fxp_weight stated = *weight;
+    stated.strides = fxp_stated_dense_strides(a->ctx, first->annotation);
+    const int64_t *own = fxp_stated_dense_strides(a->ctx, node->annotation);
+    if (stated.strides && own && !fxp_has_strides(&stated, own))
+        fxp_report_node(a->ctx, node, FXP_ERROR, FXP_BAD_WEIGHTS,
+                        "%s has one tensor for '%s' and '%s', and the graph gives them different strides",
+                        a->file->name, first->input->target, node->input->target)
+            ->help = "save a contiguous copy under each name";
+}
+
 static void attach_to_input(attachment *a, const fxp_node *node) {
     const fxp_input_spec *input = node->input;
     const fxp_weight *old = input->weight;
@@ -188,6 +207,7 @@ static void attach_to_input(attachment *a, const fxp_node *node) {
     if (!may_replace(a, input->target, old, weight)) return;
     fxp_bind_weight(a->ctx, node, weight, a->file);
     if (input->weight != weight || !weight->storage) return;
+    refuse_false_tie(a, node);
     const char *layout = fxp_find_note(&node->notes, FXP_NOTE_LAYOUT);
     if (layout)
         fxp_report_node(a->ctx, node, FXP_ERROR, FXP_BAD_WEIGHTS, "'%s' is %s in the graph, but dense in %s",
