@@ -50,12 +50,7 @@ static const fxp_storage *derive_storage(planner *p, const fxp_weight *view) {
 static void resolve_signs(planner *p, fxp_weight *weight) {
     bool pickled = p->layout == FXP_LAYOUT_FLAT || p->layout == FXP_LAYOUT_PICKLED;
     if (pickled || !weight->storage || (!weight->conjugated && !weight->negated)) return;
-    const int64_t shape[] = {(int64_t)(weight->storage->size / fxp_dtype_info_of(weight->dtype)->bytes), 1};
-    fxp_weight whole = *weight;
-    whole.rank = 1;
-    whole.sizes = fxp_copy(p->ctx, shape, FXP_COUNT(shape), sizeof *shape);
-    whole.strides = whole.sizes + 1;
-    whole.offset = 0;
+    fxp_weight whole = fxp_whole_storage(p->ctx, weight);
     weight->storage = derive_storage(p, &whole);
     weight->conjugated = weight->negated = false;
 }

@@ -71,6 +71,16 @@ const char *fxp_view_key(fxp_context *ctx, const fxp_weight *weight) {
     return fxp_intern(ctx, key.bytes, key.length);
 }
 
+fxp_weight fxp_whole_storage(fxp_context *ctx, const fxp_weight *weight) {
+    const int64_t shape[] = {(int64_t)(weight->storage->size / fxp_dtype_info_of(weight->dtype)->bytes), 1};
+    fxp_weight whole = *weight;
+    whole.rank = 1;
+    whole.sizes = fxp_copy(ctx, shape, FXP_COUNT(shape), sizeof *shape);
+    whole.strides = whole.sizes + 1;
+    whole.offset = 0;
+    return whole;
+}
+
 const char *fxp_weight_fault(fxp_context *ctx, const fxp_weight *weight) {
     if (weight->pickled) return NULL;
     if (!weight->dtype) return "has no dtype";

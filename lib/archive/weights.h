@@ -54,6 +54,8 @@ uint64_t fxp_weight_reach(const fxp_weight *weight);
 bool fxp_has_strides(const fxp_weight *weight, const int64_t *strides);
 /* Interned, and equal for weights that read the same bytes in the same way. */
 const char *fxp_view_key(fxp_context *ctx, const fxp_weight *weight);
+/* All of a plain weight's storage as one row, conjugated and negated as the weight is. */
+fxp_weight fxp_whole_storage(fxp_context *ctx, const fxp_weight *weight);
 /* Whether it has values, or has no element that could need one. */
 bool fxp_has_values(const fxp_weight *weight);
 /* "f32[50, 100]" */

@@ -127,8 +127,12 @@ static void add_to_checksum(void *state, const void *bytes, size_t size) {
 static const char *describe_values(fxp_context *ctx, const fxp_weight *weight) {
     if (!weight || !weight->storage || (!weight->pickled && !fxp_weight_bytes(weight))) return "none";
     const fxp_storage *storage = weight->storage;
-    uLong checksum = storage->entry ? storage->entry->crc : 0;
-    if (!storage->entry) fxp_stream_span(ctx, storage->span, add_to_checksum, &checksum);
+    bool as_stored = storage->entry && !weight->conjugated && !weight->negated;
+    uLong checksum = as_stored ? storage->entry->crc : 0;
+    if (!as_stored) {
+        fxp_weight whole = fxp_whole_storage(ctx, weight);
+        fxp_stream_weight(ctx, &whole, add_to_checksum, &checksum);
+    }
     fxp_buffer out = {.ctx = ctx};
     fxp_putf(&out, "crc32 %08lx", checksum);
     if (weight->pickled) return out.bytes;
