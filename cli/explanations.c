@@ -180,6 +180,17 @@ static const explanation explanations[] = {
      ONE_INPUT("f32[4611686018427387904]", CALL("out", "aten.repeat", "%x, [4]")) CHECK,
      "The message names the limit. Here a size overflows:",
      EDIT("s/4611686018427387904/1024/") CHECK},
+
+    {"incomplete-input", "The input is not the whole program.",
+     "print(ep) leaves out the guards that PyTorch assumed while tracing and, from 2.8, the values of constant "
+     "inputs; archives of 2.6 and 2.8 leave out the guards. After int(x.shape[0] / 2) or an `if` on a size, the "
+     "graph holds only for some sizes, and without its guards it gives wrong numbers at the others.",
+     WRITE("m.txt", "class GraphModule(torch.nn.Module):\n    def forward(self, x: \"f32[s0]\"):\n"
+           "        half: \"f32[14]\" = torch.ops.aten.new_ones.default(x, [14])\n        return (half,)\n"
+           "Range constraints: {s0: VR[2, 64]}\n") "fxport export m.txt -o m.pt2\n",
+     "Give fxport an archive of PyTorch 2.10 or later, or state the guards; `[]` or --assume-complete says that "
+     "there are none:",
+     WRITE("spec.yaml", "traced_guards: [s0 // 2 == 14]\n") "fxport export m.txt --spec spec.yaml -o m.pt2\n"},
 };
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)

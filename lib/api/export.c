@@ -1,7 +1,9 @@
 /* Writing a program as an archive. */
 #include "api/entry.h"
 #include "archive/archive.h"
+#include "archive/missing_weights.h"
 #include "tools/transform.h"
+#include "verify/verify.h"
 
 static void attach_weights(fxp_program *program, void *request) {
     fxp_attach_weights(program, fxp_open_public_file(program->ctx, *(const fxp_file **)request));
@@ -60,6 +62,8 @@ static void export_archive(fxp_program *program, void *request) {
                                  .user = handle->progress_user};
     size_t errors = ctx->error_count;
     if (options.target.releases) options.lowered = fxp_lower(program, &options.target);
+    if (options.target.releases && handle->stage == FXP_STAGE_SOUND && fxp_has_all_values(program))
+        fxp_require_complete(program);
     if (ctx->error_count > errors || handle->stage != FXP_STAGE_SOUND) fxp_unwind(ctx, FXP_INVALID);
     if (wanted->path)
         fxp_write_archive_file(program, &options, wanted->path);

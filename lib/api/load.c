@@ -52,6 +52,33 @@ fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const f
     return fxp_enter(program, FXP_STAGE_NEW, load, &(load_request){input, spec});
 }
 
+static void assume_complete(fxp_program *program, void *request) {
+    (void)request;
+    program->guards_left_out_by = FXP_LEFT_OUT_BY_NOTHING;
+    program->constants_unknown = false;
+}
+
+fxp_status fxp_program_assume_complete(fxp_program *program) {
+    return fxp_enter(program, FXP_STAGE_FAULTY, assume_complete, NULL);
+}
+
+typedef struct completeness_request {
+    const char *target;
+    bool *incomplete;
+} completeness_request;
+
+static void is_incomplete_for(fxp_program *program, void *request) {
+    const completeness_request *wanted = request;
+    *wanted->incomplete =
+        fxp_parse_target(program->ctx, wanted->target).releases && fxp_needs_statement(program);
+}
+
+fxp_status fxp_program_is_incomplete_for(fxp_program *program, const char *target, bool *incomplete) {
+    *incomplete = false;
+    return fxp_enter(program, FXP_STAGE_FAULTY, is_incomplete_for,
+                     &(completeness_request){target, incomplete});
+}
+
 static void audit(fxp_program *program, void *request) {
     (void)request;
     if (program->archive)

@@ -3,8 +3,6 @@
 #include "archive/torch_read/torch_read.h"
 #include "archive/torch_read/unsafe.h"
 
-enum { NAMES_SHOWN = 3 };
-
 void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format, ...) {
     fxp_context *ctx = archive->zip->ctx;
     va_list arguments;
@@ -70,37 +68,6 @@ static void find_unsafe(void *state) {
 void fxp_look_for_unsafe(fxp_program *program) {
     if (!program->archive->audited) fxp_read_warily(program->archive, find_unsafe, program);
     program->archive->audited = true;
-}
-
-static bool is_empty_tensor(const fxp_type *type) {
-    for (int i = 0; type && i < type->rank; i++)
-        if (fxp_is_int_value(type->sizes[i], 0)) return true;
-    return false;
-}
-
-void fxp_warn_of_missing_weights(fxp_program *program, bool exporting) {
-    fxp_context *ctx = program->ctx;
-    fxp_buffer names = {.ctx = ctx};
-    size_t total = 0, missing = 0;
-    bool zeros = false;
-    for (size_t i = 0; i < program->graph->placeholders.count; i++) {
-        const fxp_node *node = program->graph->placeholders.items[i];
-        const fxp_weight *weight = node->input->weight;
-        if (!fxp_takes_weight(node->input)) continue;
-        total++;
-        if (weight ? fxp_has_values(weight) : is_empty_tensor(node->annotation)) continue;
-        zeros = zeros || (weight && weight->loads_as_zeros);
-        if (++missing <= NAMES_SHOWN)
-            fxp_putf(&names, "%s'%s'", missing > 1 ? ", " : "", node->input->target);
-    }
-    if (!missing) return;
-    if (missing > NAMES_SHOWN) fxp_putf(&names, " and %zu more", missing - NAMES_SHOWN);
-    const char *effect = exporting ? "the archive says so, and PyTorch gets meta tensors"
-                         : zeros   ? "PyTorch would load their empty entries as zeros, without a word"
-                                   : "the program can be examined but not run";
-    fxp_warning(ctx, FXP_MISSING_WEIGHTS, FXP_NOWHERE, "%zu of %zu weights %s no values (%s): %s", missing,
-                total, missing == 1 ? "has" : "have", names.bytes, effect)
-        ->help = "export with --weights FILE, which may be safetensors, their index or a .pt2";
 }
 
 static void compare_records(void *program) { fxp_compare_records(program); }

@@ -28,6 +28,7 @@ const char *fxp_code_name(fxp_code code) {
         [FXP_UNSUPPORTED_VERSION] = "unsupported-version",
         [FXP_UNSAFE_CONTENT] = "unsafe-content",
         [FXP_LIMIT] = "limit",
+        [FXP_INCOMPLETE_INPUT] = "incomplete-input",
     };
     return names[code];
 }

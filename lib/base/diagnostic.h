@@ -26,6 +26,7 @@ typedef enum fxp_code {
     FXP_UNSUPPORTED_VERSION,
     FXP_UNSAFE_CONTENT,
     FXP_LIMIT,
+    FXP_INCOMPLETE_INPUT,
     FXP_CODE_COUNT
 } fxp_code;
 

@@ -126,3 +126,9 @@ fxp_diagnostic *fxp_report_node(fxp_context *ctx, const fxp_node *node, fxp_seve
     diagnostic->origin = origin_of(ctx, node);
     return diagnostic;
 }
+
+bool fxp_could_learn(const fxp_node *placeholder) {
+    const fxp_type *type = placeholder->annotation;
+    return placeholder->input->kind == FXP_INPUT_PARAMETER && type && type->kind == FXP_TYPE_TENSOR &&
+           fxp_category_of(type->dtype) >= FXP_CATEGORY_FLOAT;
+}

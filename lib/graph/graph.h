@@ -73,11 +73,12 @@ typedef enum fxp_input_kind {
 /* The signature's entry for a placeholder of the top-level graph. */
 typedef struct fxp_input_spec {
     fxp_input_kind kind;
-    bool persistent;      /* of a buffer */
-    const char *target;   /* "net1.weight"; NULL for a user's input */
-    const fxp_arg *value; /* of a user's input that is a constant, where it is known */
-    fxp_weight *weight;   /* NULL until values are found */
-    fxp_place place;      /* where the type was given */
+    bool persistent;       /* of a buffer */
+    bool gradient_assumed; /* of a parameter, where the text does not say */
+    const char *target;    /* "net1.weight"; NULL for a user's input */
+    const fxp_arg *value;  /* of a user's input that is a constant, where it is known */
+    fxp_weight *weight;    /* NULL until values are found */
+    fxp_place place;       /* where the type was given */
 } fxp_input_spec;
 
 typedef enum fxp_node_kind { FXP_PLACEHOLDER, FXP_CALL, FXP_GET_ATTR, FXP_OUTPUT } fxp_node_kind;
@@ -132,6 +133,9 @@ void fxp_set_note(fxp_context *ctx, fxp_notes *notes, const char *key, const cha
 
 /* "user_input", "parameter", "buffer", "constant", "custom_object", "token" */
 const char *fxp_input_kind_name(fxp_input_kind kind);
+
+/* Whether the top-level placeholder is a parameter of a dtype that can have a gradient. */
+bool fxp_could_learn(const fxp_node *placeholder);
 
 /* The type that an archive and printed text give a verified node: its annotation, or else the inferred type
  * of a tensor or number without strides or value bounds. NULL if there is neither. */

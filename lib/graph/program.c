@@ -36,3 +36,23 @@ const char *fxp_output_kind_name(fxp_output_kind kind) {
         "loss_output", "gradient_to_parameter", "gradient_to_user_input", "token"};
     return names[kind];
 }
+
+bool fxp_has_dynamic_input(const fxp_program *program) {
+    fxp_exprs symbols = {0};
+    for (size_t i = 0; i < program->graph->placeholders.count && !symbols.count; i++)
+        fxp_collect_type_symbols(program->ctx, program->graph->placeholders.items[i]->annotation, &symbols);
+    return symbols.count;
+}
+
+const fxp_node *fxp_unknown_constant(const fxp_program *program) {
+    for (size_t i = 0; i < program->graph->placeholders.count; i++) {
+        const fxp_node *node = program->graph->placeholders.items[i];
+        if (node->input->kind == FXP_INPUT_USER && !node->annotation && !node->input->value) return node;
+    }
+    return NULL;
+}
+
+const char *fxp_omission_name(fxp_omission omission) {
+    static const char names[FXP_OMISSION_COUNT][8] = {"nothing", "print", "save"};
+    return names[omission];
+}

@@ -66,6 +66,14 @@ typedef enum fxp_form {
     FXP_FORM_TORCH_ARCHIVE
 } fxp_form;
 
+/* What left out the guards that PyTorch assumed while tracing. */
+typedef enum fxp_omission {
+    FXP_LEFT_OUT_BY_NOTHING,
+    FXP_LEFT_OUT_BY_PRINT,
+    FXP_LEFT_OUT_BY_SAVE, /* so an archive that runs without them exists already */
+    FXP_OMISSION_COUNT
+} fxp_omission;
+
 struct fxp_program {
     fxp_context *ctx;
     fxp_sym *sym;
@@ -82,7 +90,9 @@ struct fxp_program {
     FXP_VEC(fxp_guard) guards;        /* promised and traced */
     FXP_VEC(fxp_output_spec) outputs; /* one for each returned value; none means all are the user's */
     bool strides_unknown;             /* inputs without stated strides need not be contiguous */
-    fxp_notes notes;                  /* call structure and whatever else PyTorch's record holds */
+    fxp_omission guards_left_out_by;
+    bool constants_unknown; /* a constant input's value was left out, and may matter */
+    fxp_notes notes;        /* call structure and whatever else PyTorch's record holds */
 
     /* Set by the verifier. */
     bool verified;
@@ -101,6 +111,12 @@ fxp_dim *fxp_find_dim(const fxp_program *program, const fxp_expr *symbol);
 /* Whether PyTorch gives such a name to data-dependent values: u0, zuf0, ... */
 bool fxp_is_data_name(const char *name);
 
+bool fxp_has_dynamic_input(const fxp_program *program);
+/* The first constant input whose value is not known, or NULL. */
+const fxp_node *fxp_unknown_constant(const fxp_program *program);
+
+/* "nothing", "print", "save" */
+const char *fxp_omission_name(fxp_omission omission);
 /* "user_output", "buffer_mutation", "user_input_mutation", ... */
 const char *fxp_output_kind_name(fxp_output_kind kind);
 

@@ -76,6 +76,8 @@ FXP_API void fxp_program_free(fxp_program *program);
 FXP_API fxp_status fxp_program_add_ops(fxp_program *program, const fxp_file *ops);
 /* Reads either text form or an archive, and verifies it. `spec` may be NULL. A program loads once. */
 FXP_API fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec);
+/* States that the input left out no guard, and no value of a constant input that matters. */
+FXP_API fxp_status fxp_program_assume_complete(fxp_program *program);
 /* What the last FXP_IO_ERROR, FXP_NO_MEMORY or FXP_MISUSE was about; empty if there was none. */
 FXP_API const char *fxp_program_failure(const fxp_program *program);
 
@@ -88,6 +90,9 @@ FXP_API fxp_status fxp_program_check_target(fxp_program *program, const char *ta
 /* Sets `*obstacle` to why the loaded file, as it stands, does not load in the target, or to NULL if it does.
  */
 FXP_API fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const char **obstacle);
+/* Sets `*incomplete` to whether an export for the target that has every weight's values would be refused as
+ * `incomplete-input`. */
+FXP_API fxp_status fxp_program_is_incomplete_for(fxp_program *program, const char *target, bool *incomplete);
 /* Whether that axis of that top-level value is free over its whole recorded range. */
 FXP_API fxp_status fxp_program_check_dynamic(fxp_program *program, const char *value, int64_t axis);
 

@@ -133,8 +133,14 @@ static void put_constant(spec_printer *p, const fxp_arg *value) {
 
 static void put_input(spec_printer *p, const fxp_node *node) {
     const fxp_input_spec *input = node->input;
-    if (p->python && !input->value) return;
+    const bool frozen = p->python && fxp_could_learn(node) && !node->annotation->requires_grad;
+    if (p->python && !input->value && !frozen) return;
     begin_keyed_entry(p, node->name);
+    if (frozen) {
+        put_flag(p, "requires_grad", false);
+        end_map(p);
+        return;
+    }
     fxp_buffer type = {.ctx = p->out->ctx};
     if (node->annotation && !p->python) fxp_put_full_type(&type, node->annotation);
     if (type.length && input->kind == FXP_INPUT_USER && !input->value && input->persistent) {
@@ -175,6 +181,23 @@ static void put_guards(spec_printer *p, const char *heading, fxp_guard_kind kind
     }
 }
 
+static void put_unless_default(spec_printer *p, const char *key, bool value, bool by_default) {
+    if (value != by_default) fxp_putf(p->out, "%s%s: %s\n", p->margin, key, value ? "true" : "false");
+}
+
+/* Says what a reader of this form would otherwise get wrong. It follows the traced guards. */
+static void put_omissions(spec_printer *p) {
+    const fxp_program *program = p->program;
+    const bool lists_guards = !p->heading;
+    const bool looks_printed = p->python && !lists_guards && fxp_has_dynamic_input(program);
+    if (program->guards_left_out_by != (looks_printed ? FXP_LEFT_OUT_BY_PRINT : FXP_LEFT_OUT_BY_NOTHING))
+        fxp_putf(p->out, "%sguards_left_out_by: %s\n", p->margin,
+                 fxp_omission_name(program->guards_left_out_by));
+    put_unless_default(p, "constants_unknown", program->constants_unknown,
+                       p->python && fxp_unknown_constant(program));
+    put_unless_default(p, "strides_unknown", program->strides_unknown, p->python);
+}
+
 void fxp_put_spec(fxp_buffer *out, const fxp_program *program, fxp_form form) {
     bool python = form == FXP_FORM_PYTHON;
     spec_printer p = {.out = out, .program = program, .python = python, .margin = python ? "    " : ""};
@@ -187,8 +210,7 @@ void fxp_put_spec(fxp_buffer *out, const fxp_program *program, fxp_form form) {
     for (size_t i = 0; !python && i < program->outputs.count; i++) put_output(&p, &program->outputs.items[i]);
     put_guards(&p, "guards", FXP_GUARD_PROMISED);
     put_guards(&p, "traced_guards", FXP_GUARD_TRACED);
-    if (program->strides_unknown != python)
-        fxp_putf(out, "%sstrides_unknown: %s\n", p.margin, program->strides_unknown ? "true" : "false");
+    put_omissions(&p);
     p.heading = "notes";
     for (size_t i = 0; i < program->notes.count; i++) {
         begin_keyed_entry(&p, program->notes.items[i].key);

@@ -5,8 +5,16 @@
 #include "text/size_syntax.h"
 #include "text/type_syntax.h"
 
-static const char *const spec_keys[] = {"dims",          "inputs",          "outputs", "guards",
-                                        "traced_guards", "strides_unknown", "notes",   NULL};
+static const char *const spec_keys[] = {"dims",
+                                        "inputs",
+                                        "outputs",
+                                        "guards",
+                                        "traced_guards",
+                                        "guards_left_out_by",
+                                        "constants_unknown",
+                                        "strides_unknown",
+                                        "notes",
+                                        NULL};
 
 bool fxp_is_spec_key(const char *at, const char *end) {
     for (const char *const *key = spec_keys; *key; key++)
@@ -228,6 +236,24 @@ static void read_notes(fxp_program *program, const fxp_yaml *map) {
     program->notes = (fxp_notes){notes.items, notes.count};
 }
 
+/* A list of the traced guards is taken to be whole, unless the same spec says otherwise. */
+static void read_omissions(fxp_spec_reader *r, const fxp_yaml *spec) {
+    fxp_program *program = r->program;
+    const char *names[FXP_OMISSION_COUNT + 1] = {0};
+    for (fxp_omission omission = FXP_LEFT_OUT_BY_NOTHING; omission < FXP_OMISSION_COUNT; omission++)
+        names[omission] = fxp_omission_name(omission);
+    const fxp_yaml *stated = fxp_yaml_get(spec, "guards_left_out_by"),
+                   *listed = fxp_yaml_get(spec, "traced_guards");
+    size_t omission = FXP_LEFT_OUT_BY_NOTHING;
+    if (stated) fxp_yaml_choice(program->ctx, stated, names, "guards_left_out_by", &omission);
+    if (stated || (listed && listed->kind == FXP_YAML_LIST)) {
+        program->guards_left_out_by = (fxp_omission)omission;
+        r->states_guards = true;
+    }
+    read_flag(program->ctx, spec, "constants_unknown", &program->constants_unknown);
+    read_flag(program->ctx, spec, "strides_unknown", &program->strides_unknown);
+}
+
 void fxp_lay_spec(fxp_spec_reader *r, const fxp_yaml *spec, bool overrides) {
     fxp_program *program = r->program;
     r->any = true;
@@ -243,5 +269,5 @@ void fxp_lay_spec(fxp_spec_reader *r, const fxp_yaml *spec, bool overrides) {
     read_guards(program, fxp_yaml_get(spec, "guards"), FXP_GUARD_PROMISED);
     read_guards(program, fxp_yaml_get(spec, "traced_guards"), FXP_GUARD_TRACED);
     order_guards(program);
-    read_flag(program->ctx, spec, "strides_unknown", &program->strides_unknown);
+    read_omissions(r, spec);
 }

@@ -8,9 +8,11 @@
 /* What is known after one or more specs. Starts zeroed, but for `program`. */
 typedef struct fxp_spec_reader {
     fxp_program *program;
-    bool any;        /* a spec was given */
-    bool unreadable; /* and a fault hides what it says of inputs or dims */
-    fxp_map listed;  /* the placeholders that have an entry */
+    bool any;                /* a spec was given */
+    bool unreadable;         /* and a fault hides what it says of inputs or dims */
+    bool states_guards;      /* it lists the traced guards, or says what left them out */
+    fxp_map gradient_stated; /* the placeholders whose entry has `requires_grad` */
+    fxp_map listed;          /* the placeholders that have an entry */
 } fxp_spec_reader;
 
 /* `spec` is NULL if it was not valid YAML. Unless it `overrides`, a type must agree with the graph's own. */

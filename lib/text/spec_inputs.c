@@ -176,17 +176,29 @@ static bool read_type(fxp_program *program, retyping *change, const fxp_yaml *te
     return true;
 }
 
+static bool read_gradient(fxp_spec_reader *r, const fxp_yaml *entry, fxp_node *node) {
+    fxp_context *ctx = r->program->ctx;
+    const fxp_yaml *value = fxp_yaml_get(entry, "requires_grad");
+    if (!value || !node->annotation || node->annotation->kind != FXP_TYPE_TENSOR) return true;
+    fxp_type *type = fxp_copy(ctx, node->annotation, 1, sizeof *type);
+    node->annotation = type;
+    fxp_map_insert(ctx, &r->gradient_stated, node);
+    return fxp_yaml_bool(ctx, value, "requires_grad", &type->requires_grad);
+}
+
 /* An entry is a type, or a map. */
-static bool read_input(fxp_program *program, retyping *change, const fxp_yaml *entry, fxp_node *node,
+static bool read_input(fxp_spec_reader *r, retyping *change, const fxp_yaml *entry, fxp_node *node,
                        bool overrides) {
-    static const char *const keys[] = {"type", "kind", "target", "persistent", "value", "literal", NULL};
+    static const char *const keys[] = {"type",          "kind",  "target",  "persistent",
+                                       "requires_grad", "value", "literal", NULL};
+    fxp_program *program = r->program;
     fxp_context *ctx = program->ctx;
     if (entry->kind != FXP_YAML_MAP) return read_type(program, change, entry, node, overrides);
     if (!fxp_yaml_expect_keys(ctx, entry, keys, fxp_format(ctx, "the input '%s'", node->name))) return false;
     const fxp_yaml *type = fxp_yaml_get(entry, "type");
     if (!node->annotation) node->input->place = entry->place;
     return (!type || read_type(program, change, type, node, overrides)) && read_role(ctx, entry, node) &&
-           read_constant(program, entry, node);
+           read_gradient(r, entry, node) && read_constant(program, entry, node);
 }
 
 static void substitute_in_graph(fxp_program *program, const fxp_graph *graph, const retyping *change,
@@ -263,7 +275,7 @@ void fxp_lay_inputs(fxp_spec_reader *r, const fxp_yaml *inputs, bool overrides) 
         const fxp_node *other = fxp_map_get(&program->graph->nodes_by_name, key->text);
         if (node) {
             fxp_map_insert(program->ctx, &r->listed, node);
-            node->broken |= !read_input(program, &change, inputs->items[i].value, node, overrides);
+            node->broken |= !read_input(r, &change, inputs->items[i].value, node, overrides);
         } else if (!other || !other->broken) {
             report_stray_entry(r, inputs, key);
         }

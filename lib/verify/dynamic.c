@@ -90,8 +90,12 @@ void fxp_verify_dynamic(fxp_program *program, const char *value, int64_t axis) {
             ->help = symbols.count ? blame(ctx, guard_on(program, symbols.items[0])) : help;
         return;
     }
+    bool traced = false;
     for (size_t i = 0; i < symbols.count; i++) {
         const fxp_dim *dim = fxp_find_dim(program, symbols.items[i]);
-        if (dim && dim->kind != FXP_DIM_DATA && report_if_confined(program, node, axis, size, dim)) return;
+        if (!dim || dim->kind == FXP_DIM_DATA) continue;
+        if (report_if_confined(program, node, axis, size, dim)) return;
+        traced = true;
     }
+    if (traced) fxp_require_guards_known(program, node, axis);
 }

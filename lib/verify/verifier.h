@@ -91,6 +91,9 @@ const char *fxp_operand_summary(fxp_call *c);
 const fxp_type *fxp_reconcile_annotation(fxp_verifier *v, const fxp_node *node, const fxp_type *inferred);
 const fxp_type *fxp_trust_annotation(fxp_verifier *v, const fxp_node *node);
 
+/* completeness.c */
+void fxp_require_guards_known(fxp_program *program, const fxp_node *node, int64_t axis);
+
 /* follow_on.c */
 void fxp_drop_follow_ons(fxp_verifier *v);
 

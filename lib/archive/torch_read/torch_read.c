@@ -27,4 +27,7 @@ void fxp_read_torch_record(fxp_program *program, fxp_archive *archive) {
     fxp_build_torch_graph(record);
     take_output_specs(program, record);
     fxp_read_guards_code(program, record->guards_code);
+    /* Schema 5 has no automatic dims, and its export refuses a guard that the ranges do not imply. */
+    if (record->major > 5 && !record->guards_code && fxp_has_dynamic_input(program))
+        program->guards_left_out_by = FXP_LEFT_OUT_BY_SAVE;
 }
