@@ -38,12 +38,12 @@ torch.sym_min: [[all, "(Number a, Number b) -> Number"]]
 torch.sym_not: [[all, "(Number a) -> Number"]]
 torch.sym_sum: [[none, "(Number[] args) -> Number"]]
 
-torch._functorch.predispatch._add_batch_dim: [[2.14, "(Tensor self, int batch_dim, int level) -> Tensor"]]
+torch._functorch.predispatch._add_batch_dim: [[2.13 2.14, "(Tensor self, int batch_dim, int level) -> Tensor"]]
 torch._functorch.predispatch._remove_batch_dim:
-  [[2.14, "(Tensor self, int level, SymInt batch_size, int out_dim) -> Tensor"]]
-torch._functorch.predispatch._vmap_decrement_nesting: [[2.14, "() -> Any"]]
-torch._functorch.predispatch._vmap_increment_nesting: [[2.14, "(SymInt batch_size, str randomness) -> Any"]]
-torch._functorch.predispatch.lazy_load_decompositions: [[2.14, "() -> Any"]]
+  [[2.13 2.14, "(Tensor self, int level, SymInt batch_size, int out_dim) -> Tensor"]]
+torch._functorch.predispatch._vmap_decrement_nesting: [[2.13 2.14, "() -> Any"]]
+torch._functorch.predispatch._vmap_increment_nesting: [[2.13 2.14, "(SymInt batch_size, str randomness) -> Any"]]
+torch._functorch.predispatch.lazy_load_decompositions: [[2.13 2.14, "() -> Any"]]
 
 higher_order.associative_scan: [[2.8 2.10 2.13 2.14, "(Any body, Any[] xs, Any[] operands) -> Any"]]
 higher_order.cond: [[all, "(Any pred, Any true_graph, Any false_graph, Any[] operands) -> Any"]]

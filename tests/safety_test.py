@@ -90,7 +90,9 @@ class SafetyTest(ArchiveTest):
             ("torch.fx.immutable_collections", "immutable_list"),
             ("torch.fx.immutable_collections", "immutable_dict"),
         ):
-            self.assert_no_alarm(with_pickle(self.archive(), EXAMPLES, f"\x80\x02c{module}\n{name}\n)R.".encode("latin1")))
+            self.assert_no_alarm(
+                with_pickle(self.archive(), EXAMPLES, f"\x80\x02c{module}\n{name}\n)R.".encode("latin1"))
+            )
         self.assert_no_alarm(with_pickle(self.archive(), EXAMPLES, pickle.dumps({"it's": 'a "word"'}, 2)))
 
     def test_a_pickle_too_long_to_follow(self):
@@ -195,7 +197,10 @@ class SafetyTest(ArchiveTest):
                 self.assert_unsafe(self.edited(lambda r, t=target: node(r, "matmul").update(target=t)), target)
         as_argument = {"as_operator": "torch.os.getcwd"}
         self.assert_unsafe(self.edited(lambda r: node(r, "cond")["inputs"][0].update(arg=as_argument)), "getcwd")
-        for target in ("torch.ops.mine.__and__.default", "torch._higher_order_ops.auto_functionalize.auto_functionalized"):
+        for target in (
+            "torch.ops.mine.__and__.default",
+            "torch._higher_order_ops.auto_functionalize.auto_functionalized",
+        ):
             self.assert_no_alarm(self.edited(lambda r, t=target: node(r, "matmul").update(target=t)))
 
     def test_text_that_is_spliced_into_python(self):

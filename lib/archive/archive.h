@@ -55,6 +55,7 @@ struct fxp_archive {
     /* Set when PyTorch's record is read, which beside a protobuf record is only when the two are compared. */
     int64_t schema_major, schema_minor;
     const char *torch_version; /* NULL if the record does not say */
+    const struct fxp_torch_record *as_written;
 
     fxp_weights weights; /* all that it lists, whether or not an input takes them */
     FXP_VEC(fxp_unsafe_finding) unsafe;

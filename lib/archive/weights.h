@@ -27,6 +27,7 @@ struct fxp_weight {
     const char *device;         /* interned; NULL is "cpu" */
     const fxp_storage *storage; /* NULL if there are no values: a meta tensor, or an empty entry */
     bool loads_as_zeros;        /* an empty entry, which PyTorch fills with zeros without a word */
+    const fxp_weight *zeros_of; /* the first weight in that entry, whose size the zeros get */
     bool conjugated, negated;   /* its values are the conjugates or negatives of what is stored */
     bool attached;              /* it is from a weights file, and not from the program's own archive */
 

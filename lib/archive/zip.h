@@ -31,6 +31,7 @@ struct fxp_zip {
     fxp_zip_entry *entries; /* in the directory's order, without folders; no two share a name or a byte */
     size_t count;
     fxp_map by_name;
+    FXP_VEC(const char *) folders; /* the names of the entries that stand for folders */
 };
 
 /* Bytes of an input. */

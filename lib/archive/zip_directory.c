@@ -181,7 +181,10 @@ static void read_records(fxp_zip *zip, fxp_span span, directory found) {
         if (entry->header > found.offset || entry->stored_size > found.offset - entry->header)
             fxp_zip_damaged(zip, entry, "reaches past the end of the data");
         entry->header += span.offset;
-        if (fxp_ends_with(entry->name, "/") && !entry->size) continue;
+        if (fxp_ends_with(entry->name, "/") && !entry->size) {
+            FXP_PUSH(zip->ctx, zip->folders, entry->name);
+            continue;
+        }
         fxp_map_slot *slot =
             fxp_map_insert(zip->ctx, &zip->by_name, fxp_entry_key(zip->ctx, "", entry->name));
         if (slot->value) fxp_zip_damaged(zip, entry, "is a duplicate: an earlier entry has that name");

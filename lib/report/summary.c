@@ -5,6 +5,7 @@
 
 #include "archive/parts.h"
 #include "archive/torch_write/loadable.h"
+#include "archive/torch_write/torch_write.h"
 #include "graph/note_keys.h"
 #include "report/outline.h"
 
@@ -92,7 +93,7 @@ static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
     fxp_context *ctx = program->ctx;
     fxp_target target = fxp_release_target(ctx, release);
     size_t diagnostics = ctx->diagnostics.count;
-    fxp_check_fit(program, &target);
+    fxp_check_torch_entries(program, &target, fxp_check_fit(program, &target));
     fxp_release_fit fit = {0};
     for (size_t i = diagnostics; !fit.refusal && i < ctx->diagnostics.count; i++)
         if (ctx->diagnostics.items[i]->severity == FXP_ERROR)

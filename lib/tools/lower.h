@@ -43,6 +43,7 @@ struct fxp_lowered_graph {
 typedef struct fxp_lowered {
     fxp_lowered_graph *graph;
     fxp_arg returned;                  /* the user's outputs before they were flattened, as a list */
+    const fxp_arg *stand_ins;          /* by node id: the step or literal that has the node's value */
     bool mutates;                      /* an operator writes to an operand */
     FXP_VEC(const fxp_node *) changed; /* the calls that the target cannot load as they are */
     bool has_lone_result;              /* of a higher-order call, which 2.6 and 2.8 record differently */
@@ -53,6 +54,11 @@ typedef struct fxp_lowered {
  * nodes, of which only operators and dtypes are judged. The program is left unchanged. */
 const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target);
 
+/* The releases whose loader finds a canonical target. Any of them may find the author's own operator. */
+unsigned fxp_target_releases(fxp_program *program, const char *target);
+bool fxp_writes_operand(const fxp_op *op);
+/* Whether an argument that a release lacks may be left out. */
+bool fxp_may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg);
 /* Whether the operator's schema has no results, which is not the same as a result that is None. */
 bool fxp_returns_nothing(const fxp_step *call);
 

@@ -58,6 +58,6 @@ fxp_release fxp_oldest_release(const fxp_target *target) {
     return release;
 }
 
-void fxp_check_fit(fxp_program *program, const fxp_target *target) {
-    if (target->releases) fxp_lower(program, target);
+const struct fxp_lowered *fxp_check_fit(fxp_program *program, const fxp_target *target) {
+    return target->releases ? fxp_lower(program, target) : NULL;
 }

@@ -20,7 +20,7 @@ fxp_target fxp_release_target(fxp_context *ctx, fxp_release release);
 fxp_release fxp_oldest_release(const fxp_target *target);
 
 /* Reports, as `unserializable`, everything in a verified program that the target cannot hold. After errors
- * it still checks the operators and the literal dtypes. */
-void fxp_check_fit(fxp_program *program, const fxp_target *target);
+ * it still checks the operators and the literal dtypes. Gives the lowering, if there is one and it fits. */
+const struct fxp_lowered *fxp_check_fit(fxp_program *program, const fxp_target *target);
 
 #endif

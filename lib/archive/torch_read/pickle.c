@@ -226,6 +226,13 @@ static void set_items(machine *m, size_t base) {
     extend(m, base);
 }
 
+static void set_state(machine *m) {
+    fxp_pickled *state = pop(m);
+    state->stored = true;
+    top(m)->state = state;
+    note_change(m, top(m));
+}
+
 static void call(machine *m) {
     fxp_pickled *made = gather(m, top_values(m, 2), FXP_PICKLED_CALL);
     if (!m->result.fault) FXP_PUSH(m->ctx, m->result.calls, made);
@@ -326,10 +333,7 @@ static bool read_object(machine *m, int opcode) {
         break;
     case REDUCE:
     case NEWOBJ: call(m); break;
-    case BUILD:
-        pop(m)->stored = true;
-        note_change(m, top(m));
-        break;
+    case BUILD: set_state(m); break;
     case BINPERSID: gather(m, top_values(m, 1), FXP_PICKLED_PERSISTENT); break;
     default: return false;
     }

@@ -19,7 +19,8 @@ typedef enum fxp_pickled_kind {
 typedef struct fxp_pickled fxp_pickled;
 struct fxp_pickled {
     fxp_pickled_kind kind;
-    bool stored; /* it is an item of something, other than as a callee */
+    bool stored;              /* it is an item of something, other than as a callee */
+    const fxp_pickled *state; /* what __setstate__ would be given, or NULL */
     union {
         int64_t integer;
         struct {

@@ -2,18 +2,22 @@
 
 #include <string.h>
 
-#include "registry/registry.h"
+#include "tools/target.h"
 
 enum { EXCERPT_BYTES = 160 };
 
 #define DIGITS "0123456789"
 
-static const char size_functions[] =
+/* The functions in sizes: sympy's own, those of PyTorch's that its loader knows from 2.6, and others. */
+static const char sympy_functions[] =
     "Symbol Integer Rational Float Add Mul Pow Mod Max Min Abs floor ceiling sqrt sign exp log "
     "Eq Ne Lt Le Gt Ge Equality Unequality LessThan GreaterThan StrictLessThan StrictGreaterThan "
-    "And Or Not Xor ITE Piecewise ExprCondPair FloorDiv CleanDiv CeilDiv PythonMod ModularIndexing Where "
-    "CeilToInt FloorToInt TruncToInt RoundToInt TruncToFloat RoundDecimal ToFloat Trunc Round TrueDiv "
-    "IntTrueDiv FloatTrueDiv PowByNatural FloatPow LShift RShift Identity IsNonOverlappingAndDenseIndicator ";
+    "And Or Not Xor ITE Piecewise ExprCondPair ";
+static const char torch_functions[] =
+    "FloorDiv CleanDiv CeilDiv PythonMod ModularIndexing Where CeilToInt FloorToInt TruncToInt RoundToInt "
+    "TruncToFloat RoundDecimal ToFloat IntTrueDiv FloatTrueDiv PowByNatural FloatPow LShift RShift Identity "
+    "IsNonOverlappingAndDenseIndicator ";
+static const char unloadable_functions[] = "Trunc Round TrueDiv ";
 
 static const char guard_functions[] =
     "max min abs round int float bool len list pow dict.keys ___dict_keys_getitem "
@@ -93,6 +97,11 @@ static const char *past_keywords(const char *at) {
     return *at == ')' && *past_spaces(at + 1) != '(' ? at + 1 : NULL;
 }
 
+unsigned fxp_size_function_releases(const char *name, size_t length) {
+    if (fxp_is_listed(name, length, sympy_functions)) return FXP_ALL_RELEASES;
+    return fxp_is_listed(name, length, torch_functions) ? FXP_SINCE(FXP_TORCH_2_6) : 0;
+}
+
 /* operand = name | function | ("Symbol" | "Float") "(" string keywords
  * Every other sympy function evaluates a string that it is given. */
 static const char *past_size_operand(const char *at) {
@@ -105,8 +114,8 @@ static const char *past_size_operand(const char *at) {
             string + 1 + strspn(string + 1, *at == 'S' ? FXP_NAME_CHARACTERS : DIGITS ".+-einfa");
         return *close == *string ? past_keywords(close + 1) : NULL;
     }
-    bool known = fxp_is_listed(at, length, size_functions) || fxp_starts_with(at, "OpaqueUnaryFn_") ||
-                 fxp_starts_with(at, "BitwiseFn_");
+    bool known = fxp_size_function_releases(at, length) || fxp_is_listed(at, length, unloadable_functions) ||
+                 fxp_starts_with(at, "OpaqueUnaryFn_") || fxp_starts_with(at, "BitwiseFn_");
     return known ? next : NULL;
 }
 

@@ -9,6 +9,8 @@
 
 /* Whether sympy's evaluator would do arithmetic and no more. */
 bool fxp_is_plain_size(const char *text);
+/* The releases whose loader knows the function of that name in a size. */
+unsigned fxp_size_function_releases(const char *name, size_t length);
 /* Whether a line of guards_code computes with the inputs' sizes and no more. */
 bool fxp_is_plain_guard(const char *code);
 

@@ -149,6 +149,9 @@ static void read_graph_module(fxp_torch_record *record) {
         {"graph", "signature", "module_call_graph", "metadata", "treespec_namedtuple_fields"}};
     fxp_json_reader *json = &record->json;
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
+        if (object.field >= METADATA)
+            fxp_note_field(record, shape.keys[object.field],
+                           object.field == METADATA ? FXP_TORCH_2_6 : FXP_TORCH_2_8);
         switch (object.field) {
         case GRAPH: fxp_read_torch_graph(record, &record->graph); break;
         case SIGNATURE: read_signature(record); break;
@@ -212,6 +215,9 @@ static void read_record(void *state) {
     fxp_json_reader *json = &record->json;
     const char *dialect = "";
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
+        if (object.field >= VERIFIERS && object.field <= GUARDS)
+            fxp_note_field(record, shape.keys[object.field],
+                           object.field == GUARDS ? FXP_TORCH_2_10 : FXP_TORCH_2_6);
         switch (object.field) {
         case GRAPH_MODULE: read_graph_module(record); break;
         case OPSET: keep_tree(record, FXP_NOTE_OPSET_VERSION, read_tree_of(json, '{')); break;
@@ -285,5 +291,6 @@ fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive
     if (status == FXP_INVALID) explain_failure(record, entry, reported);
     if (status != FXP_OK) fxp_unwind(ctx, status);
     if (!has_supported_major(record)) refuse_version(record, "");
+    archive->as_written = record;
     return record;
 }

@@ -6,6 +6,7 @@
 #include "archive/torch_read/json_memo.h"
 #include "archive/torch_read/json_tree.h"
 #include "archive/torch_read/size_table.h"
+#include "registry/registry.h"
 
 typedef struct fxp_torch_graph fxp_torch_graph;
 
@@ -30,7 +31,8 @@ typedef struct fxp_torch_args {
 struct fxp_torch_arg {
     fxp_torch_arg_form form;
     fxp_passing passing;
-    const char *key; /* the name of a node's input, which may be empty, or a dictionary's key */
+    const char *member; /* of the Argument union, as "as_tensor"; NULL for an item of a list */
+    const char *key;    /* the name of a node's input, which may be empty, or a dictionary's key */
     union {
         fxp_arg literal;
         struct {
@@ -45,7 +47,7 @@ typedef struct fxp_torch_node {
     const char *name;   /* NULL in older records */
     fxp_torch_args inputs, outputs;
     fxp_notes metadata;
-    bool returns_tuple; /* even if there is just one output */
+    bool returns_tuple, returns_single; /* what the record says of a higher-order call's one output */
 } fxp_torch_node;
 
 struct fxp_torch_graph {
@@ -83,7 +85,21 @@ typedef struct fxp_torch_record {
     const char *torch_version;
     bool has_version;
     int64_t major, minor;
+
+    /* What tells which releases can load it, and the program does not show. */
+    const char *newest_field;
+    fxp_release newest_field_since;
+    FXP_VEC(const char *) tensor_sizes; /* each expression in a tensor's sizes or strides, as written */
+    fxp_map listed_sizes;
+    bool has_dtype[FXP_DTYPE_COUNT];
 } fxp_torch_record;
+
+/* Before 2.10 the loader fails on a field that it does not know. */
+static inline void fxp_note_field(fxp_torch_record *record, const char *key, fxp_release since) {
+    if (since <= record->newest_field_since) return;
+    record->newest_field = key;
+    record->newest_field_since = since;
+}
 
 /* record_graph.c */
 void fxp_read_torch_graph(fxp_torch_record *record, fxp_torch_graph *graph);

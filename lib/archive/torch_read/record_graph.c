@@ -224,8 +224,9 @@ static fxp_torch_arg read_member(fxp_torch_record *record, fxp_torch_graph *grap
 
 fxp_torch_arg fxp_read_torch_arg(fxp_torch_record *record, fxp_torch_graph *graph) {
     static const fxp_json_shape shape = {"an argument", 0, {ARGUMENT_KINDS(KEY)}};
-    fxp_torch_arg arg =
-        read_member(record, graph, (argument_kind)fxp_json_begin_union(&record->json, &shape));
+    int kind = fxp_json_begin_union(&record->json, &shape);
+    fxp_torch_arg arg = read_member(record, graph, (argument_kind)kind);
+    arg.member = shape.keys[kind];
     fxp_json_end_union(&record->json);
     return arg;
 }
@@ -268,7 +269,9 @@ static fxp_torch_arg read_input(fxp_torch_record *record, fxp_torch_graph *graph
         switch (object.field) {
         case NAME: name = fxp_json_string(json); break;
         case ARG: arg = read_use(record, graph); break;
-        default: kind = fxp_json_accept_null(json) ? 0 : fxp_json_int(json);
+        default:
+            kind = fxp_json_accept_null(json) ? 0 : fxp_json_int(json);
+            fxp_note_field(record, shape.keys[KIND], FXP_TORCH_2_8);
         }
     }
     if (name && *name) fxp_audit_torch_name(record, "an argument", name);
@@ -318,8 +321,14 @@ static fxp_torch_node read_node(fxp_torch_record *record, fxp_torch_graph *graph
         case INPUTS: node.inputs = read_list(record, graph, read_input).list; break;
         case OUTPUTS: node.outputs = read_list(record, graph, read_definition).list; break;
         case METADATA: node.metadata = read_metadata(record); break;
-        case SINGLE_RETURN: node.returns_tuple = !fxp_json_accept_null(json) && !fxp_json_bool(json); break;
-        default: node.name = fxp_json_accept_null(json) ? NULL : fxp_json_string(json);
+        case SINGLE_RETURN:
+            fxp_note_field(record, shape.keys[SINGLE_RETURN], FXP_TORCH_2_8);
+            if (!fxp_json_accept_null(json))
+                *(fxp_json_bool(json) ? &node.returns_single : &node.returns_tuple) = true;
+            break;
+        default:
+            fxp_note_field(record, shape.keys[NAME], FXP_TORCH_2_10);
+            node.name = fxp_json_accept_null(json) ? NULL : fxp_json_string(json);
         }
     }
     return node;
@@ -332,12 +341,21 @@ static void set_type(fxp_torch_record *record, fxp_torch_graph *graph, const cha
     if (graph->types.count == before) fxp_json_fail(&record->json, "'%.200s' is given two types", name);
 }
 
+static void list_sizes(fxp_torch_record *record, const fxp_torch_size *sizes, int count) {
+    for (int i = 0; i < count; i++)
+        if (sizes[i].text && !fxp_map_insert(record->json.ctx, &record->listed_sizes, sizes[i].text)->index++)
+            FXP_PUSH(record->json.ctx, record->tensor_sizes, sizes[i].text);
+}
+
 static const fxp_type *read_tensor_type(fxp_torch_record *record, fxp_torch_graph *graph, const char *name) {
     const fxp_type *type = fxp_json_recall(&record->json, &record->tensors);
     if (type) return type;
     fxp_tensor_meta meta;
     fxp_read_tensor_meta(&record->json, &meta);
     type = fxp_type_of_meta(&record->sizes, &meta);
+    record->has_dtype[meta.dtype] = true;
+    list_sizes(record, meta.sizes, meta.rank);
+    list_sizes(record, meta.strides, meta.stride_count);
     if (meta.layout)
         fxp_map_set(record->json.ctx, &graph->layouts, name, meta.layout);
     else
@@ -368,6 +386,7 @@ void fxp_read_torch_graph(fxp_torch_record *record, fxp_torch_graph *graph) {
                                           "sym_bool_values", "is_single_tensor_return", "sym_float_values"}};
     fxp_json_reader *json = &record->json;
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
+        if (object.field == FLOATS) fxp_note_field(record, shape.keys[FLOATS], FXP_TORCH_2_6);
         switch (object.field) {
         case INPUTS: graph->inputs = read_list(record, graph, read_definition).list; break;
         case OUTPUTS: graph->outputs = read_list(record, graph, read_use).list; break;

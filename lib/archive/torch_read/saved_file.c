@@ -5,6 +5,7 @@
 
 #include "archive/torch_read/python_code.h"
 #include "archive/torch_read/size_table.h"
+#include "tools/target.h"
 
 enum { MOST_NAMES_NOTED = 8 };
 
@@ -75,6 +76,19 @@ bool fxp_is_call_of(const fxp_pickled *value, const char *name) {
 
 const fxp_pickled *fxp_call_argument(const fxp_pickled *call, size_t index) {
     return fxp_pickled_part(fxp_pickled_part(call, FXP_PICKLED_CALL, 1), FXP_PICKLED_TUPLE, index);
+}
+
+/* From 2.13 the state of what mark_dynamic leaves is a list of three, where earlier classes want a
+ * dictionary. */
+unsigned fxp_saved_file_releases(const fxp_saved_file *file) {
+    enum { FIELDS = 3 };
+    for (size_t i = 0; i < file->pickle.calls.count; i++) {
+        const fxp_pickled *call = file->pickle.calls.items[i];
+        if (fxp_is_call_of(call, "torch._dynamo.decorators._DimRange") &&
+            !fxp_pickled_part(call->state, FXP_PICKLED_CONTAINER, FIELDS))
+            return FXP_SINCE(FXP_TORCH_2_13);
+    }
+    return FXP_ALL_RELEASES;
 }
 
 const fxp_pickled *fxp_fake_tensor_json(const fxp_pickled *call) {

@@ -18,6 +18,9 @@ fxp_saved_file fxp_open_saved_file(fxp_archive *archive, fxp_zip_entry *entry);
 /* The first name in any pickle that is not one of data, for a message; or NULL. It reports nothing. */
 const char *fxp_first_unsafe_name(fxp_zip_entry *entry);
 
+/* The releases that can unpickle it, as far as PyTorch's own classes go. */
+unsigned fxp_saved_file_releases(const fxp_saved_file *file);
+
 /* Whether the value is a call of that global. */
 bool fxp_is_call_of(const fxp_pickled *value, const char *name);
 const fxp_pickled *fxp_call_argument(const fxp_pickled *call, size_t index);

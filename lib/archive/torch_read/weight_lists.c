@@ -58,6 +58,7 @@ typedef struct lister {
     fxp_json_reader json;
     const char *folder;
     fxp_map storages; /* entry -> storage */
+    fxp_map empty;    /* entry -> its first weight */
     fxp_map pickles;  /* the entries that have been noted */
 } lister;
 
@@ -82,6 +83,8 @@ static void attach_storage(lister *l, fxp_weight *weight, const char *path) {
     fxp_map_insert(ctx, &l->archive->understood, entry);
     if (!weight->pickled && !entry->size) {
         weight->loads_as_zeros = strcmp(weight->device, "meta") != 0;
+        weight->zeros_of = fxp_map_get(&l->empty, entry);
+        if (!weight->zeros_of) fxp_map_set(ctx, &l->empty, entry, weight);
         return;
     }
     if (!weight->pickled && strcmp(weight->device, "meta") == 0) return;

@@ -1,132 +1,180 @@
+/* The entries that each release's loader wants. loadable_record.c judges the program in them. */
 #include "archive/torch_write/loadable.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
-#include "archive/archive.h"
-#include "archive/torch_write/record_writer.h"
+#include "archive/parts.h"
+#include "archive/torch_write/example_inputs.h"
 
-/* fxport's own records begin with their version, so the rest need not be read. */
-static fxp_schema_version schema_of(fxp_context *ctx, const fxp_archive *archive) {
-    if (archive->schema_major)
-        return (fxp_schema_version){(int)archive->schema_major, (int)archive->schema_minor};
-    char head[64] = {0};
-    fxp_span span = fxp_entry_span(archive->torch_record);
-    fxp_read_input(ctx, span.input, span.offset, head, span.size < sizeof head ? span.size : sizeof head - 1);
-    const char *major = strstr(head, "\"major\":"), *minor = strstr(head, "\"minor\":");
-    if (!major || !minor) return (fxp_schema_version){0};
-    return (fxp_schema_version){(int)strtol(strchr(major, ':') + 1, NULL, 10),
-                                (int)strtol(strchr(minor, ':') + 1, NULL, 10)};
+enum { LONGEST_MARK = 16, LONGEST_CHARACTER = 4 };
+
+/* The bytes of a character that the last piece ended in. */
+typedef struct utf8_stream {
+    char rest[LONGEST_CHARACTER];
+    size_t length;
+} utf8_stream;
+
+static void take_utf8(void *state, const void *bytes, size_t size) {
+    utf8_stream *stream = state;
+    const char *at = bytes, *end = at + size;
+    while (at < end && stream->length < LONGEST_CHARACTER) {
+        if (!stream->length) at += fxp_valid_utf8_length(at, (size_t)(end - at));
+        if (at < end) stream->rest[stream->length++] = *at++;
+        if (fxp_valid_utf8_length(stream->rest, stream->length) == stream->length) stream->length = 0;
+    }
 }
 
-static const char *format_obstacle(fxp_context *ctx, const fxp_archive *archive, fxp_schema_version found,
-                                   fxp_release release) {
-    fxp_schema_version own = fxp_schema_of(release);
-    const char *name = fxp_release_name(release);
-    if (found.major != own.major)
-        return fxp_format(ctx, "PyTorch %s reads only schema %d, and this is schema %d.%d", name, own.major,
-                          found.major, found.minor);
+bool fxp_is_utf8_entry(fxp_zip_entry *entry) {
+    utf8_stream stream = {0};
+    fxp_stream_entry(entry, take_utf8, &stream);
+    return !stream.length;
+}
+
+/* The flat layout is read by Python's zipfile, which minds case. */
+static fxp_zip_entry *find(const fxp_archive *archive, const char *name) {
+    fxp_zip_entry *entry = fxp_find_entry(archive->zip, archive->root, name);
+    return entry && (archive->layout != FXP_LAYOUT_FLAT || strcmp(entry->name, name) == 0) ? entry : NULL;
+}
+
+static const char *mark(const fxp_archive *archive, const char *name) {
+    fxp_zip_entry *entry = find(archive, name);
+    return entry && entry->size <= LONGEST_MARK ? fxp_read_entry(entry) : "";
+}
+
+static const char *missing_flat_entry(const fxp_archive *archive, fxp_release release) {
+    static const char names[][36] = {"serialized_exported_program.json", "serialized_state_dict.pt",
+                                     "serialized_constants.pt", "serialized_example_inputs.pt"};
+    for (size_t i = 0; i < FXP_COUNT(names); i++)
+        if (!find(archive, names[i])) return fxp_format(archive->zip->ctx, "'%s'", names[i]);
+    const char *version = mark(archive, "version"),
+               *major = fxp_format(archive->zip->ctx, "%d.", fxp_schema_of(release).major);
+    return fxp_starts_with(version, major) && !strchr(version + strlen(major), '.')
+               ? NULL
+               : "'version' that names its schema";
+}
+
+static const char *missing_nested_entry(const fxp_archive *archive, fxp_release release) {
+    if (strcmp(mark(archive, "archive_format"), "pt2") != 0) return "'archive_format' that says pt2";
+    if (strcmp(mark(archive, "archive_version"), "0") != 0) return "'archive_version' that says 0";
+    const char *version = mark(archive, find(archive, ".data/version") ? ".data/version" : "version");
+    if (!fxp_is_listed(version, strcspn(version, "\n"), "1 2 3 4 5 6 7 8 9 10 "))
+        return "'.data/version' that says 6";
+    if (!find(archive, "data/sample_inputs/model.pt"))
+        return "'data/sample_inputs/model.pt', if only an empty one";
+    /* From 2.10 these are looked up in a list of names, and so in their own case. */
+    static const char lists[][2][48] = {
+        {"data/weights/model.pt", "data/weights/model_weights_config.json"},
+        {"data/constants/model.pt", "data/constants/model_constants_config.json"}};
+    for (size_t i = 0; i < FXP_COUNT(lists); i++) {
+        const char *name = lists[i][release >= FXP_TORCH_2_10 && !find(archive, lists[i][0])];
+        const fxp_zip_entry *entry = find(archive, name);
+        if (!entry || (release >= FXP_TORCH_2_10 && !fxp_ends_with(entry->name, name)))
+            return fxp_format(archive->zip->ctx, "'%s'", name);
+    }
+    return NULL;
+}
+
+/* A ZIP tool adds these when it packs a folder. The loader reads all that is listed in some folders. */
+static const char *folder_entry(const fxp_archive *archive) {
+    static const char read_whole[][20] = {"models/", "data/aotinductor/"};
+    for (size_t i = 0; archive->layout != FXP_LAYOUT_FLAT && i < archive->zip->folders.count; i++) {
+        const char *name = archive->zip->folders.items[i];
+        if (!fxp_starts_with(name, archive->root)) return name;
+        for (size_t k = 0; k < FXP_COUNT(read_whole); k++)
+            if (fxp_starts_with(name + strlen(archive->root), read_whole[k])) return name;
+    }
+    return NULL;
+}
+
+static const char *undecodable_extra(const fxp_archive *archive) {
+    bool flat = archive->layout == FXP_LAYOUT_FLAT;
+    for (size_t i = 0; i < archive->zip->count; i++) {
+        fxp_zip_entry *entry = &archive->zip->entries[i];
+        if (!fxp_starts_with(entry->name, archive->root)) continue;
+        const char *name = entry->name + strlen(archive->root);
+        if (fxp_starts_with(name, flat ? "extra_files" : "extra/") &&
+            (!strchr(name, '/') || !fxp_is_utf8_entry(entry)))
+            return entry->name;
+    }
+    return NULL;
+}
+
+static const char *entry_obstacle(fxp_context *ctx, const fxp_archive *archive, fxp_release release) {
     if (archive->layout > fxp_target_layout(&(fxp_target){.releases = 1U << release}))
-        return fxp_format(ctx, "PyTorch %s does not know this archive's layout, which came with %s", name,
+        return fxp_format(ctx, "does not know this archive's layout, which came with %s",
                           archive->layout == FXP_LAYOUT_RAW ? "2.9" : "2.8");
-    if (release < FXP_TORCH_2_10 && found.minor > own.minor)
-        return fxp_format(ctx, "PyTorch %s refuses the fields that schema %d.%d adds to its %d.%d", name,
-                          found.major, found.minor, own.major, own.minor);
-    if (archive->layout != FXP_LAYOUT_FLAT && strcmp(archive->model, "model") != 0)
-        return fxp_format(ctx, "torch.export.load takes only a program named 'model', and this is '%s'",
+    bool flat = archive->layout == FXP_LAYOUT_FLAT;
+    if (!flat && strcmp(archive->model, "model") != 0)
+        return fxp_format(ctx, "takes only a program named 'model' in torch.export.load, and this is '%s'",
                           archive->model);
+    const char *name = flat ? missing_flat_entry(archive, release) : missing_nested_entry(archive, release);
+    if (name) return fxp_format(ctx, "needs an entry %s", name);
+    if ((name = folder_entry(archive)) != NULL)
+        return fxp_format(ctx, "takes the entry of the folder '%s' for a file", name);
+    name = undecodable_extra(archive);
+    return name ? fxp_format(ctx, "cannot read '%s' as an extra file of UTF-8 text", name) : NULL;
+}
+
+static const char *weight_obstacle(fxp_context *ctx, const fxp_archive *archive, fxp_release release) {
+    for (size_t i = 0; i < archive->weights.count; i++) {
+        const fxp_weight *weight = archive->weights.items[i];
+        if (!weight->pickled && !(fxp_dtype_releases(weight->dtype) & 1U << release) &&
+            archive->layout == FXP_LAYOUT_RAW)
+            return fxp_format(ctx, "cannot load '%s', of dtype %s", weight->name,
+                              fxp_dtype_info_of(weight->dtype)->name);
+        if (!weight->pickled && weight->storage && archive->layout == FXP_LAYOUT_RAW &&
+            weight->storage->size % fxp_dtype_info_of(weight->dtype)->bytes)
+            return fxp_format(ctx, "wants a whole number of elements in the entry of '%s'", weight->name);
+        if (!weight->zeros_of) continue;
+        fxp_weight view = *weight;
+        view.storage = &(fxp_storage){.size = fxp_weight_bytes(weight->zeros_of)};
+        if (fxp_weight_fault(ctx, &view))
+            return fxp_format(ctx, "fills an empty entry with zeros for '%s', which are too few for '%s'",
+                              weight->zeros_of->name, weight->name);
+    }
     return NULL;
 }
 
-/* The release whose schema it is; fxport wrote the record for that one. */
-static fxp_release release_of(fxp_schema_version version) {
-    fxp_release release = 0;
-    while (release + 1 < FXP_RELEASE_COUNT &&
-           (fxp_schema_of(release).major < version.major || fxp_schema_of(release).minor < version.minor))
-        release++;
-    return release;
+/* The rest of a sentence about the release. */
+static const char *obstacle_in(fxp_context *ctx, fxp_archive *archive, fxp_release release) {
+    const fxp_torch_record *record = archive->as_written;
+    int own = fxp_schema_of(release).major;
+    if (record->major != own && (record->major || record->minor))
+        return fxp_format(ctx, "reads only schema %d, and this is schema %" PRId64 ".%" PRId64, own,
+                          record->major, record->minor);
+    const char *obstacle = entry_obstacle(ctx, archive, release);
+    if (!obstacle) obstacle = weight_obstacle(ctx, archive, release);
+    if (obstacle) return obstacle;
+    if (!(fxp_example_releases(archive) & 1U << release))
+        return "cannot unpickle example inputs that a later release marked as dynamic";
+    const char *what = fxp_unloadable_in_record(record, release);
+    return what ? fxp_format(ctx, "cannot load %s", what) : NULL;
 }
 
-/* PyTorch saves the name of a module that holds a comma or a semicolon, and then cannot split it. */
-static const fxp_node *node_with_bad_metadata(fxp_context *ctx, const fxp_graph *graph, fxp_release release) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
-        for (size_t k = 0; node->kind == FXP_CALL && k < node->notes.count; k++)
-            if (fxp_ends_with(node->notes.items[k].key, "_stack") &&
-                !fxp_is_loadable_note(ctx, &node->notes.items[k], release))
-                return node;
-    }
-    const fxp_node *found = NULL;
-    for (size_t i = 0; i < graph->subgraphs.count && !found; i++)
-        found = node_with_bad_metadata(ctx, graph->subgraphs.items[i], release);
-    return found;
-}
-
-static bool has_size_input(const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->placeholders.count; i++) {
-        const fxp_type *type = graph->placeholders.items[i]->annotation;
-        if (type && type->kind == FXP_TYPE_SYM) return true;
-    }
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        if (has_size_input(graph->subgraphs.items[i])) return true;
-    return false;
-}
-
-/* What PyTorch writes and cannot read back, and fxport writes otherwise. */
-static const char *native_obstacle(const fxp_program *program, fxp_release release) {
-    const char *name = fxp_release_name(release);
-    const fxp_node *node = node_with_bad_metadata(program->ctx, program->graph, release);
-    if (node)
-        return fxp_format(program->ctx, "PyTorch %s cannot parse the module names of '%s'", name, node->name);
-    if (release < FXP_TORCH_2_8 && has_size_input(program->graph))
-        return fxp_format(program->ctx, "PyTorch %s cannot load a graph that takes a size as an input", name);
-    return NULL;
-}
-
-/* NULL, with the first reason in `*obstacle`, if the release cannot hold the program. */
-static const fxp_lowered *lower_quietly(fxp_program *program, fxp_release release, const char **obstacle) {
-    fxp_context *ctx = program->ctx;
-    size_t reported = ctx->diagnostics.count;
-    const fxp_lowered *lowered = fxp_lower(program, &(fxp_target){.name = "", .releases = 1U << release});
-    if (!lowered)
-        *obstacle = ctx->diagnostics.count > reported ? ctx->diagnostics.items[reported]->message
-                                                      : "its graph has errors";
-    fxp_drop_diagnostics(ctx, reported);
-    return lowered;
-}
-
-static const char *graph_obstacle(fxp_program *program, fxp_release release, fxp_release written_for) {
-    const char *obstacle = NULL, *name = fxp_release_name(release);
-    /* Schema 8.20 does not say which of two releases was the target. */
-    if (program->archive->proto_record && release == written_for && release < FXP_TORCH_2_13) return NULL;
-    if (written_for == FXP_TORCH_2_6 && release > written_for) {
-        const char *ignored;
-        const fxp_lowered *written = lower_quietly(program, written_for, &ignored);
-        if (written && written->has_lone_result)
-            return fxp_format(program->ctx, "PyTorch %s misreads how 2.6 records a subgraph's one result",
-                              name);
-    }
-    const fxp_lowered *lowered = lower_quietly(program, release, &obstacle);
-    for (size_t i = 0; lowered && i < lowered->changed.count; i++) {
-        const fxp_node *node = lowered->changed.items[i];
-        /* fxport's own record has been rewritten already for what its target lacked. */
-        if (!program->archive->proto_record ||
-            (node->op->releases & 1U << written_for && !(node->op->releases & 1U << release)))
-            return fxp_format(program->ctx, "PyTorch %s cannot load %s", name, node->target);
-    }
-    return obstacle;
+/* Beside fxport's record, PyTorch's has been read only if the two were compared. */
+static void read_beside(void *state) {
+    const fxp_program *ours = state;
+    fxp_program *theirs = fxp_new_program(ours->ctx);
+    theirs->sym = ours->sym;
+    theirs->registry = ours->registry;
+    fxp_read_torch_json(theirs, ours->archive, ours->archive->torch_record);
 }
 
 const char *fxp_why_not_loadable(fxp_program *program, const fxp_target *target) {
-    const fxp_archive *archive = program->archive;
+    fxp_context *ctx = program->ctx;
+    fxp_archive *archive = program->archive;
     if (!archive->torch_record) return "it holds fxport's record alone";
-    fxp_schema_version version = schema_of(program->ctx, archive);
-    const char *obstacle = NULL;
-    for (fxp_release release = 0; release < FXP_RELEASE_COUNT && !obstacle; release++) {
-        if (!(target->releases & 1U << release)) continue;
-        obstacle = format_obstacle(program->ctx, archive, version, release);
-        if (!obstacle) obstacle = graph_obstacle(program, release, release_of(version));
-        if (!obstacle && !archive->proto_record) obstacle = native_obstacle(program, release);
+    if (!archive->as_written) {
+        size_t reported = ctx->diagnostics.count;
+        fxp_status status = fxp_protect(ctx, read_beside, program);
+        if (status != FXP_OK && status != FXP_INVALID) fxp_unwind(ctx, status);
+        fxp_drop_diagnostics(ctx, reported);
+        if (status != FXP_OK) return "PyTorch's record in it is damaged";
     }
-    return obstacle;
+    for (fxp_release release = 0; release < FXP_RELEASE_COUNT; release++) {
+        const char *obstacle = target->releases & 1U << release ? obstacle_in(ctx, archive, release) : NULL;
+        if (obstacle) return fxp_format(ctx, "PyTorch %s %s", fxp_release_name(release), obstacle);
+    }
+    return NULL;
 }

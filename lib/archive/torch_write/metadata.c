@@ -19,16 +19,60 @@ static bool splits_evenly(const char *text, int commas, bool minds_brackets) {
     }
 }
 
-bool fxp_is_loadable_note(fxp_context *ctx, const fxp_note *note, fxp_release release) {
-    if (!*note->value) return true;
-    if (strcmp(note->key, "nn_module_stack") == 0)
-        return splits_evenly(note->value, 2, release >= FXP_TORCH_2_8) &&
-               (release >= FXP_TORCH_2_8 || splits_evenly(note->value, 2, true));
+/* Up to 2.6 the loader drops each "(" with all up to the next ")", and then passes over a comma beside "(".
+ */
+static bool splits_without_brackets(const char *text) {
+    int found = 0;
+    bool after_bracket = false;
+    for (const char *at = text;; at++) {
+        size_t inside = *at == '(' ? strcspn(at, ");\n") : 0;
+        if (inside && at[inside] == ')') {
+            at += inside;
+            continue;
+        }
+        bool before_bracket = *at == ',' && at[1] == '(' && at[strcspn(at, ");\n")] != ')';
+        found += *at == ',' && !after_bracket && !before_bracket;
+        after_bracket = *at == '(';
+        if (*at && *at != ';') continue;
+        if (found != 2) return false;
+        if (!*at) return true;
+        found = 0;
+    }
+}
+
+unsigned fxp_note_releases(fxp_context *ctx, const fxp_note *note) {
+    unsigned later = FXP_SINCE(FXP_TORCH_2_8);
+    if (!*note->value) return FXP_ALL_RELEASES;
+    if (strcmp(note->key, FXP_NOTE_MODULE_STACK) == 0) {
+        unsigned releases = splits_evenly(note->value, 2, true) ? later : 0;
+        bool plain = releases && !strpbrk(note->value, "([");
+        return plain || splits_without_brackets(note->value) ? releases | (FXP_ALL_RELEASES & ~later)
+                                                             : releases;
+    }
     if (strcmp(note->key, "source_fn_stack") == 0)
-        return splits_evenly(note->value, 1, false) && !strstr(note->value, ",#");
-    if (strcmp(note->key, "custom") != 0 && strcmp(note->key, "from_node") != 0) return true;
+        return splits_evenly(note->value, 1, false) && !strstr(note->value, ",#") ? FXP_ALL_RELEASES : 0;
+    if (strcmp(note->key, "custom") != 0 && strcmp(note->key, "from_node") != 0) return FXP_ALL_RELEASES;
     const fxp_tree *tree = fxp_parse_tree(ctx, note->value);
-    return tree && (note->key[0] == 'c' || tree->kind == FXP_TREE_ARRAY || tree->kind == FXP_TREE_NULL);
+    bool parses =
+        tree && (note->key[0] == 'c' || tree->kind == FXP_TREE_ARRAY || tree->kind == FXP_TREE_NULL);
+    return parses ? FXP_ALL_RELEASES : 0;
+}
+
+/* Later releases read schema 8 too. */
+static bool is_written(const fxp_record_writer *w, const fxp_note *note) {
+    unsigned readers = w->release == FXP_TORCH_2_4 ? w->releases : FXP_SINCE(w->release);
+    if (!*note->value && strcmp(note->key, FXP_NOTE_MODULE_STACK) == 0) return false;
+    return !fxp_starts_with(note->key, FXP_NOTE_OWN_PREFIX) && !(readers & ~fxp_note_releases(w->ctx, note));
+}
+
+void fxp_find_root_module(fxp_record_writer *w) {
+    const fxp_graph *graph = w->program->graph;
+    for (size_t i = 0; i < graph->nodes.count && !w->root_module; i++) {
+        const char *stack = fxp_find_note(&graph->nodes.items[i]->notes, FXP_NOTE_MODULE_STACK);
+        if (!stack || !fxp_starts_with(stack + strcspn(stack, ","), ",,")) continue;
+        fxp_note root = {FXP_NOTE_MODULE_STACK, fxp_intern(w->ctx, stack, strcspn(stack, ";"))};
+        if (is_written(w, &root)) w->root_module = root.value;
+    }
 }
 
 /* Metadata that the loader would fail to parse, as it does a module name with a comma, is left out. */
@@ -40,8 +84,7 @@ static const fxp_buffer *note_text(fxp_record_writer *w, const fxp_note *note) {
     *cached = *note;
     text->ctx = w->ctx;
     text->length = 0;
-    if (fxp_starts_with(note->key, FXP_NOTE_OWN_PREFIX) || !fxp_is_loadable_note(w->ctx, note, w->release))
-        return text;
+    if (!is_written(w, note)) return text;
     fxp_put_quoted(text, note->key);
     fxp_put_char(text, ':');
     fxp_put_quoted(text, note->value);
@@ -51,10 +94,18 @@ static const fxp_buffer *note_text(fxp_record_writer *w, const fxp_note *note) {
 void fxp_put_torch_metadata(fxp_record_writer *w, const fxp_notes *notes) {
     fxp_put_char(&w->out, '{');
     size_t start = w->out.length;
+    bool in_module = false;
     for (size_t i = 0; i < notes->count; i++) {
         const fxp_buffer *text = note_text(w, &notes->items[i]);
         if (text->length && w->out.length > start) fxp_put_char(&w->out, ',');
         fxp_put_bytes(&w->out, text->bytes, text->length);
+        in_module |= text->length && strcmp(notes->items[i].key, FXP_NOTE_MODULE_STACK) == 0;
+    }
+    /* torch.export.unflatten wants every call in a module, and so one that fxport adds. */
+    if (!in_module && w->root_module) {
+        fxp_put(&w->out,
+                w->out.length > start ? ",\"" FXP_NOTE_MODULE_STACK "\":" : "\"" FXP_NOTE_MODULE_STACK "\":");
+        fxp_put_quoted(&w->out, w->root_module);
     }
     fxp_put_char(&w->out, '}');
 }

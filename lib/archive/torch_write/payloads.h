@@ -11,8 +11,4 @@ void fxp_write_raw_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool c
 void fxp_write_pickled_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool constants,
                                fxp_zip_writer *writer, const char *name);
 
-/* Zeros of the hinted sizes, which AOTInductor needs and which take one element each. The entry is empty if
- * the call structure holds classes that only Python could build. */
-void fxp_write_made_up_inputs(const fxp_record_writer *w, fxp_zip_writer *writer, const char *name);
-
 #endif

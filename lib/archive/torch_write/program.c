@@ -1,7 +1,6 @@
 /* The record's outer parts: signature, ranges, versions. */
 #include <string.h>
 
-#include "archive/torch_read/python_code.h"
 #include "archive/torch_write/record_writer.h"
 #include "graph/note_keys.h"
 
@@ -16,11 +15,13 @@ fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target 
     fxp_record_writer *w = FXP_NEW(program->ctx, fxp_record_writer);
     w->ctx = w->out.ctx = program->ctx;
     w->program = program;
+    w->releases = target->releases;
     w->release = fxp_oldest_release(target);
     w->lowered = lowered ? lowered : fxp_lower(program, target);
     if (!w->lowered) fxp_unwind(w->ctx, FXP_INVALID);
     w->sizes = fxp_new_size_writer(program, w->release);
     fxp_settle_call_structure(w);
+    fxp_find_root_module(w);
     return w;
 }
 
@@ -136,21 +137,6 @@ static void put_verifiers(fxp_record_writer *w) {
     fxp_put_quoted(&w->out, version ? version : fxp_format(w->ctx, "%s.0", fxp_release_name(w->release)));
 }
 
-/* PyTorch executes this. An archive's has been audited; a text's is kept only where it is plainly a guard. */
-static void put_guards_code(fxp_record_writer *w) {
-    const fxp_tree *lines = w->takes_positions ? NULL : noted_tree(w, FXP_NOTE_GUARDS_CODE);
-    const char *separator = "";
-    fxp_put(&w->out, ",\"guards_code\":[");
-    for (size_t i = 0; i < fxp_tree_count(lines); i++) {
-        const char *code = fxp_tree_string(fxp_tree_item(lines, i));
-        if (!code || !(w->program->archive || fxp_is_plain_guard(code))) continue;
-        fxp_put(&w->out, separator);
-        fxp_put_quoted(&w->out, code);
-        separator = ",";
-    }
-    fxp_put_char(&w->out, ']');
-}
-
 void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink) {
     fxp_schema_version version = fxp_schema_of(w->release);
     w->sink = sink;
@@ -171,7 +157,7 @@ void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink) {
     fxp_put(&w->out, ",\"range_constraints\":");
     fxp_put_ranges(&w->sizes, &w->out);
     put_verifiers(w);
-    if (w->release >= FXP_TORCH_2_10) put_guards_code(w);
+    if (w->release >= FXP_TORCH_2_10) fxp_put_guards_code(w);
     fxp_put_char(&w->out, '}');
     fxp_flush(&w->out, sink);
 }

@@ -11,11 +11,14 @@ typedef struct fxp_record_writer {
     fxp_context *ctx;
     fxp_program *program;
     const fxp_lowered *lowered;
+    unsigned releases;   /* that must load it */
     fxp_release release; /* whose schema is written */
     fxp_size_writer sizes;
     const fxp_tree *in_spec;
     const char *out_spec;
-    bool takes_positions; /* no note gave the call structure */
+    bool takes_positions;           /* no note gave the call structure */
+    const fxp_tree *argument_names; /* of forward, or NULL if PyTorch is to make them up */
+    const char *root_module;        /* the module stack of the calls that have none, or NULL */
 
     fxp_buffer out;
     const fxp_sink *sink;
@@ -42,8 +45,17 @@ fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target 
 void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink);
 
 /* call_structure.c */
+/* Reports what the target cannot hold. */
 void fxp_settle_call_structure(fxp_record_writer *w);
 void fxp_put_module_calls(fxp_record_writer *w);
+/* The releases that know PyTorch's own types in a pytree spec, which may be NULL. */
+unsigned fxp_treespec_releases(const fxp_tree *spec);
+
+/* guards_code.c */
+void fxp_put_guards_code(fxp_record_writer *w);
+/* Reports each guard that only guard code could check, if PyTorch would not run that code. `no_examples` says
+ * why the archive gets no example inputs, and is NULL if it gets some. */
+void fxp_refuse_idle_guards(const fxp_record_writer *w, const char *no_examples);
 
 /* graphs.c */
 void fxp_put_torch_graph(fxp_record_writer *w, const fxp_lowered_graph *graph);
@@ -54,9 +66,10 @@ void fxp_flush_record(fxp_record_writer *w);
 void fxp_put_type_tables(fxp_record_writer *w, const fxp_lowered_graph *graph);
 
 /* metadata.c */
+void fxp_find_root_module(fxp_record_writer *w);
 void fxp_put_torch_metadata(fxp_record_writer *w, const fxp_notes *notes);
-/* Whether the release's loader can parse this entry of a node's metadata. */
-bool fxp_is_loadable_note(fxp_context *ctx, const fxp_note *note, fxp_release release);
+/* The releases whose loader can parse this entry of a node's metadata. */
+unsigned fxp_note_releases(fxp_context *ctx, const fxp_note *note);
 
 /* arguments.c */
 void fxp_put_torch_arg(fxp_record_writer *w, const fxp_arg *arg, const fxp_param *param);

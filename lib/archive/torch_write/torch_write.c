@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "archive/torch_write/example_inputs.h"
+#include "archive/torch_write/loadable.h"
 #include "archive/torch_write/payloads.h"
 #include "graph/note_keys.h"
 
@@ -47,26 +49,27 @@ static entry_names names_of(fxp_context *ctx, fxp_archive_layout layout, const c
         fxp_format(ctx, "data/sample_inputs/%s.pt", model)};
 }
 
-static void warn_of_idle_guards(const fxp_program *program) {
-    for (size_t i = 0; i < program->guards.count; i++) {
-        const fxp_guard *guard = &program->guards.items[i];
-        if (!guard->condition)
-            fxp_warning(program->ctx, FXP_UNSERIALIZABLE, guard->place,
-                        "without example inputs, PyTorch does not check the guard %s", guard->code)
-                ->help = "leave out --strip to keep it in force";
+static void refuse_binary_extras(const fxp_program *program) {
+    for (size_t i = 0; program->archive && i < program->archive->carried.count; i++) {
+        const fxp_carried_entry *carried = &program->archive->carried.items[i];
+        if (!fxp_starts_with(carried->name, "extra/") || fxp_is_utf8_entry(carried->entry)) continue;
+        fxp_error(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
+                  "PyTorch cannot load an archive with the extra file '%s', which is not UTF-8 text",
+                  carried->entry->name)
+            ->help = "move it to another folder of the archive, or take it out with `zip -d`";
     }
 }
 
-static void add_example_inputs(const fxp_record_writer *w, const fxp_write_options *options,
-                               fxp_zip_writer *writer, const char *name) {
-    const fxp_archive *archive = w->program->archive;
-    if (options->strip) warn_of_idle_guards(w->program);
-    if (options->strip)
-        add_text(writer, name, "");
-    else if (archive && archive->example_inputs)
-        fxp_copy_entry(writer, name, archive->example_inputs);
-    else
-        fxp_write_made_up_inputs(w, writer, name);
+/* Reports what the lowering has not seen, because it is no part of the graph. */
+static fxp_examples settle_entries(const fxp_record_writer *w, bool strip) {
+    fxp_examples examples = fxp_choose_examples(w, strip);
+    fxp_refuse_idle_guards(w, examples.why_none);
+    refuse_binary_extras(w->program);
+    return examples;
+}
+
+void fxp_check_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered) {
+    if (lowered) (void)settle_entries(fxp_new_record_writer(program, target, lowered), false);
 }
 
 void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *options,
@@ -74,7 +77,10 @@ void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *opti
     fxp_archive_layout layout = fxp_target_layout(&options->target);
     const char *model = fxp_program_name(program);
     const entry_names names = names_of(program->ctx, layout, model);
+    size_t errors = program->ctx->error_count;
     fxp_record_writer *w = fxp_new_record_writer(program, &options->target, options->lowered);
+    fxp_examples examples = settle_entries(w, options->strip);
+    if (program->ctx->error_count > errors) fxp_unwind(program->ctx, FXP_INVALID);
 
     add_version_marks(w, layout, writer);
     fxp_begin_entry(writer, names.record);
@@ -89,5 +95,5 @@ void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *opti
         else
             fxp_write_pickled_weights(w->ctx, plan, constants, writer, names.pickles[constants]);
     }
-    add_example_inputs(w, options, writer, names.example_inputs);
+    fxp_write_examples(&examples, writer, names.example_inputs);
 }

@@ -13,6 +13,9 @@
 void fxp_write_torch_entries(fxp_program *program, const fxp_write_options *options,
                              const fxp_weight_plan *plan, fxp_zip_writer *writer);
 
+/* Reports what that would refuse beyond the graph. It does nothing if the lowering gave NULL. */
+void fxp_check_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered);
+
 /* What torch.export.load looks for; other names come from package_pt2. */
 #define FXP_USUAL_PROGRAM_NAME "model"
 const char *fxp_program_name(const fxp_program *program);

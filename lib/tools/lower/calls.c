@@ -60,11 +60,30 @@ bool fxp_writes_operand(const fxp_op *op) {
     return false;
 }
 
+unsigned fxp_target_releases(fxp_program *program, const char *target) {
+    const fxp_op *op = fxp_find_op(program, target);
+    if (op) return op->custom ? FXP_ALL_RELEASES : op->releases;
+    if (!fxp_starts_with(target, "higher_order.")) return FXP_ALL_RELEASES;
+    return fxp_higher_order_releases(target + strlen("higher_order."));
+}
+
+/* Only its signature would say whether an operator writes to an operand, but one without a result must. */
+static bool need_unknown_operator(fxp_scope *scope, const fxp_node *node) {
+    if (!fxp_need(scope, fxp_target_releases(scope->all->program, node->target), "%s", node->target))
+        return false;
+    if (scope->all->oldest > FXP_TORCH_2_4 || !node->type || node->type->kind != FXP_TYPE_NONE) return true;
+    fxp_refuse(scope, "pass --target torch-2.6, or give its signature with --ops if it writes to none",
+               "PyTorch 2.4 loads no operator that writes to an operand, as %s, which has no result, may",
+               node->target);
+    return false;
+}
+
 bool fxp_need_operator(fxp_scope *scope, const fxp_node *node) {
     const fxp_op *op = node->op;
     if ((!op || op->custom) && !fxp_is_quotable(node->target))
         return fxp_need(scope, 0, "an operator of that name");
-    if (!op || fxp_size_op_of(scope, op) || strcmp(op->name, "operator.getitem") == 0) return true;
+    if (!op) return need_unknown_operator(scope, node);
+    if (fxp_size_op_of(scope, op) || strcmp(op->name, "operator.getitem") == 0) return true;
     if (fxp_is_inlined(scope, node)) return true;
     if (!fxp_need(scope, info_of(scope, op)->callable, "%s", op->name)) return false;
     if (scope->all->oldest > FXP_TORCH_2_4 || !fxp_writes_operand(op) || fxp_functional_twin(scope, op))
@@ -87,8 +106,8 @@ static bool same_literal(const fxp_arg *a, const fxp_arg *b) {
     }
 }
 
-/* Whether an argument that a release lacks may be left out. A metadata check changes no value. */
-static bool may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg) {
+/* A metadata check changes no value. */
+bool fxp_may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg) {
     return same_literal(arg, param->default_value) ||
            strcmp(op->name, "aten._assert_tensor_metadata.default") == 0;
 }
@@ -124,7 +143,7 @@ static void bind_by_schema(fxp_scope *scope, fxp_step *step, const fxp_node *nod
         const fxp_param *param = &signature->params[i];
         if (bound[i] == param->default_value && i >= forced) continue;
         if (!fxp_target_has(scope, info->param_releases[i])) {
-            if (!may_omit(op, param, bound[i]))
+            if (!fxp_may_omit(op, param, bound[i]))
                 fxp_need(scope, info->param_releases[i], "the argument '%s' of %s", param->name, op->name);
             continue;
         }

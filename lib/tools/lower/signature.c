@@ -135,6 +135,7 @@ static void lower_program_outputs(fxp_scope *scope, fxp_arg returned) {
     fxp_arg *users = &scope->all->result->returned;
     *users =
         (fxp_arg){.kind = FXP_ARG_LIST, .items = FXP_NEW_ARRAY(scope->all->ctx, fxp_arg, returned.count)};
+    scope->all->result->stand_ins = scope->all->stand_ins;
     fxp_map mutations = {0};
     for (int group = TOKENS; group < GROUP_COUNT; group++) {
         if (group == MUTATIONS) fxp_return_written_inputs(scope);
