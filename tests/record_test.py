@@ -65,12 +65,13 @@ class Record(ArchiveTest):
     def with_text(self, old, new):
         return self.changed({STRINGS: self.record[STRINGS][0].replace(old, new)})
 
-    def test_a_newer_minor_is_read(self):
-        newer = self.changed({MINOR: 7, 99: b"a field of the future"})
-        self.assertEqual(self.report("-", stdin=newer, status=0)["diagnostics"], [])
-        done = self.fxport("export", "-", "--target", "fxport", stdin=newer)
-        self.assertRegex(done.err, r"warning\[unsupported-version\].*1\.7")
-        self.assertEqual(entries_of(done.stdout), self.entries)
+    def test_a_newer_minor_is_read_and_exported_unless_it_has_a_new_field(self):
+        self.assertEqual(entries_of(self.export(self.changed({MINOR: 7}))), self.entries)
+        for changes in ({99: b"of the future"}, {NODES: self.record[NODES][0] + encode({99: 1})}):
+            newer = self.changed({MINOR: 7, **changes})
+            self.report("-", stdin=newer, status=0)
+            done = self.fxport("export", "-", "--target", "fxport", stdin=newer, status=1)
+            self.assertRegex(done.err, r"error\[unsupported-version\].*field 99.*1\.7")
 
     def test_a_newer_minor_that_uses_a_new_kind_is_refused(self):
         self.record[MINOR] = 7

@@ -15,9 +15,6 @@ bool fxp_leaves_out(const fxp_program *program, const fxp_carried_entry *carried
  * renumbers, so it is never passed on. */
 static void report_unknown_fields(fxp_context *ctx, const fxp_archive *archive, fxp_purpose purpose) {
     bool own_is_newer = archive->format_minor > FXP_FORMAT_MINOR;
-    if (own_is_newer && purpose == FXP_TO_EXPORT)
-        fxp_warning(ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE, "the input has format %u.%u",
-                    (unsigned)archive->format_major, (unsigned)archive->format_minor);
     size_t shown[2] = {0};
     for (size_t i = 0; i < archive->unknown_fields.count; i++) {
         const fxp_unknown_field *field = &archive->unknown_fields.items[i];

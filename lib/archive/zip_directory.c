@@ -166,12 +166,18 @@ static size_t read_record(fxp_zip_entry *entry, const unsigned char *at, size_t 
     return length;
 }
 
+static void refuse_duplicate(const fxp_zip_entry *entry) {
+    fxp_zip_damaged(entry->zip, entry, "is a duplicate: an earlier entry has that name");
+}
+
 static void read_records(fxp_zip *zip, fxp_span span, directory found) {
     size_t size = (size_t)found.size, at = 0;
     unsigned char *records = fxp_alloc(zip->ctx, size, 1);
     fxp_read_input(zip->ctx, span.input, span.offset + found.offset, records, size);
     zip->entries = FXP_NEW_ARRAY(zip->ctx, fxp_zip_entry, (size_t)found.count);
     uint64_t seen = 0;
+    fxp_map extra = {0};
+    const fxp_zip_entry *twin = NULL; /* of an earlier extra file, but for case */
     for (; seen < found.count; seen++) {
         fxp_zip_entry *entry = &zip->entries[zip->count];
         *entry = (fxp_zip_entry){.zip = zip};
@@ -187,10 +193,15 @@ static void read_records(fxp_zip *zip, fxp_span span, directory found) {
         }
         fxp_map_slot *slot =
             fxp_map_insert(zip->ctx, &zip->by_name, fxp_entry_key(zip->ctx, "", entry->name));
-        if (slot->value) fxp_zip_damaged(zip, entry, "is a duplicate: an earlier entry has that name");
+        if (slot->value && !fxp_starts_with(entry->name, FXP_FLAT_EXTRA)) refuse_duplicate(entry);
+        if (slot->value) twin = entry;
         slot->value = entry;
+        if (fxp_starts_with(entry->name, FXP_FLAT_EXTRA) &&
+            fxp_map_insert(zip->ctx, &extra, entry->name)->index++)
+            refuse_duplicate(entry);
         zip->count++;
     }
+    if (twin && (zip->within || !fxp_find_entry(zip, "", FXP_FLAT_RECORD))) refuse_duplicate(twin);
     if (seen < found.count || at < size)
         fxp_zip_damaged(zip, NULL, "has a damaged directory at byte %" PRIu64, found.offset + at);
     fxp_discard(zip->ctx, records, size);

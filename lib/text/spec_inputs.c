@@ -1,6 +1,7 @@
 /* The `inputs` of a spec. */
 #include <math.h>
 
+#include "graph/note_keys.h"
 #include "text/arg_syntax.h"
 #include "text/number_syntax.h"
 #include "text/spec.h"
@@ -101,6 +102,9 @@ static bool read_role(fxp_context *ctx, const fxp_yaml *entry, fxp_node *node) {
     size_t index = input->kind;
     if (kind && !fxp_yaml_choice(ctx, kind, kinds, "an input's kind", &index)) return false;
     if (target && !fxp_yaml_expect(ctx, target, FXP_YAML_SCALAR, "target")) return false;
+    const fxp_yaml *tie = fxp_yaml_get(entry, "tied_to");
+    if (tie && !fxp_yaml_expect(ctx, tie, FXP_YAML_SCALAR, "tied_to")) return false;
+    if (tie) fxp_set_note(ctx, &node->notes, FXP_NOTE_TIED_TO, tie->text);
     if (persistent && !fxp_yaml_bool(ctx, persistent, "persistent", &input->persistent)) return false;
     if (target && index == FXP_INPUT_USER) {
         fxp_error(ctx, FXP_BAD_SPEC, target->place, "'%s' has a target, which a user's input cannot have",
@@ -189,8 +193,8 @@ static bool read_gradient(fxp_spec_reader *r, const fxp_yaml *entry, fxp_node *n
 /* An entry is a type, or a map. */
 static bool read_input(fxp_spec_reader *r, retyping *change, const fxp_yaml *entry, fxp_node *node,
                        bool overrides) {
-    static const char *const keys[] = {"type",          "kind",  "target",  "persistent",
-                                       "requires_grad", "value", "literal", NULL};
+    static const char *const keys[] = {"type",  "kind",    "target",  "persistent", "requires_grad",
+                                       "value", "literal", "tied_to", NULL};
     fxp_program *program = r->program;
     fxp_context *ctx = program->ctx;
     if (entry->kind != FXP_YAML_MAP) return read_type(program, change, entry, node, overrides);

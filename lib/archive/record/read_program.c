@@ -22,6 +22,7 @@ static const Fxport__Program *decode(fxp_loader *l, fxp_archive *archive) {
     const Fxport__Program *record = fxp_read_message(archive->proto_record, &fxport__program__descriptor);
     if (record) {
         accept_version(l, archive, record->major, record->minor);
+        fxp_note_unknown_fields(archive, archive->proto_record, &record->base);
         return record;
     }
     /* Another major version need not be this message at all. */

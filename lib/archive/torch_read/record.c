@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "archive/torch_read/weight_lists.h"
 #include "graph/note_keys.h"
 
 /* Schema 5.1 is PyTorch 2.3's, and 8.20 is 2.14's. */
@@ -102,7 +103,7 @@ static void read_signature(fxp_torch_record *record) {
     }
 }
 
-static void keep_root_signature(const fxp_torch_record *record, const fxp_tree *signature) {
+static void keep_root_signature(fxp_torch_record *record, const fxp_tree *signature) {
     const char *in_spec = fxp_tree_string(fxp_tree_member(signature, "in_spec"));
     const char *out_spec = fxp_tree_string(fxp_tree_member(signature, "out_spec"));
     if (!in_spec || !out_spec)
@@ -110,6 +111,13 @@ static void keep_root_signature(const fxp_torch_record *record, const fxp_tree *
     set_note(record, FXP_NOTE_IN_SPEC, in_spec);
     set_note(record, FXP_NOTE_OUT_SPEC, out_spec);
     keep_tree(record, FXP_NOTE_FORWARD_ARG_NAMES, fxp_tree_member(signature, "forward_arg_names"));
+    for (size_t i = 0; i < fxp_tree_count(signature); i++) {
+        const fxp_tree *field = fxp_tree_item(signature, i);
+        if (fxp_lists_word("inputs outputs in_spec out_spec forward_arg_names", field->key)) continue;
+        bool empty =
+            field->kind == FXP_TREE_NULL || (field->kind >= FXP_TREE_ARRAY && !fxp_tree_count(field));
+        fxp_json_note_skipped(&record->json, (fxp_skipped_field){field->key, "the root's signature", empty});
+    }
 }
 
 /* call = {"fqn": string, "signature"?: object | null} */
@@ -291,6 +299,8 @@ fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive
     if (status == FXP_INVALID) explain_failure(record, entry, reported);
     if (status != FXP_OK) fxp_unwind(ctx, status);
     if (!has_supported_major(record)) refuse_version(record, "");
+    archive->newer_schema = record->major == NEWEST_MAJOR && record->minor > NEWEST_MINOR;
+    fxp_note_skipped_fields(archive, &record->json);
     archive->as_written = record;
     return record;
 }
