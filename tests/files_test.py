@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shlex
 import signal
 import stat
 import subprocess
@@ -10,6 +11,8 @@ import time
 from pathlib import Path
 
 from archive_support import LINEAR, ArchiveTest, entries_of, with_header, zipped
+from graphs import GOOD, LINEAR_WEIGHTS
+from graphs import LINEAR as LINEAR_GRAPH
 from support import FXPORT
 
 HUGE = """---
@@ -19,6 +22,14 @@ inputs:
 graph():
     %w = placeholder[target=w]
     return (w,)
+"""
+FAILING_SYNC = """#include <errno.h>
+#include <sys/stat.h>
+int fsync(int descriptor) {
+    struct stat status;
+    errno = EIO;
+    return fstat(descriptor, &status) || S_ISKIND(status.st_mode) ? -1 : 0;
+}
 """
 
 
@@ -62,6 +73,48 @@ class Files(ArchiveTest):
     def test_the_output_may_be_the_input(self):
         self.export_to(self.source)
         self.assertEqual(self.source.read_bytes(), self.archive)
+
+    def test_no_other_input_is_overwritten(self):
+        _, spec, nodes = GOOD.split("---\n")
+        files = {"m.fx": LINEAR_GRAPH, "nodes.fx": nodes, "spec.yaml": spec, "ops.yaml": "", "w.pt2": self.archive}
+        files |= {"shard": LINEAR_WEIGHTS, "index.json": '{"weight_map": {"fc.weight": "shard"}}'}
+        for name, content in files.items():
+            self.write(name, content)
+        (self.folder / "link").symlink_to("m.fx")
+        self.fxport("export", "m.fx", "--weights=shard", "-o", "w.pt2")
+        for *command, output in [
+            ("view", "w.pt2", "w.pt2"),
+            ("view", "m.fx", "link"),
+            ("export", "m.fx", "./m.fx"),
+            ("export", "nodes.fx", "--spec=spec.yaml", "spec.yaml"),
+            ("export", "m.fx", "--ops=ops.yaml", "ops.yaml"),
+            ("export", "m.fx", "--weights=w.pt2", "w.pt2"),
+            ("export", "m.fx", "--weights=index.json", "index.json"),
+            ("export", "m.fx", "--weights=index.json", "shard"),
+        ]:
+            with self.subTest(command):
+                before = (self.folder / output).read_bytes()
+                self.assertIn("would overwrite the input", self.fxport(*command, "-o", output, status=2).err)
+                self.assertEqual((self.folder / output).read_bytes(), before)
+
+    def test_an_open_descriptor_is_written_from_where_it_stands(self):
+        export = shlex.join([FXPORT, "export", str(self.source), "--target=fxport"])
+        for script in [
+            f"printf a > log; {export} -o /dev/stdout >> log; printf z >> log",
+            f"(printf a; {export} -o /dev/fd/7 7>&1; printf z) > log",
+            f"printf a > log; exec 7>> log; ({export} -o /proc/$$/fd/7 7>&-); printf z >&7",
+        ]:
+            subprocess.run(["sh", "-ec", script], cwd=self.folder, check=True)
+            self.assertEqual((self.folder / "log").read_bytes(), b"a" + self.archive + b"z", script)
+
+    def test_a_failed_sync_leaves_the_old_file(self):
+        """A stand-in for fsync fails for files, or for folders, which are synced after the rename."""
+        for kind, content in ("REG", b"earlier"), ("DIR", self.archive):
+            source = self.write("sync.c", FAILING_SYNC.replace("KIND", kind))
+            subprocess.run(["cc", "-shared", "-fPIC", source, "-o", self.folder / "sync.so"], check=True)
+            preload = {"LD_PRELOAD": str(self.folder / "sync.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+            self.assertIn("Input/output error", self.export_to(self.out, status=2, env=os.environ | preload).err)
+            self.assert_only_output(content)
 
     def test_permissions_are_kept_or_follow_the_umask(self):
         self.out.chmod(0o604)

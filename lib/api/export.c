@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "archive/archive.h"
 #include "archive/missing_weights.h"
+#include "base/output.h"
 #include "tools/transform.h"
 #include "verify/verify.h"
 
@@ -60,6 +61,8 @@ static void export_archive(fxp_program *program, void *request) {
                                  .strip = handle->stripped,
                                  .progress = handle->progress,
                                  .user = handle->progress_user};
+    if (wanted->path)
+        fxp_spare_inputs(ctx, wanted->path, program->archive ? program->archive->zip->input : NULL);
     size_t errors = ctx->error_count;
     if (options.target.releases) options.lowered = fxp_lower(program, &options.target);
     if (options.target.releases && handle->stage == FXP_STAGE_SOUND && fxp_has_all_values(program))

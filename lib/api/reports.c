@@ -103,6 +103,7 @@ typedef struct view_request {
 
 static void view(fxp_program *program, void *request) {
     const view_request *wanted = request;
+    if (!wanted->sink) fxp_spare_inputs(program->ctx, wanted->path, NULL);
     fxp_output *file = wanted->sink ? NULL : fxp_open_output(program->ctx, wanted->path);
     fxp_sink sink = wanted->sink ? *wanted->sink : fxp_output_sink(file);
     if (wanted->format == FXP_VIEW_DOT)

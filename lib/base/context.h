@@ -22,6 +22,7 @@
 
 typedef struct fxp_block fxp_block;
 typedef struct fxp_cleanup fxp_cleanup;
+typedef struct fxp_input fxp_input;
 typedef struct fxp_name_slot fxp_name_slot;
 
 typedef struct fxp_context {
@@ -34,6 +35,7 @@ typedef struct fxp_context {
     fxp_status escaped_with;
     const char *failure; /* what FXP_IO_ERROR or FXP_MISUSE was about */
     fxp_cleanup *cleanups;
+    FXP_VEC(const fxp_input *) files; /* the regular files that were read, which no output may overwrite */
 
     fxp_name_slot *names;
     size_t name_count, name_capacity;

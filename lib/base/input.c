@@ -116,6 +116,9 @@ const fxp_input *fxp_open_input(fxp_context *ctx, const char *path) {
     struct stat status;
     if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0) cannot_read(ctx, input, errno);
     if (S_ISDIR(status.st_mode)) cannot_read(ctx, input, EISDIR);
+    input->device = status.st_dev;
+    input->inode = status.st_ino;
+    if (S_ISREG(status.st_mode)) FXP_PUSH(ctx, ctx->files, input);
     /* Some file systems give every file the size 0. */
     if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(input->descriptor, 0, SEEK_CUR) == 0) {
         input->size = (uint64_t)status.st_size;

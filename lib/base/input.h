@@ -3,14 +3,18 @@
 #ifndef FXP_BASE_INPUT_H
 #define FXP_BASE_INPUT_H
 
+#include <sys/types.h>
+
 #include "base/diagnostic.h"
 
-typedef struct fxp_input {
+struct fxp_input {
     const char *name;
     uint64_t size;
     const unsigned char *memory; /* NULL when the bytes are in `descriptor` */
     int descriptor;
-} fxp_input;
+    dev_t device; /* with `inode`, which regular file it is */
+    ino_t inode;
+};
 
 /* The path "-" is standard input. */
 const fxp_input *fxp_open_input(fxp_context *ctx, const char *path);

@@ -7,10 +7,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/input.h"
 #include "base/text.h"
 
 enum { MOST_LINKS = 40, MOST_ATTEMPTS = 1000, NAME_ROOM = 64, OPEN_FLAGS = O_WRONLY | O_CLOEXEC | O_NOCTTY };
@@ -56,13 +58,20 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+/* A link such as /proc/self/fd/1 stands for an open file, and not for the name that it shows. */
+static bool is_descriptor(const char *path) {
+    struct stat link, processes;
+    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat("/proc/self/fd", &processes) == 0 &&
+           link.st_dev == processes.st_dev;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet, and stops at a descriptor. */
 static const char *follow_links(const fxp_output *output) {
     const char *path = output->path;
     for (int i = 0; i < MOST_LINKS; i++) {
         char target[PATH_MAX];
         ssize_t length = readlink(path, target, sizeof target);
-        if (length <= 0) return path;
+        if (length <= 0 || is_descriptor(path)) return path;
         int kept = target[0] == '/' ? 0 : folder_length(path);
         path = fxp_format(output->ctx, "%.*s%.*s", kept, path, (int)length, target);
     }
@@ -107,17 +116,42 @@ static void open_temporary(fxp_output *output, const char *destination) {
     if (!open_nameless(output) && !take_temporary_name(output)) cannot_write(output, errno);
 }
 
+static bool is_file(const struct stat *status, dev_t device, ino_t inode) {
+    return status->st_dev == device && status->st_ino == inode;
+}
+
+void fxp_spare_inputs(fxp_context *ctx, const char *path, const fxp_input *superseded) {
+    struct stat old;
+    if (stat(path, &old) != 0) return;
+    bool in_place = is_descriptor(follow_links(&(fxp_output){.ctx = ctx, .path = path}));
+    if (superseded && !in_place && is_file(&old, superseded->device, superseded->inode)) return;
+    for (size_t i = 0; i < ctx->files.count; i++) {
+        const fxp_input *input = ctx->files.items[i];
+        if (is_file(&old, input->device, input->inode))
+            fxp_give_up(ctx, FXP_IO_ERROR, "cannot write %s: that would overwrite the input %s", path,
+                        input->name);
+    }
+}
+
+/* A descriptor of this process is shared, so that its position moves on. Another's is appended to. */
+static int open_in_place(const char *path, const struct stat *old) {
+    if (!is_descriptor(path)) return open(path, OPEN_FLAGS);
+    int number = (int)strtol(path + folder_length(path), NULL, 10);
+    struct stat own;
+    bool is_own = fstat(number, &own) == 0 && is_file(old, own.st_dev, own.st_ino);
+    return is_own ? fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : open(path, OPEN_FLAGS | O_APPEND);
+}
+
 fxp_output *fxp_open_output(fxp_context *ctx, const char *path) {
     fxp_output *output = FXP_NEW(ctx, fxp_output);
     *output = (fxp_output){.ctx = ctx, .path = path, .descriptor = -1};
     fxp_defer(ctx, abandon, output);
-    struct stat old, followed;
+    struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && (errno != ENOENT || !*path)) cannot_write(output, errno);
     const char *destination = follow_links(output);
-    /* /dev/stdout can lead to a regular file that has no name any more. */
-    if (exists && (!S_ISREG(old.st_mode) || stat(destination, &followed) != 0)) {
-        output->descriptor = open(path, OPEN_FLAGS | O_TRUNC);
+    if (exists && (!S_ISREG(old.st_mode) || is_descriptor(destination))) {
+        output->descriptor = open_in_place(destination, &old);
         if (output->descriptor < 0) cannot_write(output, errno);
         return output;
     }
@@ -143,11 +177,24 @@ static bool close_output(fxp_output *output) {
     return close(descriptor) == 0;
 }
 
+/* EINVAL is from a file system that has nothing to sync. */
+static bool reaches_disk(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL; }
+
+/* Makes the rename last. A folder that may be written and not read cannot be opened for that. */
+static void sync_folder(fxp_output *output) {
+    output->temporary[output->folder_length] = '\0';
+    output->descriptor = open(output->folder_length ? output->temporary : ".", O_RDONLY | O_CLOEXEC);
+    if (output->descriptor >= 0 && !(reaches_disk(output->descriptor) && close_output(output)))
+        cannot_write(output, errno);
+}
+
 void fxp_commit_output(fxp_output *output) {
     if (!output->destination) {
         if (!close_output(output)) cannot_write(output, errno);
         return;
     }
+    /* Otherwise a crash could leave the new name on an empty file, with the old one gone. */
+    if (!reaches_disk(output->descriptor)) cannot_write(output, errno);
     /* Signals wait while the temporary name exists. */
     sigset_t all, before;
     (void)sigfillset(&all);
@@ -159,4 +206,5 @@ void fxp_commit_output(fxp_output *output) {
     output->named = false;
     (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!replaced) cannot_write(output, error);
+    sync_folder(output);
 }

@@ -6,12 +6,15 @@
 
 typedef struct fxp_output fxp_output;
 
-/* Symbolic links are followed. What is not a regular file, such as /dev/null or a FIFO, is written in place.
+/* Refuses a path that is a file which the context has read, unless that is `superseded`, which may be NULL.
  */
+void fxp_spare_inputs(fxp_context *ctx, const char *path, const fxp_input *superseded);
+/* Symbolic links are followed. What is not a regular file, such as /dev/null or a FIFO, is written in place,
+ * and so is an open descriptor such as /dev/stdout, from where it stands. */
 fxp_output *fxp_open_output(fxp_context *ctx, const char *path);
 /* Its `write` unwinds, with the path in the message, instead of returning false. */
 fxp_sink fxp_output_sink(fxp_output *output);
-/* Replaces the old file, whose permissions the new one keeps. */
+/* Replaces the old file, whose permissions the new one keeps, and waits until that is on disk. */
 void fxp_commit_output(fxp_output *output);
 
 /* Returns false with errno set. */
