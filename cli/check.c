@@ -63,9 +63,7 @@ static void check_inputs(check_run *run, size_t threads) {
         threads = processors > 1 ? (size_t)processors : 1;
     }
     run->reports = or_exit(calloc(run->inputs.count + 1, sizeof(held_report)));
-    if (run->format->begin) run->format->begin();
     run_in_order(&(ordered_work){run->inputs.count, check_input, print_report, run}, threads);
-    if (run->format->end) run->format->end(&run->total, has_option(run->given, OPTION_QUIET));
     free(run->reports);
 }
 
@@ -142,17 +140,23 @@ static exit_code run_check(const arguments *given) {
                             .ops = given->values[OPTION_OPS],
                             .spec =
                                 has_option(given, OPTION_SPEC) ? given->values[OPTION_SPEC].items[0] : NULL,
-                            .strict = has_option(given, OPTION_STRICT) ? STRICT_ON : STRICT_UNSET};
+                            .strict = has_option(given, OPTION_STRICT) ? ON : UNSET,
+                            .loads = has_option(given, OPTION_LOADS) ? ON : UNSET,
+                            .assume_complete = has_option(given, OPTION_ASSUME_COMPLETE) ? ON : UNSET};
     int64_t threads = 0;
     char *problem = flags_problem(given, &flags, &threads);
-    if (problem) return refuse(given, problem);
+    bool understood = !problem;
+    if (problem) refuse(given, problem);
 
     check_run run = {.given = given, .format = find_format(option_value(given, OPTION_CHECK_FORMAT, "text"))};
     project within = {0};
-    if (open_project(given, &within) && list_inputs(given, &within, &flags, &run.inputs))
-        check_inputs(&run, (size_t)threads);
-    else
-        run.code = EXIT_TROUBLE;
+    bool listed =
+        understood && open_project(given, &within) && list_inputs(given, &within, &flags, &run.inputs);
+    if (run.format->begin) run.format->begin();
+    if (listed) check_inputs(&run, (size_t)threads);
+    if (!listed) run.code = EXIT_TROUBLE;
+    run.total.unchecked += !listed;
+    if (run.format->end) run.format->end(&run.total, has_option(given, OPTION_QUIET));
     free_inputs(&run.inputs);
     free_project(&within);
     return run.code;
@@ -168,8 +172,9 @@ const command check_command = {
                     "Examples:\n"
                     "  fxport check model.pt2 --dynamic x:0\n"
                     "  fxport check models/ --target torch-2.6 --target torch --format github\n",
-    .options = READS_GRAPH | TAKES(TARGETS) | TAKES(DYNAMIC) | TAKES(STRICT) | TAKES(ALLOW) | TAKES(DENY) |
-               TAKES(CHECK_FORMAT) | TAKES(CONFIG) | TAKES(NO_CONFIG) | TAKES(JOBS),
+    .options = READS_GRAPH | TAKES(TARGETS) | TAKES(DYNAMIC) | TAKES(LOADS) | TAKES(ASSUME_COMPLETE) |
+               TAKES(STRICT) | TAKES(ALLOW) | TAKES(DENY) | TAKES(CHECK_FORMAT) | TAKES(CONFIG) |
+               TAKES(NO_CONFIG) | TAKES(JOBS),
     .most_operands = SIZE_MAX,
     .run = run_check,
 };

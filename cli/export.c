@@ -69,7 +69,7 @@ const command export_command = {
                            "  fxport export model.txt --weights model.safetensors -o model.pt2\n"
                            "  fxport export model.pt2 --target torch-2.4 --strip -o old.pt2\n",
     .options = READS_GRAPH | TAKES(OUTPUT) | TAKES(TARGET) | TAKES(WEIGHTS) | TAKES(DEVICE) | TAKES(STRIP) |
-               TAKES(KEEP_UNSAFE),
+               TAKES(KEEP_UNSAFE) | TAKES(ASSUME_COMPLETE),
     .least_operands = 1,
     .most_operands = 1,
     .run = run_export,

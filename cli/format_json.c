@@ -35,7 +35,7 @@ static void put_target(FILE *stream, const target_verdict *target) {
     if (target->asked_to_load) {
         fprintf(stream, ", \"loads\": %s", truth(!target->obstacle));
         put_member(stream, "obstacle", target->obstacle);
-        put_member(stream, "command", target->ok ? target->remedy : NULL);
+        put_member(stream, "command", target->exportable ? target->remedy : NULL);
     }
     fputc('}', stream);
 }
@@ -57,6 +57,7 @@ static void report_json(const verdict *judged, const report_streams *to) {
         put_target(stream, &judged->targets[i]);
     }
     fputc(']', stream);
+    if (judged->incomplete) fputs(", \"incomplete\": true", stream);
     put_member(stream, "failure", judged->failure);
     fputs("}\n", stream);
 }

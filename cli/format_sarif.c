@@ -56,12 +56,10 @@ static void put_result(FILE *stream, const finding *found) {
     fputs("}, \"locations\": [{\"physicalLocation\": {\"artifactLocation\": {\"uri\": ", stream);
     put_uri(stream, found->path);
     fputc('}', stream);
-    if (line) {
-        fprintf(stream, ", \"region\": {\"startLine\": %u", line);
-        if (column) fprintf(stream, ", \"startColumn\": %u", column);
-        fputc('}', stream);
-    }
-    fputc('}', stream);
+    /* An archive has no lines, and code scanning shows no result without one. */
+    fprintf(stream, ", \"region\": {\"startLine\": %u", line ? line : 1);
+    if (line && column) fprintf(stream, ", \"startColumn\": %u", column);
+    fputs("}}", stream);
     if (node) {
         fputs(", \"logicalLocations\": [{\"name\": ", stream);
         put_json(stream, node);

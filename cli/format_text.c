@@ -12,7 +12,7 @@ static void put_target(FILE *stream, const target_verdict *target) {
         fprintf(stream, "%s the file does not load as it stands: ", target->ok ? " to export, but" : ";");
         put_visible(stream, target->obstacle);
     }
-    if (target->ok && target->remedy) {
+    if (target->exportable && target->remedy) {
         fputs("\n    ", stream);
         put_visible(stream, target->remedy);
     }
@@ -30,6 +30,8 @@ static void put_outcome(const verdict *judged, const report_streams *to) {
         fputs(judged->errors ? ": failed" : ": failed under --strict", stream);
     if (judged->errors) fprintf(stream, ", %zu error%s", judged->errors, plural(judged->errors));
     if (judged->warnings) fprintf(stream, ", %zu warning%s", judged->warnings, plural(judged->warnings));
+    if (judged->incomplete)
+        fputs("; incomplete: export needs what it leaves out, or --assume-complete", stream);
     fputc('\n', stream);
     for (size_t i = 0; judged->targets_chosen && i < judged->target_count; i++)
         put_target(stream, &judged->targets[i]);

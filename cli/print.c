@@ -19,7 +19,7 @@ const command print_command = {
                "Examples:\n"
                "  fxport print model.pt2 > model.fx\n"
                "  fxport print model.pt2 --style python\n",
-    .options = READS_GRAPH | TAKES(STYLE),
+    .options = READS_GRAPH | TAKES(STYLE) | TAKES(ASSUME_COMPLETE),
     .least_operands = 1,
     .most_operands = 1,
     .run = run_print,

@@ -35,8 +35,10 @@ fxp_status load_files(fxp_program *program, const char *path, const char *spec, 
 }
 
 fxp_status load_operand(fxp_program *program, const arguments *given, size_t index) {
-    return load_files(program, given->operands.items[index], option_value(given, OPTION_SPEC, NULL),
-                      &given->values[OPTION_OPS]);
+    fxp_status status = load_files(program, given->operands.items[index],
+                                   option_value(given, OPTION_SPEC, NULL), &given->values[OPTION_OPS]);
+    bool assumes = has_option(given, OPTION_ASSUME_COMPLETE) && has_graph(program, status);
+    return assumes ? worse_status(status, fxp_program_assume_complete(program)) : status;
 }
 
 char *target_problem(const char *target) {

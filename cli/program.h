@@ -18,7 +18,7 @@ fxp_program *new_program(void);
 fxp_status add_ops_files(fxp_program *program, const strings *paths);
 /* `spec` may be NULL. */
 fxp_status load_files(fxp_program *program, const char *path, const char *spec, const strings *ops);
-/* Loads that operand, with --spec and --ops. */
+/* Loads that operand, with --spec, --ops and --assume-complete. */
 fxp_status load_operand(fxp_program *program, const arguments *given, size_t index);
 /* NULL if there is such a target; else why not, which the caller frees. */
 char *target_problem(const char *target);

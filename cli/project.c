@@ -2,13 +2,14 @@
 #include "project.h"
 
 #include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static bool stat_in(const char *folder, const char *name, struct stat *status) {
     char *path = join_path(folder, name);
-    bool found = stat(path, status) == 0;
+    bool found = lstat(path, status) == 0; /* a broken link is found too, and so reported */
     free(path);
     return found;
 }
@@ -35,6 +36,7 @@ char *find_project_file(void) {
 void free_project(project *freed) {
     for (size_t i = 0; i < freed->rule_count; i++) {
         free(freed->rules[i].pattern);
+        free_strings(&freed->rules[i].places);
         free_settings(&freed->rules[i].layer);
     }
     free(freed->rules);
@@ -57,17 +59,17 @@ static strings split_path(const char *path) {
 
 /* A pattern matches a path or any folder above it. "**" stands for any number of folders; only the last one
  * met needs to be tried again, as with "*" in a name. */
-static bool matches(const char *pattern_text, const strings *path) {
-    strings pattern = split_path(pattern_text);
+static bool matches(const char *pattern_text, const char *path_text) {
+    strings pattern = split_path(pattern_text), path = split_path(path_text);
     size_t wanted = 0, seen = 0, retry_wanted = 0, retry_seen = 0;
     while (wanted < pattern.count) {
         if (strcmp(pattern.items[wanted], "**") == 0) {
             retry_wanted = ++wanted;
             retry_seen = seen;
-        } else if (seen < path->count && fnmatch(pattern.items[wanted], path->items[seen], 0) == 0) {
+        } else if (seen < path.count && fnmatch(pattern.items[wanted], path.items[seen], 0) == 0) {
             wanted++;
             seen++;
-        } else if (retry_wanted && retry_seen < path->count) {
+        } else if (retry_wanted && retry_seen < path.count) {
             wanted = retry_wanted;
             seen = ++retry_seen;
         } else {
@@ -76,45 +78,106 @@ static bool matches(const char *pattern_text, const strings *path) {
     }
     bool matched = wanted == pattern.count;
     free_strings(&pattern);
+    free_strings(&path);
     return matched;
 }
 
-/* The parts of a path below the project's folder; none if it lies outside. A link keeps its own name. */
-static strings parts_within(const project *within, const char *path) {
-    strings parts = {0};
-    if (!within->real_folder || strcmp(path, "-") == 0) return parts;
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    char *folder = format_text("%.*s.", (int)(name - path), path), *real = realpath(folder, NULL);
-    size_t root = strcmp(within->real_folder, "/") == 0 ? 0 : strlen(within->real_folder);
-    if (real && strncmp(real, within->real_folder, root) == 0 && (!real[root] || real[root] == '/')) {
-        parts = split_path(real + root);
-        add_string(&parts, name);
-    } else if (*path != '/' && strcmp(within->folder, ".") == 0 && !strstr(path, "../")) {
-        parts = split_path(path); /* through a link to a folder elsewhere */
+/* The absolute names of a path: with the links resolved in none of its parts, then in one more each time. */
+static strings names_of(const char *path) {
+    strings names = {0};
+    if (strcmp(path, "-") == 0) return names;
+    char *whole = format_text("%s%s/", *path == '/' ? "/." : "./", path);
+    for (char *rest = whole; (rest = strchr(rest + 1, '/')) != NULL;) {
+        if (strstr(rest, "/../")) continue;
+        *rest = '\0';
+        char *real = realpath(whole, NULL);
+        *rest = '/';
+        char *name = real ? format_text("%s%s", real[1] ? real : "", rest) : NULL;
+        if (name && !has_string(&names, name)) add_string(&names, name);
+        free(name);
+        free(real);
     }
-    free(real);
-    free(folder);
-    return parts;
+    free(whole);
+    return names;
 }
 
+/* What follows the project's folder in such a name; NULL if it lies outside. */
+static const char *below_project(const project *within, const char *name) {
+    if (!within->real_folder) return NULL;
+    size_t length = within->real_folder[1] ? strlen(within->real_folder) : 0;
+    return strncmp(name, within->real_folder, length) == 0 && name[length] == '/' ? name + length : NULL;
+}
+
+/* Only the name that the search came by counts, so that a link cannot hide a file from the check. */
 bool is_excluded(const project *within, const char *path) {
     if (!within->excluded.count) return false;
-    strings parts = parts_within(within, path);
+    strings names = names_of(path);
+    const char *name = NULL;
+    for (size_t i = 0; !name && i < names.count; i++) name = below_project(within, names.items[i]);
     bool excluded = false;
-    for (size_t i = 0; parts.count && !excluded && i < within->excluded.count; i++)
-        excluded = matches(within->excluded.items[i], &parts);
-    free_strings(&parts);
+    for (size_t i = 0; name && !excluded && i < within->excluded.count; i++)
+        excluded = matches(within->excluded.items[i], name);
+    free_strings(&names);
     return excluded;
+}
+
+static int by_text(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
+
+void locate_rule(const project *within, path_rule *rule) {
+    const char *any_depth = strstr(rule->pattern, "**");
+    while (any_depth && any_depth > rule->pattern && any_depth[-1] != '/') any_depth--;
+    rule->rest = any_depth ? any_depth : "";
+    text_stream text;
+    FILE *stream = open_text(&text);
+    for (const char *at = within->folder; *at; at++)
+        fprintf(stream, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+    fprintf(stream, "/%.*s", (int)(strlen(rule->pattern) - strlen(rule->rest)), rule->pattern);
+    char *start = close_text(&text);
+    glob_t found = {0};
+    or_exit(glob(start, GLOB_NOSORT, NULL, &found) == GLOB_NOSPACE ? NULL : start);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char *real = realpath(found.gl_pathv[i], NULL);
+        if (real) add_string(&rule->places, real);
+        free(real);
+    }
+    if (rule->places.count) qsort((void *)rule->places.items, rule->places.count, sizeof(char *), by_text);
+    globfree(&found);
+    free(start);
+}
+
+static bool covers_name(const project *within, const path_rule *rule, char *name) {
+    const char *below = below_project(within, name);
+    bool covered = below && matches(rule->pattern, below);
+    for (char *rest = name; !covered && rule->places.count && (rest = strchr(rest + 1, '/')) != NULL;) {
+        *rest = '\0';
+        covered =
+            bsearch((void *)&name, (void *)rule->places.items, rule->places.count, sizeof(char *), by_text) &&
+            matches(rule->rest, rest + 1);
+        *rest = '/';
+    }
+    return covered;
+}
+
+static bool covers(const project *within, const path_rule *rule, const char *path) {
+    strings names = names_of(path);
+    bool covered = false;
+    for (size_t i = 0; !covered && i < names.count; i++) covered = covers_name(within, rule, names.items[i]);
+    free_strings(&names);
+    return covered;
+}
+
+bool gives_spec(const project *within, const char *path) {
+    for (size_t i = 0; i < within->rule_count; i++)
+        if (within->rules[i].layer.spec && covers(within, &within->rules[i], path)) return true;
+    return within->common.spec != NULL;
 }
 
 void apply_project(project *within, const char *path, settings *result) {
     overlay_settings(result, &within->common);
-    strings parts = parts_within(within, path);
-    for (size_t i = 0; parts.count && i < within->rule_count; i++) {
+    for (size_t i = 0; i < within->rule_count; i++) {
         path_rule *rule = &within->rules[i];
-        if (!matches(rule->pattern, &parts)) continue;
+        if (!covers(within, rule, path)) continue;
         rule->matched = true;
         overlay_settings(result, &rule->layer);
     }
-    free_strings(&parts);
 }

@@ -6,6 +6,8 @@
 
 typedef struct path_rule {
     char *pattern;
+    strings places;   /* where the pattern leads before any "**", with links resolved; sorted */
+    const char *rest; /* of the pattern, from there */
     size_t line;
     settings layer;
     bool matched;
@@ -28,7 +30,10 @@ char *find_project_file(void);
 bool read_project(project *read, const char *path);
 void free_project(project *freed);
 
+/* Finds the rule's places, so that it covers a file by whatever name that is given. */
+void locate_rule(const project *within, path_rule *rule);
 bool is_excluded(const project *within, const char *path);
+bool gives_spec(const project *within, const char *path);
 /* Lays the common settings, then those of each rule that matches, over `result`. */
 void apply_project(project *within, const char *path, settings *result);
 

@@ -83,11 +83,10 @@ static bool read_spec(const reader *r, settings *layer) {
     return true;
 }
 
-static bool read_strict(const reader *r, settings *layer) {
+static bool read_choice(const reader *r, choice *made) {
     if (!expect(r, YAML_SCALAR_EVENT, "true or false")) return false;
-    layer->strict = strcmp(scalar(r), "true") == 0 ? STRICT_ON : STRICT_OFF;
-    return layer->strict == STRICT_ON || strcmp(scalar(r), "false") == 0 ||
-           reject(r, format_text("expected true or false"));
+    *made = strcmp(scalar(r), "true") == 0 ? ON : OFF;
+    return *made == ON || strcmp(scalar(r), "false") == 0 || reject(r, format_text("expected true or false"));
 }
 
 /* Those from KEY_INPUTS on stand only at the top. */
@@ -99,14 +98,17 @@ enum {
     KEY_OPS,
     KEY_SPEC,
     KEY_STRICT,
+    KEY_LOADS,
+    KEY_ASSUME_COMPLETE,
     KEY_INPUTS,
     KEY_EXCLUDE,
     KEY_PATHS,
     KEY_COUNT
 };
 
-static const char *const key_names[KEY_COUNT] = {"targets", "dynamic", "allow",  "deny",    "ops",
-                                                 "spec",    "strict",  "inputs", "exclude", "paths"};
+static const char *const key_names[KEY_COUNT] = {
+    "targets", "dynamic", "allow",           "deny",   "ops",     "spec",
+    "strict",  "loads",   "assume_complete", "inputs", "exclude", "paths"};
 
 static bool read_key(const reader *r, int key_count, int *key) {
     if (!expect(r, YAML_SCALAR_EVENT, "a key")) return false;
@@ -134,7 +136,9 @@ static bool read_value(reader *r, int key, settings *layer) {
     case KEY_DENY: return read_list(r, &code_item, &layer->deny);
     case KEY_OPS: return read_list(r, &path_item, &layer->ops);
     case KEY_SPEC: return read_spec(r, layer);
-    case KEY_STRICT: return read_strict(r, layer);
+    case KEY_STRICT: return read_choice(r, &layer->strict);
+    case KEY_LOADS: return read_choice(r, &layer->loads);
+    case KEY_ASSUME_COMPLETE: return read_choice(r, &layer->assume_complete);
     case KEY_INPUTS: return read_list(r, &path_item, &r->into->inputs);
     case KEY_EXCLUDE: return read_list(r, &pattern_item, &r->into->excluded);
     default: return read_paths(r);
@@ -174,6 +178,7 @@ static bool read_paths(reader *r) {
         }
         path_rule *rule = &into->rules[into->rule_count++];
         *rule = (path_rule){.pattern = format_text("%s", scalar(r)), .line = r->event.start_mark.line + 1};
+        locate_rule(into, rule);
         if (!advance(r) || !read_settings(r, KEY_INPUTS, &rule->layer)) break;
     }
     return false;

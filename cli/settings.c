@@ -23,7 +23,9 @@ void overlay_settings(settings *below, const settings *layer) {
     add_strings(&below->allow, &layer->allow);
     add_strings(&below->deny, &layer->deny);
     add_strings(&below->ops, &layer->ops);
-    if (layer->strict != STRICT_UNSET) below->strict = layer->strict;
+    if (layer->strict != UNSET) below->strict = layer->strict;
+    if (layer->loads != UNSET) below->loads = layer->loads;
+    if (layer->assume_complete != UNSET) below->assume_complete = layer->assume_complete;
     if (layer->spec) {
         free(below->spec);
         below->spec = format_text("%s", layer->spec);

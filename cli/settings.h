@@ -4,15 +4,15 @@
 
 #include "support.h"
 
-typedef enum strictness { STRICT_UNSET, STRICT_OFF, STRICT_ON } strictness;
+typedef enum choice { UNSET, OFF, ON } choice;
 
 typedef struct settings {
     strings targets, dynamic, allow, deny, ops;
     char *spec;
-    strictness strict;
+    choice strict, loads, assume_complete;
 } settings;
 
-/* The layer's targets, spec and strictness replace those below it, and its lists add to them. Where the two
+/* The layer's targets, spec and choices replace those below it, and its lists add to them. Where the two
  * disagree on a code, the layer wins. */
 void overlay_settings(settings *below, const settings *layer);
 void free_settings(settings *freed);

@@ -28,6 +28,7 @@ static char *export_command_for(const char *path, const char *target, const sett
     put_flag(stream, "fxport export", path);
     if (wanted->spec) put_flag(stream, " --spec", wanted->spec);
     for (size_t i = 0; i < wanted->ops.count; i++) put_flag(stream, " --ops", wanted->ops.items[i]);
+    if (wanted->assume_complete == ON) fputs(" --assume-complete", stream);
     put_flag(stream, " --target", target);
     put_flag(stream, " -o", output);
     free(output);
@@ -35,18 +36,27 @@ static char *export_command_for(const char *path, const char *target, const sett
 }
 
 static void check_targets(verdict *judged, const settings *wanted) {
-    bool asks_of_file = judged->targets_chosen && has_suffix(fxp_program_kind(judged->program), "archive");
+    bool asks_of_file = wanted->loads == ON ||
+                        (judged->targets_chosen && has_suffix(fxp_program_kind(judged->program), "archive"));
     for (size_t i = 0; i < judged->target_count; i++) {
         target_verdict *target = &judged->targets[i];
         fxp_status status = fxp_program_check_target(judged->program, target->name);
         if (!record(judged, status)) return;
-        target->ok = status == FXP_OK;
+        target->ok = target->exportable = status == FXP_OK;
+        bool incomplete = false;
+        if (!record(judged, fxp_program_is_incomplete_for(judged->program, target->name, &incomplete)))
+            return;
+        judged->incomplete |= incomplete;
         if (!asks_of_file || strcmp(target->name, "fxport") == 0) continue;
         status = fxp_program_loads_in(judged->program, target->name, &target->obstacle);
         if (!record(judged, status)) return;
         target->asked_to_load = status == FXP_OK;
         if (target->ok && target->obstacle)
             target->remedy = export_command_for(judged->path, target->name, wanted);
+        if (wanted->loads != ON) continue;
+        status = fxp_program_check_loads(judged->program, target->name);
+        if (!record(judged, status)) return;
+        target->ok &= status == FXP_OK;
     }
 }
 
@@ -80,7 +90,7 @@ static bool collect_findings(verdict *judged, const settings *wanted) {
         if (has_string(&wanted->deny, code)) found.severity = FXP_ERROR;
         judged->findings[judged->finding_count++] = found;
         ++*(found.severity == FXP_ERROR ? &judged->errors : &judged->warnings);
-        fails_everywhere |= !of_one_target && (found.severity == FXP_ERROR || wanted->strict == STRICT_ON);
+        fails_everywhere |= !of_one_target && (found.severity == FXP_ERROR || wanted->strict == ON);
     }
     return fails_everywhere;
 }
@@ -96,6 +106,7 @@ verdict judge(const char *path, const settings *wanted) {
     const fxp_graph *graph = fxp_program_graph(judged.program);
     if (graph && !judged.failure) {
         judged.nodes = fxp_graph_node_count(graph);
+        if (wanted->assume_complete == ON) record(&judged, fxp_program_assume_complete(judged.program));
         check_dynamic_axes(&judged, &wanted->dynamic);
         if (record(&judged, fxp_program_audit(judged.program))) check_targets(&judged, wanted);
     }
@@ -103,10 +114,12 @@ verdict judge(const char *path, const settings *wanted) {
     bool fails_everywhere = collect_findings(&judged, wanted) || judged.failure;
     for (size_t i = 0; i < judged.target_count; i++) {
         judged.targets[i].ok &= !fails_everywhere;
+        judged.targets[i].exportable &= !fails_everywhere;
         if (!judged.targets[i].ok) judged.code = EXIT_FAULT;
     }
     if (judged.errors) judged.code = EXIT_FAULT;
     if (judged.failure) judged.code = EXIT_TROUBLE;
+    judged.incomplete &= judged.code == EXIT_FINE;
     return judged;
 }
 

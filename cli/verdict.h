@@ -7,8 +7,9 @@
 
 typedef struct target_verdict {
     const char *name;
-    bool ok;              /* an export for it would succeed */
-    bool asked_to_load;   /* it was chosen and the input is an archive, so the next two are set */
+    bool ok;
+    bool exportable;
+    bool asked_to_load;   /* it must, or it was chosen and the input is an archive, so the next two are set */
     const char *obstacle; /* why the file as it stands does not load there; NULL if it does */
     char *remedy;         /* the export command that removes the obstacle, if any does */
 } target_verdict;
@@ -23,6 +24,7 @@ typedef struct verdict {
     size_t finding_count;
     target_verdict *targets;
     size_t target_count;
+    bool incomplete;     /* it is fine, and an export would ask for what the input left out */
     bool targets_chosen; /* and not the default */
 } verdict;
 

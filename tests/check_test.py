@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import unittest
 
-from graphs import FAULTY, GOOD, NEW_DTYPE, WARNED
+from graphs import BRANCHES, FAULTY, GOOD, NEW_DTYPE, WARNED
 from support import FXPORT, ROOT, FxportTest
 
 
@@ -39,6 +39,36 @@ class ManyInputs(CheckTest):
         os.mkfifo(self.folder / "pipe.fx")
         self.assertEqual(self.verdicts("."), dict.fromkeys(["a.fx", "b.txt", "c.txt", "d/graph.txt", "f.pt2"], True))
 
+    def test_the_search_finds_what_the_reader_does(self):
+        _, spec, nodes = GOOD.split("---\n")
+        log, headless = "step 1 loss 0.25\n" * 9000, nodes.removeprefix("graph():\n")
+        found = {"late.txt": log + BRANCHES, "wide.txt": (log + GOOD).encode("utf-16"), "bare.txt": headless}
+        found |= {"lambda.txt": BRANCHES.replace("ExportedProgram:", "").replace("GraphModule", "<lambda>")}
+        found |= {"typed.txt": headless.replace("%x =", "%x : f32[2] =")}
+        found |= {"zip.txt": self.fxport("export", "-", stdin=GOOD).stdout}
+        skipped = {"log.txt": log, "source.txt": "def forward(self, x):\n  return x.relu()\n", "bare.yaml": spec}
+        skipped |= {"error.txt": "While executing %y = call_function[target=aten.relu](args = (%x,))\n"}
+        for name, content in (found | skipped).items():
+            self.write(name, content)
+        self.assertEqual(self.verdicts("."), dict.fromkeys(found, True))
+
+    def test_a_link_to_a_folder_is_followed_once(self):
+        self.write("store/m.fx", FAULTY)
+        self.write("models/m.fx", GOOD)
+        for link, target in {"models/a": "../store", "models/b": "../store", "store/back": "../models"}.items():
+            (self.folder / link).symlink_to(target)
+        self.assertEqual([path for path, ok in self.verdicts("models").items() if not ok], ["models/a/m.fx"])
+
+    def test_a_folder_that_cannot_be_entered_does_not_pass(self):
+        self.write("models/m.fx", GOOD)
+        closed = self.write("models/closed/deep/m.fx", FAULTY).parent.parent
+        self.folder.chmod(0o755)
+        closed.chmod(0o444)
+        self.addCleanup(closed.chmod, 0o755)
+        user = {"user": 65534} if os.geteuid() == 0 else {}  # permissions do not bind root
+        done = self.fxport("check", "models", status=2, executable=shutil.copy(FXPORT, self.folder), **user)
+        self.assertIn("cannot read models/closed/deep: Permission denied", done.err)
+
     def test_a_folder_without_graphs_does_not_pass(self):
         self.assertIn("found no", self.fxport("check", ".", status=2).err)
 
@@ -59,6 +89,15 @@ class Policy(CheckTest):
         self.assertEqual(self.severities(WARNED, "--deny=edge-size", status=1), ["error"])
         self.assertEqual(self.severities(WARNED, "--deny=unchecked-op", status=0), ["warning"])
 
+    def test_a_spec_for_a_dim_that_the_graph_lacks(self):
+        limit = "dims: {batch: {min: 2, max: 32}}\n"
+        self.write("idle.yaml", limit)
+        self.write("renames.yaml", limit + "inputs: {x: 'f32[batch, 3]'}")
+        for source in BRANCHES, self.fxport("export", "-", "--target=fxport", stdin=BRANCHES).stdout:
+            self.assertEqual(self.severities(source, "--spec=idle.yaml", status=1), ["error"])
+            self.assertEqual(self.severities(source, "--spec=renames.yaml", status=0), [])
+        self.assertEqual(self.severities(GOOD, "--spec=idle.yaml", status=0), ["warning"])
+
     def test_an_error_cannot_be_allowed(self):
         self.assertEqual(self.severities(FAULTY, "--allow=shape-mismatch", status=1), ["error"])
 
@@ -74,6 +113,29 @@ class Policy(CheckTest):
         words = shlex.split(old["command"])
         self.fxport(*words[1:])
         self.assertTrue(self.report(words[-1], "--target=torch-2.4")["targets"][0]["loads"])
+
+    def test_loads_asks_about_the_file_as_it_stands(self):
+        self.fxport("export", self.write("m.fx", GOOD), "-o", "m.pt2")
+        self.fxport("check", "m.pt2", "--loads")
+        found = self.report("m.pt2", "--loads", "--target=torch-2.4", "--target=torch", status=1)
+        self.assertEqual([(each["ok"], "command" in each) for each in found["targets"]], [(False, True), (True, False)])
+        self.assertIn("does not load in torch-2.4", found["diagnostics"][0]["message"])
+        self.write("fxport.yaml", "loads: true")
+        self.assertEqual(self.verdicts(), {"m.fx": False, "m.pt2": True})
+
+    def test_an_incomplete_input_is_called_so_until_it_is_stated_to_be_whole(self):
+        self.write("m.txt", BRANCHES)
+        self.assertRegex(self.fxport("check", "m.txt").out, ": ok, .*; incomplete")
+        self.assertTrue(self.report("m.txt", status=0)["incomplete"])
+        self.assertNotIn("incomplete", self.report("m.txt", "--target=fxport", status=0))
+        for command in ("check", "--dynamic=x:0"), ("export", "-o", "m.pt2"):
+            self.assertIn("incomplete-input", self.fxport(*command, "m.txt", status=1).err)
+            self.fxport(*command, "m.txt", "--assume-complete")
+        printed = self.fxport("print", "m.txt", "--assume-complete").stdout
+        self.assertNotIn("incomplete", self.report("-", stdin=printed, status=0))
+        self.write("fxport.yaml", "dynamic: x:0\nassume_complete: true\npaths: {other.txt: {assume_complete: false}}")
+        self.write("other.txt", BRANCHES)
+        self.assertEqual(self.verdicts(), {"m.pt2": True, "m.txt": True, "other.txt": False})
 
 
 class Formats(CheckTest):
@@ -100,8 +162,15 @@ class Formats(CheckTest):
         self.assertIn("{{min: 2", warning["message"]["text"])
 
     def test_sarif_says_when_an_input_was_not_checked(self):
-        (run,) = json.loads(self.fxport("check", "absent.fx", "--format=sarif", status=2).out)["runs"]
-        self.assertEqual((run["results"], run["invocations"]), ([], [{"executionSuccessful": False}]))
+        self.write("faulty.yaml", "stritc: true")
+        for word in "absent.fx", ".", "--config=faulty.yaml", "--target=onnx":
+            (run,) = json.loads(self.fxport("check", word, "--format=sarif", status=2).out)["runs"]
+            self.assertEqual((run["results"], run["invocations"]), ([], [{"executionSuccessful": False}]))
+
+    def test_sarif_gives_an_archive_a_region(self):
+        self.fxport("export", "-", "-o", "m.pt2", stdin=GOOD)
+        (run,) = json.loads(self.fxport("check", "m.pt2", "--dynamic=x:1", "--format=sarif", status=1).out)["runs"]
+        self.assertEqual(run["results"][0]["locations"][0]["physicalLocation"]["region"], {"startLine": 1})
 
     def test_a_fault_in_the_spec_is_placed_there(self):
         self.write("spec.yaml", "dimz: {}\n")
@@ -143,6 +212,21 @@ class ProjectFile(CheckTest):
         self.write("ci/graph", nodes)
         self.write("ci/sizes.yaml", spec)
         self.assertEqual(self.verdicts("--config", "ci/rules.yaml"), {"ci/graph": True})
+
+    def test_a_rule_covers_a_file_by_any_of_its_names(self):
+        for name in "store/v2/m.fx", "repo/releases/v2/m.fx", "repo/tools/m.fx":
+            self.write(name, WARNED)
+        links = {"models": "../store", "current": "releases/v2", "latest.fx": "models/v2/m.fx"}
+        for link, target in links.items():
+            (self.folder / "repo" / link).symlink_to(target)
+        outside = ["../models/v2/m.fx", f"{self.folder}/repo/models/v2/m.fx", "../latest.fx", "../../store/v2/m.fx"]
+        inside = ["../current/m.fx", "../releases/v2/m.fx", "../current/../v2/./m.fx"]
+        names = ["m.fx", *outside, *inside]
+        patterns = {"models/*/*.fx": outside, "m*s/**/m.fx": outside, "current": inside, "releases/v?/*": inside}
+        for pattern, covered in patterns.items():
+            self.write("repo/fxport.yaml", f"paths: {{'{pattern}': {{strict: true}}}}")
+            verdicts = self.verdicts(*names, cwd=self.folder / "repo/tools")
+            self.assertEqual(verdicts, {name: name not in covered for name in names}, pattern)
 
     def test_the_search_stops_at_the_repositorys_root(self):
         self.write("fxport.yaml", "strict: true\n")
@@ -190,7 +274,9 @@ class Integrations(CheckTest):
         self.write("bad.fx", FAULTY)
         hook = (ROOT / ".pre-commit-hooks.yaml").read_text()
         self.assertRegex("bad.fx", re.search("files: (.*)", hook)[1])
-        self.assertIn("bad.fx: failed", self.shell(re.search("entry: (.*)", hook)[1] + " bad.fx", status=1))
+        self.write("-draft.fx", FAULTY)
+        entry = " ".join(re.search(r"entry: (.*)\n  args: \[(.*)\]", hook).groups())
+        self.assertIn("-draft.fx: failed", self.shell(entry + " -draft.fx", status=1))
         step = re.search("build/(fxport .*)", (ROOT / "packaging/github-actions.yml").read_text())[1]
         self.assertIn("::error file=bad.fx,line=7", self.shell(step, status=1))
 

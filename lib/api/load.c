@@ -120,6 +120,19 @@ fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const 
     return fxp_enter(program, FXP_STAGE_SOUND, loads_in, &(loads_request){target, obstacle});
 }
 
+static void check_loads(fxp_program *program, void *request) {
+    const char *target = *(const char **)request, *obstacle = NULL;
+    loads_in(program, &(loads_request){target, &obstacle});
+    if (obstacle)
+        fxp_error(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
+                  "the file does not load in %s as it stands: %s", target, obstacle)
+            ->help = fxp_format(program->ctx, "export it with --target %s", target);
+}
+
+fxp_status fxp_program_check_loads(fxp_program *program, const char *target) {
+    return fxp_enter(program, FXP_STAGE_SOUND, check_loads, (void *)&target);
+}
+
 typedef struct axis_request {
     const char *value;
     int64_t axis;

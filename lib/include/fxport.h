@@ -68,6 +68,9 @@ FXP_API const char *fxp_version(void);
  * A call that returns a status returns FXP_INVALID when it reported an error, or when it needs a sound graph
  * and the program's is faulty. After FXP_NO_MEMORY the program can only be freed. */
 
+/* Sets `*content` to "program", "graph" (node form without a spec), "fragment" (no heading either) or
+ * "other". */
+FXP_API fxp_status fxp_identify(const fxp_file *file, const char **content);
 /* A NULL allocator means calloc and free. Returns NULL when memory is short. */
 FXP_API fxp_program *fxp_program_new(const fxp_allocator *allocator);
 /* Closes the program's files and frees its memory. NULL is ignored. */
@@ -90,6 +93,8 @@ FXP_API fxp_status fxp_program_check_target(fxp_program *program, const char *ta
 /* Sets `*obstacle` to why the loaded file, as it stands, does not load in the target, or to NULL if it does.
  */
 FXP_API fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const char **obstacle);
+/* The same, where an obstacle is an error. */
+FXP_API fxp_status fxp_program_check_loads(fxp_program *program, const char *target);
 /* Sets `*incomplete` to whether an export for the target that has every weight's values would be refused as
  * `incomplete-input`. */
 FXP_API fxp_status fxp_program_is_incomplete_for(fxp_program *program, const char *target, bool *incomplete);
@@ -112,7 +117,8 @@ FXP_API void fxp_program_on_progress(fxp_program *program,
 /* Checks the target, then writes. `flags` is a sum of FXP_EXPORT_ values. */
 FXP_API fxp_status fxp_program_export(fxp_program *program, const char *target, unsigned flags,
                                       const fxp_sink *sink);
-/* The same, to a file that replaces `path` only once it is whole. */
+/* The same, to a file that replaces `path` only once it is whole and on disk. A file that the program has
+ * read is refused with FXP_IO_ERROR, except the archive that was loaded. */
 FXP_API fxp_status fxp_program_export_file(fxp_program *program, const char *target, unsigned flags,
                                            const char *path);
 
@@ -143,6 +149,7 @@ FXP_API fxp_status fxp_program_diff(fxp_program *before, fxp_program *after, fxp
                                     const fxp_sink *sink, size_t *changes);
 /* The picture marks the diagnostics that the program has so far. */
 FXP_API fxp_status fxp_program_view(fxp_program *program, fxp_view_format format, const fxp_sink *sink);
+/* A file that the program has read is refused. */
 FXP_API fxp_status fxp_program_view_file(fxp_program *program, fxp_view_format format, const char *path);
 
 /* Diagnostics. They add up from call to call, and are kept in the order of their places. Wherever an index

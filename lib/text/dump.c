@@ -188,11 +188,8 @@ static fxp_lines find_front_matter(fxp_context *ctx, fxp_lines before, bool node
     return adjacent || starts_spec(first, close) ? (fxp_lines){before.source, first, close} : (fxp_lines){0};
 }
 
-fxp_dump fxp_find_dump(fxp_context *ctx, fxp_source *source) {
-    size_t count;
-    fxp_line *first = fxp_split_lines(ctx, source, &count), *stop = first + count;
-    match start = find_start(first, stop);
-    if (!start.line || !start.at) report_no_graph(ctx, source);
+static fxp_dump dump_from(fxp_context *ctx, fxp_source *source, fxp_line *first, fxp_line *stop,
+                          match start) {
     bool node_form = *start.at == 'g' || *start.at == '%';
     stop = strip_prefixes(first, stop, &start, node_form);
     if (start.at > start.line->at) fxp_start_line_at(start.line, start.at);
@@ -200,4 +197,23 @@ fxp_dump fxp_find_dump(fxp_context *ctx, fxp_source *source) {
                       .front_matter =
                           find_front_matter(ctx, (fxp_lines){source, first, start.line}, node_form),
                       .graph = {source, start.line, stop}};
+}
+
+fxp_dump fxp_find_dump(fxp_context *ctx, fxp_source *source) {
+    size_t count;
+    fxp_line *first = fxp_split_lines(ctx, source, &count);
+    match start = find_start(first, first + count);
+    if (!start.line || !start.at) report_no_graph(ctx, source);
+    return dump_from(ctx, source, first, first + count, start);
+}
+
+fxp_sign fxp_look_for_dump(fxp_context *ctx, fxp_source *source) {
+    size_t count;
+    fxp_line *first = fxp_split_lines(ctx, source, &count);
+    match start = find_start(first, first + count);
+    if (!start.line || !start.at) return FXP_SIGN_NONE;
+    bool has_heading = search(start.line, first + count, fxp_program_heading).line != NULL;
+    fxp_dump dump = dump_from(ctx, source, first, first + count, start);
+    if (dump.front_matter.first || (has_heading && dump.form == FXP_FORM_PYTHON)) return FXP_SIGN_PROGRAM;
+    return has_heading ? FXP_SIGN_GRAPH : FXP_SIGN_FRAGMENT;
 }

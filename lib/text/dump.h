@@ -13,6 +13,16 @@ typedef struct fxp_dump {
 
 /* A text without a graph is a fatal `syntax`. */
 fxp_dump fxp_find_dump(fxp_context *ctx, fxp_source *source);
+
+typedef enum fxp_sign {
+    FXP_SIGN_NONE,
+    FXP_SIGN_FRAGMENT, /* nodes or a forward without a heading or a spec, as a traceback has them too */
+    FXP_SIGN_GRAPH,    /* node form without a spec */
+    FXP_SIGN_PROGRAM
+} fxp_sign;
+
+/* What fxp_find_dump would find. */
+fxp_sign fxp_look_for_dump(fxp_context *ctx, fxp_source *source);
 /* Where on the line a program's first words start: "graph():", "ExportedProgram:", a module's class or its
  * forward. NULL if they do not. */
 const char *fxp_program_heading(const fxp_line *line);
