@@ -197,6 +197,21 @@ class Exports(ArchiveTest):
         )
         self.assertTrue(all(call["metadata"]["nn_module_stack"] for call in nodes))
 
+    def test_a_module_name_that_the_loader_cannot_parse(self):
+        stack = {"nn_module_stack": "root,,Model;a,a,Block;b,a.b,c,Linear;d,a.b,c.d,ReLU"}
+        record = json.loads(self.exported(self.edited(lambda r: node(r, "matmul").update(metadata=stack)))[RECORDS])
+        self.assertEqual(node(record, "matmul")["metadata"], {"nn_module_stack": "root,,Model;a,a,Block"})
+
+    def test_a_custom_operator_that_may_write(self):
+        def make_custom(record):
+            node(record, "relu").update(target="torch.ops.mine.bump.default")
+
+        text = text_graph({"x": "f32[2]"}, "y = aten.relu(%x)", "return (y,)")
+        archive = Archive(self.fxport("export", "-", stdin=text).stdout)
+        del archive.entries[archive.name("proto/model.pb")]
+        self.assert_unserializable(archive.edit_json(make_custom), "writes", "--target=torch-2.4")
+        self.exported(archive.edit_json(lambda record: record.update(verifiers=["ATEN"])), "--target=torch-2.4")
+
     def test_a_module_signature_follows_its_values(self):
         def with_signature(*lines):
             signature = {"inputs": [{"as_tensor": {"name": "x"}}], "outputs": [{"as_tensor": {"name": "sum"}}]}

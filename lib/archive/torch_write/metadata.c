@@ -75,7 +75,21 @@ void fxp_find_root_module(fxp_record_writer *w) {
     }
 }
 
-/* Metadata that the loader would fail to parse, as it does a module name with a comma, is left out. */
+/* A call in a module whose name the loader cannot parse, as it cannot one with a comma, goes to the parent.
+ */
+static fxp_note without_unparsable_modules(const fxp_record_writer *w, fxp_note note) {
+    if (strcmp(note.key, FXP_NOTE_MODULE_STACK) != 0 || is_written(w, &note)) return note;
+    const char *kept = note.value;
+    for (const char *end; (end = strchr(kept + (kept > note.value), ';')) != NULL; kept = end) {
+        const char *item = kept + (kept > note.value);
+        if (end == item ||
+            !is_written(w, &(fxp_note){note.key, fxp_intern(w->ctx, item, (size_t)(end - item))}))
+            break;
+    }
+    return (fxp_note){note.key, fxp_intern(w->ctx, note.value, (size_t)(kept - note.value))};
+}
+
+/* Metadata that the loader would fail to parse is left out. */
 static const fxp_buffer *note_text(fxp_record_writer *w, const fxp_note *note) {
     size_t slot = (uintptr_t)note->value / sizeof(void *) % FXP_RECENT_COUNT;
     fxp_buffer *text = &w->recent_notes[slot].text;
@@ -84,10 +98,11 @@ static const fxp_buffer *note_text(fxp_record_writer *w, const fxp_note *note) {
     *cached = *note;
     text->ctx = w->ctx;
     text->length = 0;
-    if (!is_written(w, note)) return text;
+    fxp_note written = without_unparsable_modules(w, *note);
+    if (!is_written(w, &written)) return text;
     fxp_put_quoted(text, note->key);
     fxp_put_char(text, ':');
-    fxp_put_quoted(text, note->value);
+    fxp_put_quoted(text, written.value);
     return text;
 }
 

@@ -67,14 +67,18 @@ unsigned fxp_target_releases(fxp_program *program, const char *target) {
     return fxp_higher_order_releases(target + strlen("higher_order."));
 }
 
-/* Only its signature would say whether an operator writes to an operand, but one without a result must. */
+/* Only its signature would say whether a custom operator writes to an operand. One without a result must, and
+ * any may in a program that PyTorch saved without making it functional. */
 static bool need_unknown_operator(fxp_scope *scope, const fxp_node *node) {
-    if (!fxp_need(scope, fxp_target_releases(scope->all->program, node->target), "%s", node->target))
-        return false;
-    if (scope->all->oldest > FXP_TORCH_2_4 || !node->type || node->type->kind != FXP_TYPE_NONE) return true;
-    fxp_refuse(scope, "pass --target torch-2.6, or give its signature with --ops if it writes to none",
-               "PyTorch 2.4 loads no operator that writes to an operand, as %s, which has no result, may",
-               node->target);
+    fxp_program *program = scope->all->program;
+    if (fxp_starts_with(node->target, "higher_order."))
+        return fxp_need(scope, fxp_target_releases(program, node->target), "%s", node->target);
+    const char *dialect = fxp_find_note(&program->notes, FXP_NOTE_VERIFIERS);
+    bool may_write =
+        (dialect && strcmp(dialect, "TRAINING") == 0) || (node->type && node->type->kind == FXP_TYPE_NONE);
+    if (scope->all->oldest > FXP_TORCH_2_4 || !may_write) return true;
+    fxp_refuse(scope, "give its signature with --ops, or pass --target torch-2.6",
+               "PyTorch 2.4 loads no operator that writes to an operand, and %s may", node->target);
     return false;
 }
 
