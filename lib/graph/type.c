@@ -73,6 +73,12 @@ bool fxp_devices_differ(const char *a, const char *b) {
     return kind != strcspn(b, ":") || strncmp(a, b, kind) != 0 || (a[kind] && b[kind]);
 }
 
+bool fxp_is_same_shape(const fxp_type *a, const fxp_type *b) {
+    bool same = a->rank == b->rank;
+    for (int axis = 0; same && axis < a->rank; axis++) same = a->sizes[axis] == b->sizes[axis];
+    return same;
+}
+
 const fxp_expr *fxp_numel(fxp_sym *s, const fxp_type *tensor) {
     const fxp_expr *product = s->one;
     for (int i = 0; i < tensor->rank; i++) {

@@ -22,6 +22,7 @@ struct fxp_type {
     /* Row-major and dense. When this is false and `strides` is NULL, the layout is unknown. */
     bool contiguous;
     bool requires_grad;
+    bool misrecorded; /* PyTorch traced the value with another type, so its annotation is void */
     const fxp_expr **sizes;
     const fxp_expr **strides;
     const fxp_expr *storage_offset; /* NULL is 0 */
@@ -33,6 +34,8 @@ struct fxp_type {
     int64_t value_step;
     /* What the type would be on CUDA, where that differs and the device is not stated. */
     const fxp_type *on_cuda;
+    /* What export records for this result by a fault of PyTorch's, or NULL. */
+    const fxp_type *traced_as;
 
     const fxp_expr *value;
     const fxp_type **items;
@@ -54,6 +57,8 @@ void fxp_collect_type_symbols(fxp_context *ctx, const fxp_type *type, fxp_exprs 
 /* Whether both are stated and cannot be one device. "meta" stands in for any, and "cuda" for any "cuda:N". */
 bool fxp_devices_differ(const char *a, const char *b);
 
+/* Whether the sizes are the very same expressions. */
+bool fxp_is_same_shape(const fxp_type *a, const fxp_type *b);
 const fxp_expr *fxp_numel(fxp_sym *s, const fxp_type *tensor);
 /* Whether the sizes that are numbers, none of them 0, multiply past 64 bits. */
 bool fxp_has_too_many_elements(const fxp_type *tensor);

@@ -232,8 +232,41 @@ static const fxp_type *reconcile(comparison *k, const fxp_type *claim, const fxp
     return tuple;
 }
 
+static bool is_misrecorded(fxp_verifier *v, const fxp_arg *arg) {
+    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++)
+        if (is_misrecorded(v, &arg->items[i])) return true;
+    const fxp_type *type = arg->kind == FXP_ARG_NODE && arg->node ? v->values[arg->node->id].type : NULL;
+    for (size_t i = 0; type && i < type->count; i++)
+        if (type->items[i]->misrecorded) return true;
+    return type && type->misrecorded;
+}
+
+/* Whether the claim shows a known fault of export's, or differs because an operand's type did. */
+static bool is_void(fxp_verifier *v, const fxp_type *claim, const fxp_type *type, bool follows) {
+    if (claim->kind != type->kind || claim->count != type->count) return follows;
+    follows |= type->misrecorded;
+    for (size_t i = 0; i < type->count; i++)
+        if (is_void(v, claim->items[i], type->items[i], follows)) return true;
+    if (type->traced_as && plainly_matches(v, claim, type->traced_as)) follows = true;
+    if (!follows) return false;
+    if (type->value) return fxp_substitute(v->sym, claim->value, &v->bindings) != type->value;
+    return !plainly_matches(v, claim, type);
+}
+
+static const fxp_type *marked(fxp_context *ctx, const fxp_type *type, bool misrecorded) {
+    if (type->misrecorded == misrecorded) return type;
+    fxp_type *copy = fxp_copy(ctx, type, 1, sizeof *type);
+    copy->misrecorded = misrecorded;
+    return copy;
+}
+
 const fxp_type *fxp_reconcile_annotation(fxp_verifier *v, const fxp_node *node, const fxp_type *inferred) {
+    const bool follows =
+        is_misrecorded(v, &(fxp_arg){.kind = FXP_ARG_LIST, .items = node->args, .count = node->arg_count});
+    if (node->annotation ? is_void(v, node->annotation, inferred, follows) : follows)
+        return marked(v->ctx, inferred, true);
     if (!node->annotation) return inferred;
+    inferred = marked(v->ctx, inferred, false);
     comparison k = {v, node, inferred, false};
     const fxp_type *type = reconcile(&k, node->annotation, inferred);
     if (!k.failed || v->at_sizes) return type;

@@ -58,16 +58,9 @@ static bool is_dense(fxp_sym *s, const fxp_type *tensor) {
     return true;
 }
 
-static bool has_sizes_of(const fxp_type *a, const fxp_type *b) {
-    if (a->rank != b->rank) return false;
-    for (int axis = 0; axis < a->rank; axis++)
-        if (a->sizes[axis] != b->sizes[axis]) return false;
-    return true;
-}
-
 static fxp_type *preserve_layout(fxp_call *c, fxp_type *result, const fxp_type *source) {
     if (source->contiguous) return fxp_contiguous(result);
-    if (source->strides && has_sizes_of(result, source) && is_dense(c->sym, source))
+    if (source->strides && fxp_is_same_shape(result, source) && is_dense(c->sym, source))
         result->strides = source->strides;
     return result;
 }

@@ -108,6 +108,7 @@ static void publish_types(fxp_verifier *v, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         fxp_node *node = graph->nodes.items[i];
         node->type = fxp_substitute_type(v->sym, v->values[node->id].type, &v->renames);
+        if (node->type && node->type->misrecorded) node->annotation = NULL;
     }
     for (size_t i = 0; i < graph->subgraphs.count; i++) publish_types(v, graph->subgraphs.items[i]);
 }

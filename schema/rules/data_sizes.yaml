@@ -5,8 +5,11 @@
 - rule: unique
   ops: [_unique, _unique2, unique_dim]
 - rule: unique
+  with: consecutive flat_vectors
+  ops: [unique_consecutive]
+- rule: unique
   with: consecutive
-  ops: [unique_consecutive, unique_dim_consecutive]
+  ops: [unique_dim_consecutive]
 - rule: bincount
   ops: [bincount]
 - rule: repeat_interleave

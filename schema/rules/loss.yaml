@@ -38,7 +38,7 @@
   with: half float
   ops: [binary_cross_entropy_with_logits]
 
-- rule: margin_ranking_loss
+- rule: elementwise_loss
   with: subtract to_float half float
   ops: [margin_ranking_loss]
 

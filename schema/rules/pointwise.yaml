@@ -3,7 +3,7 @@
 - rule: pointwise
   with: to_float half float complex
   ops: [acos, acosh, arccos, arccosh, arcsin, arcsinh, arctan, arctanh, asin, asinh, atan, atanh, cos, cosh, exp,
-        exp2, expm1, ldexp, ldexp_, log, log10, log1p, log2, reciprocal, rsqrt, sigmoid, sin, sinc, sinh, special_exp2,
+        exp2, expm1, log, log10, log1p, log2, reciprocal, rsqrt, sigmoid, sin, sinc, sinh, special_exp2,
         special_expit, special_expm1, special_log1p, special_sinc, sqrt, tan, tanh, true_divide,
         native_dropout_backward]
 
@@ -143,6 +143,10 @@
 - rule: power
   with: bool int half float complex
   ops: [pow.Tensor_Scalar, pow_.Scalar]
+
+- rule: ldexp
+  with: to_float half float complex
+  ops: [ldexp, ldexp_]
 
 - rule: square
   with: bool int half float complex

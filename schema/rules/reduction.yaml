@@ -55,7 +55,11 @@
 
 - rule: vector_norm
   with: half float complex
-  ops: [frobenius_norm, linalg_vector_norm, norm]
+  ops: [linalg_vector_norm, norm]
+
+- rule: frobenius_norm
+  with: half float complex
+  ops: [frobenius_norm]
 
 - rule: norm_except_dim
   with: half float complex

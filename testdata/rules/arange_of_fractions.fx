@@ -14,4 +14,4 @@ graph():
     %halves = call_function[target=aten.arange.start_step](args = (0, %rows, 0.5))
     return (x,)
 # quiet
-# at n=3: unstated i64[3]; from_2_14 i64[4]; narrow i32[4]; halves f32[6]
+# at n=3: unstated i64[4]; up_to_2_13 i64[3]; from_2_14 i64[4]; narrow i32[4]; halves f32[6]

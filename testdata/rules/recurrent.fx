@@ -31,6 +31,7 @@ graph():
     %projected_0 : f32[n, h, 4] = call_function[target=operator.getitem](args = (%projected, 0))
     %projected_1 : f32[2, n, 2] = call_function[target=operator.getitem](args = (%projected, 1))
     %projected_2 : f32[2, n, 5] = call_function[target=operator.getitem](args = (%projected, 2))
+    %misstated : f32[2, 2, n, 5] = call_function[target=operator.getitem](args = (%both_ways, 1))  # error: annotation-mismatch
     %cell = call_function[target=aten.lstm_cell](args = (%step, [%hidden, %hidden], %w_ih, %w_hh))
     %cell_0 : f32[n, 5] = call_function[target=operator.getitem](args = (%cell, 0))
     %cell_1 : f32[n, 5] = call_function[target=operator.getitem](args = (%cell, 1))

@@ -150,7 +150,11 @@ static const fxp_type *dropout_with_mask(fxp_call *c) {
         fxp_require_kernel(c, input->dtype);
     }
     fxp_dtype mask = fxp_has_word(c, "byte_mask") ? FXP_U8 : FXP_BOOL;
-    return FXP_RESULTS(c, fxp_result_like(c, input->dtype, input), fxp_result_like(c, mask, input));
+    const fxp_type *kept = fxp_result_like(c, mask, input);
+    /* The mask of no elements has the input's dtype. */
+    if (mask == FXP_BOOL && fxp_is_plainly_empty(c, input))
+        kept = fxp_traced_as(fxp_fresh_like(c, input), kept);
+    return FXP_RESULTS(c, fxp_result_like(c, input->dtype, input), kept);
 }
 
 const fxp_rule fxp_activation_rules[] = {

@@ -117,14 +117,12 @@ static const fxp_expr *half_open_length(fxp_sym *s, progression p) {
                    : fxp_to_int(s, FXP_EXPR_CEIL, fxp_truediv(s, span, p.step));
 }
 
-/* For an i64 result, PyTorch up to 2.13 first truncates numbers with fractions, and 2.14 does not. The older
- * way counts, unless it cannot work or the annotation shows the newer. */
+/* For an i64 result, PyTorch up to 2.13 first truncates numbers with fractions, and 2.14 does not. */
 static bool drops_fractions(fxp_call *c, progression p) {
     if (p.whole || fxp_requested_dtype(c, FXP_F32) != FXP_I64) return false;
-    if (truncated(c->sym, p).step == c->sym->zero) return false;
-    const fxp_type *claim = c->node->annotation;
-    return !claim || claim->rank != 1 ||
-           !fxp_holds(c, fxp_eq(c->sym, claim->sizes[0], half_open_length(c->sym, p)));
+    p = truncated(c->sym, p);
+    return p.step != c->sym->zero &&
+           fxp_has_old_meaning(c, 13, FXP_SHAPED(c, FXP_I64, half_open_length(c->sym, p)));
 }
 
 static const fxp_type *half_open_range(fxp_call *c) {

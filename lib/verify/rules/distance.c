@@ -37,8 +37,12 @@ static const fxp_type *distance(fxp_call *c) {
 }
 
 static const fxp_type *cosine_similarity(fxp_call *c) {
-    const fxp_type *both = fxp_combine(c, fxp_tensor(c, "x1"), fxp_tensor(c, "x2"));
+    const fxp_type *a = fxp_tensor(c, "x1"), *b = fxp_tensor(c, "x2");
+    fxp_type *both = fxp_combine(c, a, b);
     fxp_require_kernel(c, both->dtype);
+    /* Only integers take that dtype. The operands are then expanded, so a 0-d one counts like any other. */
+    both->dtype = fxp_common_dtype(c, fxp_is_exact(a->dtype) ? both->dtype : a->dtype,
+                                   fxp_is_exact(b->dtype) ? both->dtype : b->dtype);
     fxp_require_between(c, "eps", 0, INFINITY);
     return fxp_reduce_call(c, both->dtype, both);
 }

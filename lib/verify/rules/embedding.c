@@ -1,4 +1,5 @@
 /* Look-ups of a table's rows. */
+#include "verify/rules/elements.h"
 #include "verify/rules/indexing.h"
 
 static const char row_count[] = "the number of rows in the table";
@@ -32,7 +33,10 @@ static const fxp_type *embedding(fxp_call *c) {
 
 static const fxp_type *embedding_renorm(fxp_call *c) {
     const fxp_type *table = fxp_tensor(c, "self");
-    fxp_require_indices(c, row_indices(c, table), table->sizes[0], true, NULL, row_count);
+    const fxp_type *indices = row_indices(c, table);
+    if (!fxp_is_plainly_empty(c, indices))
+        fxp_require_kernel_dtype(c, table, FXP_KERNEL_INEXACT, "the table");
+    fxp_require_indices(c, indices, table->sizes[0], true, NULL, row_count);
     return fxp_result_like(c, table->dtype, table);
 }
 

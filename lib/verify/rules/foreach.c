@@ -65,12 +65,6 @@ static void bind_item(fxp_call *item, const fxp_call *c, size_t index) {
     }
 }
 
-static bool has_sizes_of(const fxp_type *a, const fxp_type *b) {
-    bool same = a->rank == b->rank;
-    for (int i = 0; same && i < a->rank; i++) same = a->sizes[i] == b->sizes[i];
-    return same;
-}
-
 /* The variants that write have no result, so they check here that each one fits. */
 static void require_storable(fxp_call *c, const fxp_type *result, size_t index) {
     const fxp_signature *signature = c->op->signature;
@@ -81,7 +75,7 @@ static void require_storable(fxp_call *c, const fxp_type *result, size_t index) 
             fxp_require_elements(c, written, result->dtype, "each tensor that is written");
         if (!is_output(&signature->params[i]))
             fxp_require_expandable(c, result, written);
-        else if (!has_sizes_of(written, result))
+        else if (!fxp_is_same_shape(written, result))
             fxp_decline(c); /* it would be resized, which is not tracked in lists */
     }
 }

@@ -51,9 +51,11 @@ static const fxp_expr *stated_points(fxp_call *c, const fxp_expr *bins) {
     fxp_sym *s = c->sym;
     const fxp_expr *points = fxp_number(c, "last_dim_size"),
                    *one_side = fxp_eq(s, bins, half_spectrum(s, points));
-    if (!fxp_holds(c, one_side))
-        FXP_REQUIRE(c, fxp_or(s, one_side, fxp_eq(s, bins, points)), "%s frequencies do not make %s points",
-                    FXP_SHOW(c, bins), FXP_SHOW(c, points));
+    if (fxp_holds(c, one_side)) return points;
+    /* MKL takes the longer of the two for the signal's length, and lets the other be the same or its half. */
+    const fxp_expr *spare = fxp_or(s, fxp_eq(s, bins, points), fxp_eq(s, points, half_spectrum(s, bins)));
+    FXP_REQUIRE(c, fxp_or(s, one_side, spare), "%s frequencies do not make %s points", FXP_SHOW(c, bins),
+                FXP_SHOW(c, points));
     return points;
 }
 
@@ -83,9 +85,6 @@ static const fxp_type *infer_fft(fxp_call *c) {
         fxp_require_at_least(c, *size, 1, "the number of points");
         if (last && from_real && fxp_flag(c, "onesided", true)) *size = half_spectrum(c->sym, *size);
     }
-    /* MKL refuses an empty batch. */
-    for (int axis = 0; axis < result->rank && t.count; axis++)
-        fxp_require_at_least(c, result->sizes[axis], 1, "each size");
     /* Neither MKL nor cuFFT takes an empty batch. */
     if (t.count > 0) fxp_require_filled_axes(c, result, 0);
     return result;
@@ -94,6 +93,8 @@ static const fxp_type *infer_fft(fxp_call *c) {
 static const fxp_type *infer_fft_shift(fxp_call *c) {
     const fxp_type *input = fxp_kernel_operand(c, "self", 1, FXP_MAX_RANK, ~0U);
     fxp_sizes axes = fxp_number_list(c, "dim");
+    if (fxp_argument(c, "dim") && !axes.count)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "`dim` must name at least one axis");
     for (int i = 0; i < axes.count; i++) fxp_wrap_axis(c, fxp_fix(c, axes.items[i], "an axis"), input->rank);
     return fxp_fresh_like(c, input);
 }

@@ -63,11 +63,13 @@ static const fxp_type *scatter(fxp_call *c) {
 
 static const fxp_type *take_along_dim(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self"), *index = fxp_tensor(c, "indices");
-    fxp_require_index_dtype(c, index, false);
     if (!fxp_argument(c, "dim")) {
+        /* This is a gather, which takes more dtypes. */
+        if (fxp_is_empty(c, index) != c->sym->yes) fxp_require_index_dtype(c, index, true);
         fxp_require_indices(c, index, fxp_numel(c->sym, self), false, NULL, "the number of elements");
         return fxp_contiguous(FXP_SHAPED(c, self->dtype, fxp_numel(c->sym, index)));
     }
+    fxp_require_index_dtype(c, index, false);
     const int axis = fxp_existing_axis(c, self);
     fxp_require_rank(c, index, self->rank, self->rank, "the tensor of indices");
     fxp_type *result = fxp_result_like(c, self->dtype, index);

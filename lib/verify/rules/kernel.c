@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "registry/origin.h"
+#include "verify/verifier.h"
+
 /* The parameter that "a|b" means for this operator, for messages. */
 static const char *parameter_name(const fxp_call *c, const char *names) {
     const fxp_arg *arg = fxp_argument(c, names);
@@ -50,15 +53,8 @@ static const char *shape_text(const fxp_call *c, const fxp_type *tensor) {
     return strchr(FXP_SHOW_TYPE(c, tensor), '[');
 }
 
-static bool is_same_shape(const fxp_type *a, const fxp_type *b) {
-    if (a->rank != b->rank) return false;
-    for (int axis = 0; axis < a->rank; axis++)
-        if (a->sizes[axis] != b->sizes[axis]) return false;
-    return true;
-}
-
 void fxp_require_sizes(fxp_call *c, const fxp_type *tensor, const fxp_type *shape, const char *what) {
-    if (is_same_shape(tensor, shape)) return;
+    if (fxp_is_same_shape(tensor, shape)) return;
     for (int axis = 0; axis < tensor->rank || axis < shape->rank; axis++)
         FXP_REQUIRE(c,
                     tensor->rank == shape->rank ? fxp_eq(c->sym, tensor->sizes[axis], shape->sizes[axis])
@@ -69,7 +65,7 @@ void fxp_require_sizes(fxp_call *c, const fxp_type *tensor, const fxp_type *shap
 void fxp_require_operand_type(fxp_call *c, const char *name, const fxp_type *type) {
     const fxp_type *tensor = fxp_optional_tensor(c, name);
     if (!tensor) return;
-    if (!is_same_shape(tensor, type)) fxp_require_sizes(c, tensor, type, quoted(c, name));
+    if (!fxp_is_same_shape(tensor, type)) fxp_require_sizes(c, tensor, type, quoted(c, name));
     if (tensor->dtype != type->dtype) fxp_require_kernel_dtype(c, tensor, 1U << type->dtype, quoted(c, name));
 }
 
@@ -144,6 +140,16 @@ fxp_type *fxp_batch_of(fxp_call *c, const fxp_type *tensor, int dropped) {
 
 fxp_type *fxp_fresh_like(fxp_call *c, const fxp_type *tensor) {
     return fxp_result_like(c, tensor->dtype, tensor);
+}
+
+bool fxp_has_old_meaning(fxp_call *c, int minor, const fxp_type *then) {
+    int origin = fxp_origin_minor(c->verifier->program);
+    const fxp_type *claim = c->node->annotation;
+    if (origin) return origin <= minor;
+    bool matches = claim && claim->dtype == then->dtype && claim->rank == then->rank;
+    for (int axis = 0; matches && axis < then->rank; axis++)
+        matches = fxp_holds(c, fxp_eq(c->sym, claim->sizes[axis], then->sizes[axis]));
+    return matches;
 }
 
 fxp_type *fxp_unused_result(fxp_call *c, fxp_dtype dtype) { return FXP_SHAPED(c, dtype, c->sym->zero); }

@@ -84,15 +84,6 @@ static const fxp_type *binary_cross_entropy_of_logits(fxp_call *c) {
     return reduced(c, target->dtype, target);
 }
 
-static const fxp_type *margin_ranking(fxp_call *c) {
-    int rank = fxp_tensor(c, "input1")->rank;
-    int second = fxp_tensor(c, "input2")->rank;
-    const fxp_type *target = fxp_tensor(c, "target");
-    /* PyTorch is content if any two of the three have one rank. */
-    if (second != rank && second != target->rank) fxp_require_rank(c, target, rank, rank, "the target");
-    return elementwise_loss(c);
-}
-
 static const fxp_type *cosine_embedding(fxp_call *c) {
     const fxp_type *first = fxp_tensor(c, "input1");
     const fxp_type *second = fxp_tensor(c, "input2");
@@ -287,7 +278,6 @@ const fxp_rule fxp_loss_rules[] = {
     {"hinge_embedding_loss", hinge_embedding},
     {"binary_cross_entropy", binary_cross_entropy},
     {"binary_cross_entropy_with_logits", binary_cross_entropy_of_logits},
-    {"margin_ranking_loss", margin_ranking},
     {"cosine_embedding_loss", cosine_embedding},
     {"triplet_margin_loss", triplet_margin},
     {"nll_loss", negative_log_likelihood},

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "verify/autocast.h"
+#include "verify/rules/elements.h"
+#include "verify/value_bounds.h"
 
 #define MATRIX "self|A|input|LU_data"
 
@@ -167,24 +169,34 @@ static const fxp_type *infer_lu(fxp_call *c) {
                        factors ? fxp_matrix_each(c, a, a.shorter, a.columns) : unused);
 }
 
-/* The batch, broadcast with the tolerances that are tensors. */
+static fxp_matrices matrices_or_nothing(fxp_call *c) {
+    fxp_matrices a = fxp_read_matrices(c, MATRIX, FXP_KERNEL_LAPACK);
+    return fxp_is_plainly_empty(c, a.type) ? a : rectangular(c);
+}
+
+/* The batch, broadcast with the tolerances that are tensors. An empty input is answered without them. */
 static const fxp_type *batch_with_tolerances(fxp_call *c, fxp_matrices a) {
     static const char *const names[] = {"atol", "rtol", "tol", "rcond"};
-    const fxp_type *batch = fxp_number_each(c, a.dtype, a);
-    for (size_t i = 0; i < FXP_COUNT(names); i++)
-        if (fxp_argument(c, names[i]))
-            batch = fxp_broadcast(
-                c, batch, fxp_kernel_operand(c, names[i], 0, FXP_MAX_RANK, ~(unsigned)FXP_KERNEL_COMPLEX));
-    return batch;
+    const fxp_type *own = fxp_number_each(c, a.dtype, a), *batch = own;
+    for (size_t i = 0; i < FXP_COUNT(names); i++) {
+        if (!fxp_argument(c, names[i])) continue;
+        const fxp_type *tolerance =
+            fxp_kernel_operand(c, names[i], 0, FXP_MAX_RANK, ~(unsigned)FXP_KERNEL_COMPLEX);
+        if (!fxp_is_plainly_empty(c, a.type)) batch = fxp_broadcast(c, batch, tolerance);
+    }
+    if (fxp_is_same_shape(batch, own)) return own;
+    return fxp_decide(c, fxp_not(c->sym, fxp_is_empty(c, a.type)), "whether the tolerances widen the batch")
+               ? batch
+               : own;
 }
 
 static const fxp_type *infer_pseudoinverse(fxp_call *c) {
-    fxp_matrices a = rectangular(c);
+    fxp_matrices a = matrices_or_nothing(c);
     return FXP_ENDING_IN(c, a.dtype, batch_with_tolerances(c, a), 0, a.columns, a.rows);
 }
 
 static const fxp_type *infer_matrix_rank(fxp_call *c) {
-    return fxp_result_like(c, FXP_I64, batch_with_tolerances(c, rectangular(c)));
+    return fxp_result_like(c, FXP_I64, batch_with_tolerances(c, matrices_or_nothing(c)));
 }
 
 static const fxp_type *infer_vandermonde(fxp_call *c) {

@@ -71,7 +71,6 @@ static const fxp_type *matrix_norm(fxp_call *c, order p) {
 }
 
 static const fxp_type *infer_matrix_norm(fxp_call *c) {
-    if (!fxp_argument(c, "dim")) fxp_require_rank(c, fxp_tensor(c, "self"), 2, 2, "the input");
     return matrix_norm(c, read_order(c, (order){NUCLEAR, 0}));
 }
 

@@ -196,13 +196,17 @@ static const fxp_type *infer_layer_norm(fxp_call *c) {
     return FXP_RESULTS(c, output, statistics, statistics);
 }
 
-/* The weight may have any dtype: it scales a result in full precision, which is then cast back. */
+/* The weight may have any dtype: it scales a result in full precision, which is then cast back. Up to
+ * PyTorch 2.6 it scaled the result after that cast, and so could widen it. */
 static const fxp_type *infer_rms_norm(fxp_call *c) {
     const fxp_type *input = fxp_kernel_operand(c, "input", 0, FXP_MAX_RANK, FXP_KERNEL_INEXACT);
     const fxp_type *weight = fxp_optional_tensor(c, "weight");
     const fxp_type *shape = normalized_shape(c, input, weight ? weight->dtype : input->dtype);
     if (fxp_argument(c, "grad_out")) return gradients(c, input, shape);
-    return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, input),
+    const fxp_type *output = fxp_fresh_like(c, input);
+    const fxp_type *widened = fxp_result_like(c, fxp_promote_types(input->dtype, shape->dtype), input);
+    if (widened->dtype && fxp_has_old_meaning(c, 6, widened)) output = widened;
+    return FXP_LEADING_RESULTS(c, output,
                                row_statistics(c, fxp_accumulator_dtype(input->dtype), input, shape->rank));
 }
 

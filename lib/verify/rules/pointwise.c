@@ -147,6 +147,18 @@ static const fxp_type *power(fxp_call *c) {
     return result;
 }
 
+/* PyTorch 2.4 takes the power of an integer exponent as f32, which widens a 16-bit float. */
+static const fxp_type *scale_by_power_of_two(fxp_call *c) {
+    const fxp_type *result = fxp_pointwise(c), *exponent = fxp_tensor(c, "other");
+    if (!fxp_is_exact(exponent->dtype)) return result;
+    fxp_promotion promotion = {0};
+    fxp_promote_argument(c, &promotion, fxp_argument(c, "self"));
+    fxp_promote_tensor(c, &promotion, fxp_result_like(c, FXP_F32, exponent));
+    fxp_type *widened = fxp_copy(c->ctx, result, 1, sizeof *result);
+    widened->dtype = fxp_promoted(c, &promotion);
+    return fxp_has_old_meaning(c, 4, widened) ? widened : result;
+}
+
 static const fxp_type *square(fxp_call *c) {
     fxp_type *result = fxp_pointwise(c);
     if (result->dtype == FXP_BOOL) result->dtype = FXP_I64;
@@ -233,21 +245,13 @@ static const fxp_type *is_close(fxp_call *c) {
 }
 
 const fxp_rule fxp_pointwise_rules[] = {
-    {"pointwise", pointwise},
-    {"add", add},
-    {"divide", divide},
-    {"divide_whole", divide_whole},
-    {"power", power},
-    {"square", square},
-    {"clamp", clamp},
-    {"addcdiv", add_quotient},
-    {"lerp", interpolate},
-    {"complex", make_complex},
-    {"frexp", split_exponent},
-    {"where", where},
-    {"masked_fill", masked_fill},
-    {"polygamma", polygamma},
-    {"mvlgamma", multivariate_lgamma},
-    {"isclose", is_close},
-    {0},
+    {"pointwise", pointwise},  {"add", add},
+    {"divide", divide},        {"divide_whole", divide_whole},
+    {"power", power},          {"ldexp", scale_by_power_of_two},
+    {"square", square},        {"clamp", clamp},
+    {"addcdiv", add_quotient}, {"lerp", interpolate},
+    {"complex", make_complex}, {"frexp", split_exponent},
+    {"where", where},          {"masked_fill", masked_fill},
+    {"polygamma", polygamma},  {"mvlgamma", multivariate_lgamma},
+    {"isclose", is_close},     {0},
 };

@@ -1,6 +1,7 @@
 /* Operators that reorder, broadcast or restride axes. */
 #include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
+#include "verify/value_bounds.h"
 
 /* Axis i of the result is axis order[i] of `self`. */
 static const fxp_type *permuted(fxp_call *c, const fxp_type *self, const int *order, int rank) {
@@ -206,6 +207,11 @@ static const fxp_type *pixel_shuffle(fxp_call *c) {
         if (shrinks) fxp_require_multiple(c, *size, by, names[i]);
         *size = shrinks ? fxp_floordiv(s, *size, by) : fxp_mul(s, *size, by);
     }
+    /* The CPU kernel of pixel_unshuffle hands an empty input back in its own shape. */
+    const fxp_expr *empty = fxp_is_empty(c, self);
+    if (!upscales && factor != s->one && !fxp_depends_on_data(c, empty) && !fxp_on_cuda(c) &&
+        !fxp_decide(c, fxp_not(s, empty), "whether a CPU leaves the shape as it is"))
+        result = fxp_traced_as(fxp_fresh_like(c, self), result);
     return self->contiguous ? fxp_contiguous(result) : result;
 }
 

@@ -67,6 +67,14 @@ static void require_parameters(fxp_call *c, const fxp_type *input, state initial
     }
 }
 
+/* Up to PyTorch 2.10, export gives the last states of an LSTM a second axis of size 1, which no run has. */
+static const fxp_type *last_state(fxp_call *c, const fxp_type *initial) {
+    fxp_type *last = fxp_fresh_like(c, initial);
+    if (gate_count(c) != LSTM_GATES) return last;
+    return fxp_traced_as(last,
+                         FXP_ENDING_IN(c, last->dtype, last, 2, c->sym->one, last->sizes[1], last->sizes[2]));
+}
+
 static const fxp_type *infer_recurrent(fxp_call *c) {
     /* Under autocast the dtypes depend on the backend that PyTorch picks at run time. */
     if (c->autocast) fxp_decline(c);
@@ -90,7 +98,7 @@ static const fxp_type *infer_recurrent(fxp_call *c) {
     }
     const fxp_type *output =
         FXP_ENDING_IN(c, input->dtype, input, 1, fxp_mul_int(c->sym, initial.hidden->sizes[2], directions));
-    return FXP_LEADING_RESULTS(c, output, fxp_fresh_like(c, initial.hidden), fxp_fresh_like(c, initial.cell));
+    return FXP_LEADING_RESULTS(c, output, last_state(c, initial.hidden), last_state(c, initial.cell));
 }
 
 static const fxp_type *infer_recurrent_cell(fxp_call *c) {

@@ -112,6 +112,12 @@ static const fxp_type *vector_norm(fxp_call *c) {
     return fxp_reduce_call(c, fxp_real_dtype(dtype), self);
 }
 
+static const fxp_type *frobenius_norm(fxp_call *c) {
+    int count = fxp_number_list(c, "dim").count;
+    if (count > 2) fxp_fail(c, FXP_BAD_ARGUMENTS, "the norm is over at most 2 axes, not %d", count);
+    return vector_norm(c);
+}
+
 static const fxp_type *norm_except_axis(fxp_call *c) {
     const fxp_type *v = fxp_tensor(c, "v");
     fxp_require_kernel(c, v->dtype);
@@ -164,6 +170,7 @@ const fxp_rule fxp_reduction_rules[] = {
     {"variance", variance},
     {"logsumexp", log_sum_exp},
     {"vector_norm", vector_norm},
+    {"frobenius_norm", frobenius_norm},
     {"norm_except_dim", norm_except_axis},
     {"renorm", renorm},
     {"trace", trace},
