@@ -231,7 +231,7 @@ ALIASING: list[Generator] = [
 ]
 RARE: list[Generator] = [track_statistics, index_with_written, select_by_value, select_by_value, use_size]
 ORDINARY: list[Generator] = [*shape_operators.GENERATORS, *math_operators.GENERATORS]
-# Each program draws on one of these, so that some are dense with each kind.
+# Seeds take these in turn, so that some programs are dense with each kind.
 MIXES = [
     [ALIASING],
     [ALIASING] * 5 + [RARE],
@@ -244,7 +244,7 @@ MIXES = [
 def build(seed: int) -> Program:
     torch.manual_seed(seed)
     g = EffectBuilder(random.Random(seed))
-    mix = g.rng.choice(MIXES)
+    mix = MIXES[seed % len(MIXES)]
     g.static, g.strides_unknown = ALIASING in mix and g.chance(0.6), g.chance(0.2)
     g.start(*DTYPES)
     length, blocks = g.between(4, 8) if ALIASING in mix else g.between(2, 4), g.chance(0.3)
