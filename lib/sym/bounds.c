@@ -102,6 +102,11 @@ static float_range float_bounds(fxp_facts *facts, const fxp_expr *e) {
         if (b.min <= 0 && b.max >= 0)
             return a.min >= 0 && b.min >= 0 ? (float_range){0, INFINITY} : ANY_FLOAT;
         return float_hull((double[]){a.min / b.min, a.min / b.max, a.max / b.min, a.max / b.max}, 4);
+    case FXP_EXPR_FLOORDIV:
+        if (a.min < 0 || b.min <= 0) return ANY_FLOAT;
+        return float_hull((double[]){fmax(floor(a.min / b.max) - 1, 0), ceil(a.max / b.min)}, 2);
+    case FXP_EXPR_MOD:
+        return isfinite(a.min + a.max) ? (float_range){fmin(b.min, 0), fmax(b.max, 0)} : ANY_FLOAT;
     case FXP_EXPR_SQRT: return (float_range){sqrt(fmax(a.min, 0)), sqrt(fmax(a.max, 0))};
     case FXP_EXPR_ABS: return (float_range){fmax(fmax(a.min, -a.max), 0), fmax(-a.min, a.max)};
     case FXP_EXPR_MIN: return (float_range){fmin(a.min, b.min), fmin(a.max, b.max)};

@@ -1,4 +1,7 @@
 /* The normal form of // and %. */
+#include <math.h>
+
+#include "sym/evaluate.h"
 #include "sym/terms.h"
 
 /* Splits `a` into divisor * whole + rest, where `rest` keeps the terms that the divisor does not divide. */
@@ -120,15 +123,27 @@ static const fxp_expr *divide_integers(fxp_sym *s, fxp_expr_kind kind, const fxp
     return quotient ? reduced : fxp_mul(s, factor, reduced);
 }
 
+/* 1 // 0.1 is 9.0, though 1 / 0.1 rounds to 10.0, so the quotient will do only where nothing is rounded. */
+static const fxp_expr *divide_floats(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
+    a = fxp_to_float(s, a);
+    b = fxp_to_float(s, b);
+    if (fxp_is_constant(a) && fxp_is_constant(b)) return fxp_fold(s, kind, FXP_SORT_FLOAT, a, b);
+    const fxp_expr *top, *bottom;
+    int exponent;
+    const bool scales = b->kind == FXP_EXPR_FLOAT && (b->real == 0 || fabs(frexp(b->real, &exponent)) == 0.5);
+    if (!scales && !(fxp_as_ratio(s, a, true, &top, &bottom) && fxp_as_ratio(s, b, true, &top, &bottom)))
+        return fxp_atom(s, kind, FXP_SORT_FLOAT, a, b);
+    const fxp_expr *quotient = fxp_to_float(s, fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, a, b)));
+    return kind == FXP_EXPR_FLOORDIV ? quotient : fxp_sub(s, a, fxp_mul(s, b, quotient));
+}
+
 const fxp_expr *fxp_floordiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
-    if (a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT)
-        return fxp_to_float(s, fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, a, b)));
+    if (fxp_either_is_float(a, b)) return divide_floats(s, FXP_EXPR_FLOORDIV, a, b);
     return divide_integers(s, FXP_EXPR_FLOORDIV, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));
 }
 
 const fxp_expr *fxp_mod(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
-    if (a->sort == FXP_SORT_FLOAT || b->sort == FXP_SORT_FLOAT)
-        return fxp_sub(s, a, fxp_mul(s, b, fxp_floordiv(s, a, b)));
+    if (fxp_either_is_float(a, b)) return divide_floats(s, FXP_EXPR_MOD, a, b);
     return divide_integers(s, FXP_EXPR_MOD, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));
 }
 

@@ -20,12 +20,25 @@ static fxp_value integer_power(int64_t base, int64_t exponent) {
     return integer(power);
 }
 
+/* Python's %, which has the sign of the divisor. */
+static double float_remainder(double a, double b) {
+    const double rest = fmod(a, b);
+    return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+static double float_quotient(double a, double b) {
+    const double rest = fmod(a, b);
+    return round((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
+}
+
 static fxp_value float_operation(fxp_expr_kind kind, fxp_value a, fxp_value b) {
     switch (kind) {
     case FXP_EXPR_TO_FLOAT: return real((double)a.integer);
     case FXP_EXPR_FLOAT_ADD: return real(a.real + b.real);
     case FXP_EXPR_FLOAT_MUL: return real(a.real * b.real);
     case FXP_EXPR_TRUEDIV: return b.real == 0 ? NO_VALUE : real(a.real / b.real);
+    case FXP_EXPR_FLOORDIV: return b.real == 0 ? NO_VALUE : real(float_quotient(a.real, b.real));
+    case FXP_EXPR_MOD: return b.real == 0 ? NO_VALUE : real(float_remainder(a.real, b.real));
     case FXP_EXPR_SQRT: return a.real < 0 ? NO_VALUE : real(sqrt(a.real));
     case FXP_EXPR_MIN: return real(fmin(a.real, b.real));
     case FXP_EXPR_MAX: return real(fmax(a.real, b.real));

@@ -12,13 +12,13 @@ typedef enum fxp_sort { FXP_SORT_INT, FXP_SORT_FLOAT, FXP_SORT_BOOL } fxp_sort;
 
 typedef enum fxp_expr_kind {
     FXP_EXPR_INVALID,
-    FXP_EXPR_INT,     /* value */
-    FXP_EXPR_FLOAT,   /* real */
-    FXP_EXPR_BOOL,    /* value */
-    FXP_EXPR_SYMBOL,  /* name */
-    FXP_EXPR_PRODUCT, /* integer factors, none a constant, sum or product; a power repeats its factor */
-    FXP_EXPR_SUM,     /* value + coefficients[i] * args[i], over integers */
-    FXP_EXPR_FLOORDIV,
+    FXP_EXPR_INT,      /* value */
+    FXP_EXPR_FLOAT,    /* real */
+    FXP_EXPR_BOOL,     /* value */
+    FXP_EXPR_SYMBOL,   /* name */
+    FXP_EXPR_PRODUCT,  /* integer factors, none a constant, sum or product; a power repeats its factor */
+    FXP_EXPR_SUM,      /* value + coefficients[i] * args[i], over integers */
+    FXP_EXPR_FLOORDIV, /* these two of integers, or of floats whose quotient may be rounded */
     FXP_EXPR_MOD,
     FXP_EXPR_MIN, /* two operands, as all that follow unless said */
     FXP_EXPR_MAX,

@@ -77,6 +77,40 @@ class SizeRewrites(LoadingTest):
         for a, b in itertools.product(SMALL, [0, 1, 2, 20]):
             self.assert_same(run(a, b), [a << b, a >> b], a, b)
 
+    @unittest.skipIf(RELEASE < 6, "2.4 has no power")
+    def test_powers_of_negative_literals(self):
+        run = self.compile(["r1 = operator.pow(-1, %b)", "r2 = operator.pow(-0.5, %b)"], 9, "min: 0, max: 9")
+        for b in range(5):
+            self.assert_same(run(0, b), [(-1) ** b, (-0.5) ** b], b)
+
+    @unittest.skipIf(RELEASE < 6, "2.4 has no power")
+    def test_a_shift_by_more_bits_than_an_integer_has(self):
+        run = self.compile(["bits = operator.add(%b, 100)", "r = operator.rshift(%a, %bits)"], 99, "min: 0, max: 9")
+        self.assertEqual([run(5, 3), run(-5, 3)], [(0,), (-1,)])
+
+    @unittest.skipIf(RELEASE < 6, "2.4 has no floats")
+    def test_floor_division_of_floats(self):
+        calls = ["floordiv(%a, 0.1)", "mod(%a, -0.3)", "floordiv(1, 0.1)", "mod(1, 0.1)"]
+        run = self.compile([f"r{i} = operator.{call}" for i, call in enumerate(calls)], 99)
+        for a in range(-3, 4):
+            self.assert_same(run(a, 0), [a // 0.1, a % -0.3, 1 // 0.1, 1 % 0.1], a)
+
+    def test_a_size_that_is_built_on_a_quotient_of_sizes(self):
+        text = graph(
+            {"x": "f32[6, n]"},
+            "n = aten.sym_size.int(%x, 1)",
+            "q = operator.floordiv(6, %n)",
+            "y = aten.slice.Tensor(%x, 0, %q)",
+            "return (y,)",
+            spec="dims:\n  n: {min: 1, max: 5}",
+        )
+        self.assertEqual(self.load(text).module()(torch.ones(6, 3)).shape, (4, 3))
+
+    def test_sizes_that_aten_operators_give_are_returned(self):
+        lines = ["n = aten.sym_size.int(%x, 0)", "total = aten.sum(%x)", "value = aten.item(%total)"]
+        text = graph({"x": "i64[n]"}, *lines, "return (n, value, n)", spec="dims:\n  n: {}")
+        self.assertEqual(self.load(text).module()(torch.arange(5)), (5, 10, 5))
+
     def quotients(self):
         floats = {
             "operator.truediv(%a, %b)": lambda a, b: a / b,

@@ -95,9 +95,33 @@ static bool is_plainly_large(const fxp_expr *e) {
     return true;
 }
 
+/* 2.4 reads sizes with sympy's functions alone, and cannot bound a quotient of two symbols. 2.6 to 2.10 work
+ * out a power at the hints, and fail if it overflows. They only show the recorded sizes of intermediate
+ * values, so a symbol can stand in. */
+static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
+    if (sizes->release > FXP_TORCH_2_4)
+        return sizes->release <= FXP_TORCH_2_10 && e->kind == FXP_EXPR_POW && e->sort == FXP_SORT_INT &&
+               !hint_of(sizes, e) && hint_of(sizes, e->args[1]);
+    if (e->kind == FXP_EXPR_FLOORDIV) return !fxp_is_int(e->args[1]);
+    return e->kind >= FXP_EXPR_POW && e->kind <= FXP_EXPR_SQRT && e->kind != FXP_EXPR_CHOICE;
+}
+
+/* The loader keeps the hint only of a symbol that it first meets alone, which a stand-in may not be. */
+static bool knows_all_symbols(const fxp_size_writer *sizes, const fxp_expr *e) {
+    if (e->kind == FXP_EXPR_SYMBOL) return fxp_map_get(&sizes->hints, e) != NULL;
+    for (size_t i = 0; i < e->count; i++)
+        if (!knows_all_symbols(sizes, e->args[i])) return false;
+    return !needs_stand_in(sizes, e);
+}
+
+bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e) {
+    return knows_all_symbols(sizes, e) && hint_of(sizes, e);
+}
+
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
-    if (sizes->release > FXP_TORCH_2_8 || is_plainly_large(size) || hint_of(sizes, size)) return size;
+    if (sizes->release > FXP_TORCH_2_8 || is_plainly_large(size) || fxp_loader_has_hint(sizes, size))
+        return size;
     const fxp_expr *symbol = fxp_map_get(&sizes->stand_ins, size);
     if (symbol) return symbol;
     symbol = fxp_symbol(sizes->program->sym, name_for(sizes, size, "u"));
@@ -218,8 +242,6 @@ static const char *function_for(const fxp_size_writer *sizes, const fxp_expr *e)
     return functions[e->kind];
 }
 
-/* 2.4 reads sizes with sympy's functions alone, and cannot bound a quotient of two symbols. It only shows the
- * recorded sizes of intermediate values, so a symbol can stand in for what it cannot read. */
 static bool put_for_oldest(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
     if (e->kind == FXP_EXPR_FLOORDIV && fxp_is_int(e->args[1])) {
         put_call(sizes, out, "(", e->args, 1);
@@ -233,14 +255,14 @@ static bool put_for_oldest(fxp_size_writer *sizes, fxp_buffer *out, const fxp_ex
         fxp_put(out, ", 1)");
         return true;
     }
-    if (e->kind != FXP_EXPR_FLOORDIV &&
-        (e->kind < FXP_EXPR_POW || e->kind > FXP_EXPR_SQRT || e->kind == FXP_EXPR_CHOICE))
-        return false;
-    fxp_put(out, symbol_for(sizes, e)->text);
-    return true;
+    return false;
 }
 
 static void put_sympy(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
+    if (needs_stand_in(sizes, e)) {
+        fxp_put(out, symbol_for(sizes, e)->text);
+        return;
+    }
     if (sizes->release == FXP_TORCH_2_4 && put_for_oldest(sizes, out, e)) return;
     switch (e->kind) {
     case FXP_EXPR_INT: put_integer(sizes, out, e->value); break;

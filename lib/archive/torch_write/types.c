@@ -14,15 +14,11 @@ static void put_sizes(fxp_record_writer *w, fxp_buffer *out, const fxp_expr *con
     fxp_put_char(out, ']');
 }
 
-static bool has_hints(fxp_record_writer *w, const fxp_expr *e) {
-    return fxp_is_constant(e) || fxp_is_constant(fxp_substitute(w->program->sym, e, &w->sizes.hints));
-}
-
 /* Stated strides are kept, unless they depend on data: the loader could not always bind their symbols. */
 static const fxp_expr **strides_of(fxp_record_writer *w, const fxp_type *type) {
     fxp_type dense = *type;
     for (int axis = 0; type->strides && axis < type->rank; axis++)
-        if (!has_hints(w, type->strides[axis])) dense.strides = NULL;
+        if (!fxp_loader_has_hint(&w->sizes, type->strides[axis])) dense.strides = NULL;
     return fxp_strides_or_contiguous(w->program->sym, &dense);
 }
 
@@ -52,7 +48,8 @@ static void put_tensor_meta(fxp_record_writer *w, fxp_buffer *out, const fxp_typ
     fxp_put(out, ",\"strides\":");
     put_sizes(w, out, strides_of(w, type), type->rank);
     fxp_put(out, ",\"storage_offset\":");
-    fxp_put_size(&w->sizes, out, offset && has_hints(w, offset) ? offset : w->program->sym->zero);
+    fxp_put_size(&w->sizes, out,
+                 offset && fxp_loader_has_hint(&w->sizes, offset) ? offset : w->program->sym->zero);
 }
 
 static bool same_sizes(const fxp_expr *const *a, const fxp_expr *const *b, int count) {

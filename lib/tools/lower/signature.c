@@ -78,6 +78,10 @@ static fxp_arg returnable(fxp_scope *scope, fxp_arg value) {
         fxp_need(scope, 0, "an output that is not a tensor, number or None");
     if (value.kind == FXP_ARG_FLOAT) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float as an output");
     if (value.kind == FXP_ARG_BOOL) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_8), "a boolean as an output");
+    /* 2.4 makes up its own name for a size that an aten operator gives, and then misses the recorded one. */
+    if (type && type->kind == FXP_TYPE_SYM && scope->all->oldest == FXP_TORCH_2_4 && !scope->outer &&
+        value.node->target && fxp_step_of(&value)->style != FXP_STYLE_SIZE)
+        return fxp_compute(scope, FXP_SIZE_MUL, value, fxp_int_arg(1));
     return value;
 }
 

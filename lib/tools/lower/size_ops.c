@@ -1,4 +1,5 @@
 /* Size operators: as they are where the target has them, and otherwise through rewrites.c. */
+#include <math.h>
 #include <string.h>
 
 #include "tools/lower/scope.h"
@@ -93,12 +94,19 @@ static bool is_unwritten(fxp_arg operand) {
     return facts && facts->unwritten;
 }
 
+static bool is_negative_literal(fxp_arg a) {
+    return a.kind == FXP_ARG_INT ? a.integer < 0 : a.kind == FXP_ARG_FLOAT && signbit(a.real);
+}
+
 static fxp_arg append(fxp_scope *scope, fxp_size_op op, const fxp_expr *value, const fxp_arg *operands,
                       size_t count) {
     bool holds_floats = scope->all->oldest > FXP_TORCH_2_4;
     if (fxp_is_invalid(value) || (value->sort == FXP_SORT_FLOAT && !holds_floats)) return FXP_NO_OPERAND;
     for (size_t i = 0; i < count; i++)
         if (is_unwritten(operands[i])) return FXP_NO_OPERAND;
+    /* PyTorch generates -1 ** n, without parentheses. */
+    if (op == FXP_SIZE_POW && is_negative_literal(operands[0]))
+        return append(scope, op, value, (fxp_arg[]){fxp_name_literal(scope, operands[0]), operands[1]}, 2);
     return fxp_step_arg(fxp_add_call(scope, names[op], fxp_new_sym(scope->all->ctx, value), operands, count));
 }
 

@@ -183,6 +183,8 @@ def select_by_value(g: EffectBuilder) -> Node:
 def rounded(g: EffectBuilder, a: Size) -> Size:
     real = g("torch.sym_float", a) if g.chance() else a
     name, other = g.pick(("truediv", g.pick(2, 3, -4, 2.5)), ("mul", g.pick(0.5, 1.5, 0.7, -0.25)), ("pow", 0.5))
+    if g.chance(0.2):
+        name, other = g.pick("floordiv", "mod"), g.pick(0.1, 0.2, 2.5, -0.3)
     real = g(f"operator.{name}", real, other)
     return g(g.pick("math.floor", "math.ceil", "math.trunc", "builtins.round", "torch.sym_int"), real)
 
@@ -199,7 +201,9 @@ def size_expression(g: EffectBuilder, depth: int) -> Size:
     if kind == "power":
         small = g("operator.mod", a, 5)
         options = [("pow", a, 2), ("pow", g.pick(-1, -2, 2), small), ("lshift", 3, small), ("rshift", 1000, small)]
-        return g.arithmetic(*g.pick(*options, ("rshift", a, 1), ("lshift", a, 2)))
+        return g.arithmetic(
+            *g.pick(*options, ("rshift", a, 1), ("lshift", a, 2), ("rshift", 1000, g("operator.add", a, 70)))
+        )
     b = g.read_size() if g.chance(0.4) else g.pick(-3, -1, 1, 2, 3, 4, 7)
     if kind == "bits":
         return g.arithmetic(g.pick("and_", "or_", "xor"), a, b)

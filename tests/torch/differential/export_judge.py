@@ -123,6 +123,9 @@ class ExportTrial:
         return f"{'wrongly raises' if isinstance(got, str) else 'wrong numbers'} at {point}: {wrong}"
 
     def load(self, release: Release, archive: bytes) -> str | None:
+        reread = subprocess.run([self.fxport, "check", "--target=fxport", "-"], input=archive, capture_output=True)
+        if reread.returncode:
+            return f"fxport refuses its own archive: {reread.stderr.decode().partition('error')[2][:300]!r}"
         try:
             outcomes = release.ask(self.program, self.points, archive)
             if isinstance(outcomes, str):
