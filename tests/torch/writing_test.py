@@ -1,7 +1,9 @@
 """What arrives in PyTorch: weights, call structure, metadata, odd names and results. Runs under any release."""
 
+import io
 import os
 import unittest
+import zipfile
 
 import torch
 from loading import RELEASE, TESTDATA, LoadingTest, graph, subgraph
@@ -212,6 +214,26 @@ class Graphs(LoadingTest):
         module, x = self.load(text).module(), torch.randn(7, 2)
         for flag in (False, True):
             assert_close(module(x, torch.tensor([flag])), x[int(flag) :][1::2].t())
+
+
+class Pickled(LoadingTest):
+    def test_views_and_ties_of_a_pickle(self):
+        model = torch.nn.Sequential(
+            torch.nn.Linear(2, 2, dtype=torch.cfloat), torch.nn.Linear(2, 2, dtype=torch.cfloat)
+        )
+        model[1].weight = model[0].weight
+        model[0].bias.data, model[1].bias.data = model[0].bias.data.conj(), torch._neg_view(model[1].bias.data)
+        source = self.saved(torch.export.export(model, (torch.ones(2, dtype=torch.cfloat),)))
+        wanted = model.state_dict(keep_vars=True)
+        if RELEASE >= 10:  # raw entries cannot say all this, and a pickle beside them takes their place
+            torch.save(wanted, pickle := io.BytesIO())
+            with zipfile.ZipFile(source, "a") as archive:
+                archive.writestr(archive.namelist()[0].split("/")[0] + "/data/weights/model.pt", pickle.getvalue())
+        assert_close(dict(self.load(source).state_dict), dict(wanted), rtol=0, atol=0)
+        self.fxport("export", source, "--target", f"torch-2.{min(RELEASE, 8)}", "-o", "old.pt2")
+        state = torch.export.load(self.folder / "old.pt2").state_dict
+        assert_close(dict(state), dict(wanted), rtol=0, atol=0)
+        self.assertIs(state["0.weight"], state["1.weight"])
 
 
 class CustomOperators(LoadingTest):
