@@ -52,7 +52,7 @@ class Diff(FxportTest):
         for text in LINEAR, BRANCHES:
             source = self.write("m.fx", text)
             for target in "fxport", "torch", "torch-2.6":
-                self.fxport("export", source, "--target", target, "-o", "m.pt2")
+                self.fxport("export", source, "--target", target, "--assume-complete", "-o", "m.pt2")
                 self.assertEqual(self.changes_between(source, "m.pt2"), [])
             for style in "node", "python":
                 self.assert_changes(text, self.fxport("print", "m.pt2", "--style", style).out)

@@ -79,7 +79,7 @@ class Record(ArchiveTest):
 
     def test_a_newer_major_is_refused_by_name(self):
         self.assert_refused(self.changed({MAJOR: 2, MINOR: 3}), "unsupported-version", "2.3")
-        self.assert_refused(self.changed({MAJOR: 2, NODES: 5}), "unsupported-version", "2.0")
+        self.assert_refused(self.changed({MAJOR: 2, MINOR: 0, NODES: 5}), "unsupported-version", "2.0")
 
     def test_it_earns_no_more_trust_than_text(self):
         self.assert_refused(self.with_cell(NODES, NODE_TYPES, 3, 1), "annotation-mismatch", "f32[3, 2]")

@@ -38,7 +38,7 @@ class Inspect(FxportTest):
 
     def test_an_archive(self):
         found = self.inspect(self.archive())
-        self.assertEqual((found["kind"], found["format_version"], found["nodes"]), ("fxport_archive", "1.0", 4))
+        self.assertEqual((found["kind"], found["format_version"], found["nodes"]), ("fxport_archive", "1.1", 4))
         self.assertEqual([(i["name"], i["kind"]) for i in found["inputs"]], [("w", "parameter"), ("x", "user_input")])
         self.assertEqual([output["type"] for output in found["outputs"]], ["f32[n, 2]"])
         self.assertEqual(found["operators"], {"aten.linear.default": 1})

@@ -9,7 +9,7 @@
 #include "tools/lower.h"
 
 #define FXP_FORMAT_MAJOR 1
-#define FXP_FORMAT_MINOR 0
+#define FXP_FORMAT_MINOR 1
 
 typedef enum fxp_archive_layout {
     FXP_LAYOUT_FXPORT, /* no record of PyTorch's */

@@ -31,7 +31,10 @@ static void read_program(void *state) {
         fxp_set_note(program->ctx, &program->notes, FXP_NOTE_PROGRAM_NAME, archive->model);
     fxp_list_weights(program->ctx, archive);
     fxp_bind_archive_weights(program);
-    if (!archive->proto_record) fxp_note_ties(program);
+    if (archive->proto_record)
+        fxp_migrate_record(program);
+    else
+        fxp_note_ties(program);
 }
 
 void fxp_read_archive(fxp_program *program, const fxp_input *input) {

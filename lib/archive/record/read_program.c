@@ -147,6 +147,8 @@ void fxp_read_record(fxp_program *program, fxp_archive *archive) {
     load_program_notes(l);
     fxp_load_graphs(l);
     load_signature(l);
+    program->guards_left_out_by = fxp_from_wire(archive, FXP_WIRE_OMISSION, record->guards_left_out_by);
+    program->constants_unknown = record->constants_unknown && fxp_unknown_constant(program);
     l->part = "dim";
     for (l->row = 0; l->row < record->n_dims; l->row++) load_dim(l, record->dims[l->row]);
     l->part = "guard";

@@ -20,5 +20,7 @@ struct ProtobufCMessage;
 /* Adds what protobuf-c did not know in the entry's message, at any depth, to the archive's unknown fields. */
 void fxp_note_unknown_fields(fxp_archive *archive, const fxp_zip_entry *entry,
                              const struct ProtobufCMessage *message);
+/* Completes a program that an earlier format held, once its weights are bound. */
+void fxp_migrate_record(fxp_program *program);
 
 #endif

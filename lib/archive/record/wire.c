@@ -139,6 +139,12 @@ static const uint8_t guard_kinds[] = {
     [FXPORT__GUARD__KIND__ASSERTED] = FXP_GUARD_ASSERTED,
 };
 
+static const uint8_t omissions[] = {
+    [FXPORT__PROGRAM__OMISSION__NOTHING] = FXP_LEFT_OUT_BY_NOTHING,
+    [FXPORT__PROGRAM__OMISSION__PRINT] = FXP_LEFT_OUT_BY_PRINT,
+    [FXPORT__PROGRAM__OMISSION__SAVE] = FXP_LEFT_OUT_BY_SAVE,
+};
+
 _Static_assert(FXP_COUNT(expr_kinds) == FXP_EXPR_OR + 1 && FXP_COUNT(dtypes) == FXP_DTYPE_COUNT &&
                    FXP_COUNT(arg_kinds) == FXP_ARG_TUPLE + 1 &&
                    FXP_COUNT(input_kinds) == FXP_INPUT_KIND_COUNT &&
@@ -160,6 +166,7 @@ static const struct {
     [FXP_WIRE_OUTPUT_KIND] = {output_kinds, FXP_COUNT(output_kinds), "kind of output"},
     [FXP_WIRE_DIM_KIND] = {dim_kinds, FXP_COUNT(dim_kinds), "kind of dim"},
     [FXP_WIRE_GUARD_KIND] = {guard_kinds, FXP_COUNT(guard_kinds), "kind of guard"},
+    [FXP_WIRE_OMISSION] = {omissions, FXP_COUNT(omissions), "kind of omission"},
 };
 
 int fxp_to_wire(fxp_wire_enum which, int value) {

@@ -15,7 +15,8 @@ typedef enum fxp_wire_enum {
     FXP_WIRE_INPUT_KIND,
     FXP_WIRE_OUTPUT_KIND,
     FXP_WIRE_DIM_KIND,
-    FXP_WIRE_GUARD_KIND
+    FXP_WIRE_GUARD_KIND,
+    FXP_WIRE_OMISSION
 } fxp_wire_enum;
 
 int fxp_to_wire(fxp_wire_enum which, int value);

@@ -239,6 +239,8 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
     w.record.major = FXP_FORMAT_MAJOR;
     w.record.minor = FXP_FORMAT_MINOR;
     w.record.strides_unknown = program->strides_unknown;
+    w.record.guards_left_out_by = fxp_to_wire(FXP_WIRE_OMISSION, program->guards_left_out_by);
+    w.record.constants_unknown = program->constants_unknown;
     w.record.note_count = add_notes(&w, &program->notes);
     add_graph(&w, program->graph, 0);
     for (size_t i = 0; i < program->graph->placeholders.count; i++)
