@@ -1,5 +1,5 @@
 # The registry's YAML and the list of rule tables become C.
-REGISTRY_YAML := schema/aten.yaml schema/builtins.yaml $(sort $(wildcard schema/rules/*.yaml))
+REGISTRY_YAML := schema/aten.yaml schema/builtins.yaml schema/effects.yaml $(sort $(wildcard schema/rules/*.yaml))
 RULE_SOURCES := $(sort $(wildcard lib/verify/rules/*.c))
 LIB_OBJECTS += $(BUILD)/generated/registry_rows.o $(BUILD)/generated/rule_tables.o
 

@@ -1,6 +1,6 @@
 /* Compiles the registry's YAML to C: compile_registry FILE... > registry_rows.c
  *
- * A file that holds a map gives signatures; one that holds a list gives operators their rules. */
+ * A file that holds a map gives signatures; one that holds a list gives operators their rules or traits. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct assignment {
 
 typedef struct row {
     const char *name, *stem, *signature; /* the stem is the name without its overload */
-    unsigned releases, flags;
+    unsigned releases, traits;
     size_t order;
 } row;
 
@@ -29,6 +29,8 @@ typedef struct compiler {
     FXP_VEC(row) rows;
     FXP_VEC(assignment *) assignments;
     fxp_map assignments_by_name, rows_by_name, offsets;
+    fxp_map traits_by_name; /* -> .index */
+    FXP_VEC(const char *) names_with_traits;
     fxp_buffer text;
     size_t text_size;
 } compiler;
@@ -67,15 +69,24 @@ static unsigned release_mask(compiler *c, const char *text) {
     return mask;
 }
 
+static unsigned traits_in(const char *words) {
+    /* In the order of fxp_trait. */
+    static const char *const names[] = {
+        "core",  "inplace_view", "composite",  "fresh",        "combines",
+        "casts", "shares",       "one_to_one", "reads_layout", "updates_statistics"};
+    unsigned traits = 0;
+    for (size_t i = 0; i < FXP_COUNT(names); i++) traits |= (unsigned)fxp_lists_word(words, names[i]) << i;
+    return traits;
+}
+
 static void add_row(compiler *c, const char *name, const char *releases, const char *signature,
                     const char *tags) {
     const char *problem = "a name needs a namespace", *dot = strrchr(name, '.');
     if (!dot || !fxp_parse_signature(c->ctx, signature, &problem))
         fxp_give_up(c->ctx, FXP_MISUSE, "%s: %s%s: %s", c->path, name, signature, problem);
-    unsigned flags = (fxp_lists_word(tags, "core") ? FXP_ROW_CORE : 0) |
-                     (fxp_lists_word(tags, "inplace_view") ? FXP_ROW_CHANGES_SHAPE : 0);
     const char *stem = fxp_intern(c->ctx, name, (size_t)(dot - name));
-    FXP_PUSH(c->ctx, c->rows, (row){name, stem, signature, release_mask(c, releases), flags, c->rows.count});
+    FXP_PUSH(c->ctx, c->rows,
+             (row){name, stem, signature, release_mask(c, releases), traits_in(tags), c->rows.count});
 }
 
 static void read_signatures(compiler *c) {
@@ -130,6 +141,24 @@ static void read_rule(compiler *c, int index) {
     }
 }
 
+static bool read_trait(compiler *c, int index) {
+    const yaml_node_pair_t *fields;
+    const int *names;
+    if (pairs(c, index, &fields) != 2 || strcmp(scalar(c, fields[0].key), "trait") != 0) return false;
+    const unsigned trait = traits_in(scalar(c, fields[0].value));
+    if (!trait) fxp_give_up(c->ctx, FXP_MISUSE, "%s: no such trait: %s", c->path, scalar(c, fields[0].value));
+    for (size_t i = 0, count = items(c, fields[1].value, &names); i < count; i++) {
+        const char *name = fxp_name(c->ctx, fxp_format(c->ctx, "aten.%s", scalar(c, names[i])));
+        fxp_map_insert(c->ctx, &c->traits_by_name, name)->index |= trait;
+        FXP_PUSH(c->ctx, c->names_with_traits, name);
+    }
+    return true;
+}
+
+static unsigned traits_of(compiler *c, const char *name) {
+    return (unsigned)fxp_map_insert(c->ctx, &c->traits_by_name, name)->index;
+}
+
 static void read_file(compiler *c) {
     FILE *file = fopen(c->path, "rb");
     if (!file || !yaml_parser_initialize(&c->parser))
@@ -143,7 +172,8 @@ static void read_file(compiler *c) {
     if (root && root->type == YAML_MAPPING_NODE)
         read_signatures(c);
     else
-        for (size_t i = 0, count = items(c, 1, &rules); i < count; i++) read_rule(c, rules[i]);
+        for (size_t i = 0, count = items(c, 1, &rules); i < count; i++)
+            if (!read_trait(c, rules[i])) read_rule(c, rules[i]);
     yaml_document_delete(&c->document);
     yaml_parser_delete(&c->parser);
     (void)fclose(file);
@@ -242,13 +272,17 @@ static void compile(void *state) {
         const size_t signature = offset_of(c, r->signature), rule_name = offset_of(c, rule ? rule->rule : "");
         const size_t words = offset_of(c, rule ? rule->words : "");
         printf("    {%zu, %zu, %zu, %zu, %u, %u},\n", offset_of(c, r->name), signature, rule_name, words,
-               r->releases, r->flags);
+               r->releases, r->traits | traits_of(c, r->name) | traits_of(c, r->stem));
     }
     printf("};\nconst char fxp_row_text[] =\n%s;\n", fxp_buffer_text(&c->text));
     for (size_t i = 0; i < c->assignments.count; i++)
         if (!fxp_map_get(&c->rows_by_name, c->assignments.items[i]->name))
             fxp_give_up(c->ctx, FXP_MISUSE, "a rule is given for %s, which is no operator",
                         c->assignments.items[i]->name);
+    for (size_t i = 0; i < c->names_with_traits.count; i++)
+        if (!fxp_map_get(&c->rows_by_name, c->names_with_traits.items[i]))
+            fxp_give_up(c->ctx, FXP_MISUSE, "a trait is given to %s, which is no operator",
+                        c->names_with_traits.items[i]);
 }
 
 int main(int argc, char **argv) {

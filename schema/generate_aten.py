@@ -12,7 +12,7 @@ import subprocess
 import sys
 from collections import defaultdict
 
-KEPT_TAGS = ("core", "inplace_view")
+KEPT_TAGS = ("core", "inplace_view", "composite")
 
 HEADER = """\
 # The aten operators that PyTorch's dispatcher knows, as PyTorch (BSD-3-Clause) declares them.
@@ -32,6 +32,8 @@ def describe_installed_release() -> None:
             continue
         name, text = schema.name.removeprefix("aten::"), str(schema)
         tags = {tag.name for tag in getattr(getattr(torch.ops.aten, name), overload or "default").tags}
+        if torch._C._dispatch_has_kernel_for_dispatch_key(dispatcher_name, "CompositeImplicitAutograd"):
+            tags.add("composite")
         kept = " ".join(tag for tag in KEPT_TAGS if tag in tags)
         rows.append([f"aten.{name}.{overload or 'default'}", text[text.index("(") :], kept])
     print(json.dumps([[int(part) for part in torch.__version__.split(".")[:2]], rows]))

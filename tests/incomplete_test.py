@@ -89,3 +89,26 @@ class Incomplete(ArchiveTest):
         self.assertIn(b"f32[1] requires_grad", self.forms_of(WEIGHTED)[0])
         frozen = self.fxport("print", "-", *self.spec("inputs: {p_w: {requires_grad: false}}"), stdin=WEIGHTED).stdout
         self.assertNotIn(b"requires_grad", self.forms_of(self.forms_of(frozen)[1])[0])
+
+    def test_a_written_parameter_was_frozen(self):
+        text = printed(*PARAMETER, body='more: "f32[1]" = torch.ops.aten.add_.Tensor(p_w, 1)')
+        self.assertIn(b'p_w: {type: "f32[1]", kind', self.forms_of(text)[0])
+
+    def test_an_archive_does_not_complete_it(self):
+        for source in (DYNAMIC, CONSTANT):
+            self.assert_incomplete(self.export(source))
+        self.assert_incomplete(self.export(WEIGHTED, target="torch"), "--weights", self.write("w", WEIGHTS))
+        saved = self.export((TESTDATA / "torch_archives/2.8.pt2").read_bytes(), target="torch")
+        self.assertIn(b"guards_left_out_by: save", self.forms_of(saved)[0])
+
+    def test_the_statement_lasts(self):
+        for source in (DYNAMIC, CONSTANT):
+            archive = self.export(source, "--assume-complete", target="torch")
+            for form in (archive, *self.forms_of(archive)):
+                self.export(form, target="torch")
+
+    def test_format_1_0_shows_where_it_came_from(self):
+        """The released fxport wrote these from DYNAMIC."""
+        bare, running = ((TESTDATA / f"migrations/printed.{target}.pt2").read_bytes() for target in ("fxport", "torch"))
+        self.assert_incomplete(bare)
+        self.assertEqual(self.dynamic_codes(self.export(running, target="torch")), ["incomplete-input"])

@@ -13,6 +13,8 @@
 #define FXP_MAX_EXPR_DEPTH 200
 #define FXP_MAX_EXPR_TERMS 512    /* of one sum, and factors of one product */
 #define FXP_MAX_EXPR_WEIGHT 20000 /* operators and operands of one size, written out */
+/* Calls such as t_ on a tensor that another call may have handed back under a second name. */
+#define FXP_MAX_DOUBTFUL_RESHAPES 1000
 
 #define FXP_MAX_ZIP_ENTRIES 1000000
 /* A deflated entry that is read whole may grow to the first size, or else by the ratio. */

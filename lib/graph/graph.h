@@ -5,9 +5,9 @@
 
 #include "base/diagnostic.h"
 #include "graph/type.h"
+#include "graph/weight.h"
 
-typedef struct fxp_op fxp_op;         /* registry/registry.h */
-typedef struct fxp_weight fxp_weight; /* archive/weights.h */
+typedef struct fxp_op fxp_op; /* registry/registry.h */
 
 typedef enum fxp_arg_kind {
     FXP_ARG_NONE,
@@ -92,6 +92,7 @@ struct fxp_node {
     /* Positional arguments, then keywords. For the output, the returned values. */
     fxp_arg *args;
     uint32_t arg_count;
+    bool casts_result;          /* set by the verifier: it works in place, and computes in another dtype */
     bool broken;                /* a reader has reported it, so the verifier stays silent */
     const fxp_type *annotation; /* what the input claims, or NULL */
     union {

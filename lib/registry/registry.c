@@ -56,8 +56,8 @@ static const fxp_op *op_at(fxp_program *program, const char *name, size_t first)
                    .signature = signature_at(program, first),
                    .rule = row->rule ? fxp_row_text + row->rule : NULL,
                    .words = fxp_row_text + row->words,
-                   .core = row->flags & FXP_ROW_CORE,
-                   .changes_shape = row->flags & FXP_ROW_CHANGES_SHAPE,
+                   .core = row->traits & FXP_CORE,
+                   .changes_shape = row->traits & FXP_CHANGES_SHAPE,
                    .row = (uint32_t)first};
     for (size_t i = first; continues_operator(i, first); i++) op->releases |= fxp_rows[i].releases;
     return op;

@@ -2,14 +2,12 @@
 #ifndef FXP_REGISTRY_ROWS_H
 #define FXP_REGISTRY_ROWS_H
 
-#include "registry/registry.h"
-
-enum { FXP_ROW_CORE = 1, FXP_ROW_CHANGES_SHAPE = 2 };
+#include "registry/effects.h"
 
 /* Sorted by name. An operator whose signature changed has a row for each, the newest first. */
 typedef struct fxp_row {
     uint32_t name, signature, rule, words; /* in fxp_row_text */
-    uint8_t releases, flags;
+    uint16_t releases, traits;
 } fxp_row;
 
 extern const fxp_row fxp_rows[];

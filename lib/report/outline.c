@@ -58,19 +58,12 @@ static bool may_draw(const fxp_item *item) {
 }
 
 /* Whether its place among all the other nodes matters: it may write to a tensor, or print. */
-static bool has_effect(const fxp_item *item) {
-    /* The last two update their running statistics, and their signatures do not say so. */
-    static const char *const words[] = {"print", "effects", "batch_norm", "instance_norm"};
+static bool has_effect(fxp_outliner *o, const fxp_item *item) {
     if (item->node->kind != FXP_CALL) return false;
     const fxp_op *op = item->node->op;
-    if (!op || !op->signature || op->custom) return true;
-    for (size_t i = 0; i < op->signature->param_count; i++) {
-        const fxp_param *param = &op->signature->params[i];
-        if (param->written || (param->kind == FXP_PARAM_OTHER && strcmp(param->name, "generator") != 0))
-            return true;
-    }
-    for (size_t i = 0; i < FXP_COUNT(words); i++)
-        if (strstr(op->name, words[i])) return true;
+    if (!op || op->custom || op->changes_shape || strstr(op->name, "print")) return true;
+    fxp_find_effects(o->ctx, item->node, &o->effects);
+    if (o->effects.written.count) return true;
     for (uint32_t i = 0; i < item->subgraph_count; i++)
         if (item->subgraphs[i]->has_effects) return true;
     return false;
@@ -84,7 +77,7 @@ static void identify(fxp_outliner *o, graph_walk *walk, fxp_item *item) {
             fxp_put_bytes(out, &walk->outline->items.items[item->operands[i]].identity, sizeof(fxp_digest));
     for (uint32_t i = 0; i < item->subgraph_count; i++)
         fxp_put_bytes(out, &item->subgraphs[i]->digest, sizeof(fxp_digest));
-    bool draws = may_draw(item), acts = has_effect(item);
+    bool draws = may_draw(item), acts = has_effect(o, item);
     if (item->node->kind == FXP_CALL) fxp_put_bytes(out, &walk->last_effect, sizeof(fxp_digest));
     if (draws) fxp_put_bytes(out, &walk->last_draw, sizeof(fxp_digest));
     item->identity = scratch_digest(o);

@@ -2,6 +2,7 @@
 #ifndef FXP_REPORT_OUTLINER_H
 #define FXP_REPORT_OUTLINER_H
 
+#include "registry/effects.h"
 #include "report/outline.h"
 
 /* What a node's name stands for. */
@@ -22,6 +23,7 @@ typedef struct fxp_outliner {
     fxp_map owners;          /* fxp_storage -> the first target, by name, of the weights that it holds */
     fxp_referent *referents; /* by node id */
     fxp_buffer scratch;
+    fxp_effects effects;
 
     /* The parts of the item being built. */
     FXP_VEC(fxp_field) fields;

@@ -62,6 +62,9 @@ bool fxp_may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg);
 /* Whether the operator's schema has no results, which is not the same as a result that is None. */
 bool fxp_returns_nothing(const fxp_step *call);
 
+/* The operator that gives what this kind of view does, whatever the strides; NULL if there is none. */
+const char *fxp_reshape_for(const char *view);
+
 /* The record has one member of its Argument union for each of these. */
 typedef enum fxp_list_form {
     FXP_LIST_UNFIT,

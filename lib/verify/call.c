@@ -96,6 +96,7 @@ static const fxp_type *stored_in_place(fxp_call *c, const fxp_type *result, cons
     for (int i = 0; i < self->rank; i++)
         fxp_require_equal(c, result->sizes[i], self->sizes[i],
                           "the sizes of the result and of the tensor that it overwrites");
+    c->verifier->values[c->node->id].casts_result = result->dtype != self->dtype;
     fxp_type *stored = fxp_copy(c->ctx, self, 1, sizeof *self);
     stored->least = result->dtype == self->dtype && result != self ? result->least : NULL;
     stored->greatest = result->dtype == self->dtype && result != self ? result->greatest : NULL;
@@ -184,11 +185,6 @@ static bool is_in_error(fxp_verifier *v, const fxp_arg *arg) {
     return false;
 }
 
-static void note_write(fxp_verifier *v, const fxp_arg *arg) {
-    if (arg->kind == FXP_ARG_NODE && arg->node) v->values[v->values[arg->node->id].storage].writes++;
-    for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++) note_write(v, &arg->items[i]);
-}
-
 static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
     const fxp_value_state *value = &v->values[node->id];
     const bool is_item = node->op && strcmp(node->op->name, "operator.getitem") == 0;
@@ -205,8 +201,6 @@ static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
         return NULL;
     }
     v->trusted++;
-    /* A call whose result goes unused is there for its effect. */
-    for (size_t i = 0; !value->used && i < node->arg_count; i++) note_write(v, &node->args[i]);
     fxp_report_node(v->ctx, node, FXP_WARNING, FXP_UNCHECKED_OP, "%s %s, so its annotation is taken on trust",
                     what, node->target)
         ->help = "describe the operator in a file given with --ops to have it checked";
@@ -230,25 +224,6 @@ static const fxp_type *verify_unregistered(fxp_verifier *v, const fxp_node *node
     fxp_report_node(v->ctx, node, FXP_ERROR, FXP_UNKNOWN_OP, "there is no operator %s", node->target)->help =
         suggestion;
     return NULL;
-}
-
-static void note_effects(fxp_call *c, const fxp_type *result) {
-    fxp_verifier *v = c->verifier;
-    const fxp_signature *signature = c->op->signature;
-    const bool shares = signature->result_count &&
-                        (signature->results[0].aliased || signature->results[0].kind == FXP_PARAM_ANY);
-    for (size_t i = 0; i < signature->param_count; i++) {
-        const fxp_param *param = &signature->params[i];
-        if (param->written && !c->op->changes_shape) note_write(v, c->bound[i]);
-        if (c->bound[i]->kind != FXP_ARG_NODE) continue;
-        fxp_value_state *operand = &v->values[c->bound[i]->node->id];
-        if (shares && (param->aliased || (!i && param->kind == FXP_PARAM_ANY)))
-            v->values[c->node->id].storage = operand->storage;
-        if (!param->written || result->kind != FXP_TYPE_TENSOR) continue;
-        if (signature->results[0].written && (!i || param->keyword_only))
-            v->values[c->node->id].object = operand->object;
-        if (c->op->changes_shape || param->keyword_only) v->values[operand->object].reshaped = result;
-    }
 }
 
 static const fxp_type *verify_registered(fxp_verifier *v, const fxp_node *node, bool operands_known) {
@@ -277,7 +252,6 @@ static const fxp_type *verify_registered(fxp_verifier *v, const fxp_node *node, 
     } else if (declined && operands_known) {
         type = trust(v, node);
     }
-    if (type && operands_known) note_effects(&c, type);
     return type;
 }
 
@@ -287,6 +261,8 @@ void fxp_verify_call(fxp_verifier *v, fxp_node *node) {
     if (node->broken) return;
     bool operands_known = true;
     for (size_t i = 0; i < node->arg_count; i++) operands_known &= !is_in_error(v, &node->args[i]);
-    v->values[node->id].type =
-        node->op ? verify_registered(v, node, operands_known) : verify_unregistered(v, node);
+    fxp_value_state *value = &v->values[node->id];
+    value->object = node->id; /* a subgraph is walked once for each call of it */
+    value->type = node->op ? verify_registered(v, node, operands_known) : verify_unregistered(v, node);
+    if (value->type && operands_known) fxp_note_effects(v, node, value->type);
 }

@@ -2,22 +2,31 @@
 #ifndef FXP_VERIFY_VERIFIER_H
 #define FXP_VERIFY_VERIFIER_H
 
+#include "registry/effects.h"
 #include "verify/rule.h"
 #include "verify/verify.h"
 
 /* What the walk knows of one node. */
 typedef struct fxp_value_state {
-    const fxp_type *type;    /* as the node made it; NULL after an error */
-    const fxp_type *current; /* as later nodes see it, after mutation */
-    uint32_t storage;        /* the id of the node whose memory it may share */
-    uint32_t object;         /* the id of the node that made this very tensor, which in-place calls hand on */
+    const fxp_type *type;         /* as the node made it; NULL after an error */
+    const fxp_type *current;      /* as later nodes see it, after mutation */
+    fxp_memory *memory;           /* NULL until it is shared or written */
+    const fxp_graph *block;       /* of a call that hands on what this subgraph returns */
     const fxp_type *reshaped;     /* the object's type since an in-place call changed its shape */
-    uint32_t writes;              /* of the storage that this node owns */
     const fxp_type *reshape_seen; /* by `current` */
-    uint32_t writes_seen;         /* by `current` */
-    uint32_t results_used;        /* one more than the highest getitem index */
+    uint32_t object; /* the id of the node that made this very tensor, which in-place calls hand on */
+    uint32_t writes_seen, doubts_seen; /* by `current` */
+    uint32_t results_used;             /* one more than the highest getitem index */
     bool used;
+    bool borrowed; /* the object may be one of its call's operands */
+    bool casts_result;
 } fxp_value_state;
+
+/* A change of shape in place, to a tensor that may go by another name too. */
+typedef struct fxp_doubt {
+    const fxp_node *call, *tensor;
+    const fxp_type *before;
+} fxp_doubt;
 
 /* A guard, with what was found when it arose. It is reported at the end, when the dims' fate is known. */
 typedef struct fxp_finding {
@@ -45,6 +54,11 @@ struct fxp_verifier {
     const char *autocast_device;
     fxp_exprs vmap_sizes; /* the batch size of each open vmap, outermost first */
 
+    fxp_memories memories;
+    fxp_effects effects; /* of the call in hand */
+    FXP_VEC(fxp_doubt) doubts;
+    bool without_grad;
+
     FXP_VEC(fxp_finding) findings;
     fxp_exprs certainties; /* what holds of data-dependent symbols without any derived guard */
 
@@ -65,7 +79,18 @@ const fxp_rule *fxp_find_rule(const char *name);
 fxp_verifier *fxp_new_verifier(fxp_program *program);
 /* `inputs` has one type for each placeholder of a subgraph; without it they go by their annotations. */
 void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *const *inputs);
+
+/* aliases.c */
 const fxp_type *fxp_current_type(fxp_verifier *v, const fxp_node *node);
+/* Takes in what a call shares and writes. */
+void fxp_note_effects(fxp_verifier *v, const fxp_node *call, const fxp_type *result);
+/* Notes that the node has just been given its type. */
+void fxp_note_made(fxp_verifier *v, const fxp_node *node);
+void fxp_note_same_tensor(fxp_verifier *v, const fxp_node *node, const fxp_node *as);
+/* Lets each input of a subgraph be a view of any operand of its call. */
+void fxp_share_operands(fxp_verifier *v, const fxp_node *call, const fxp_graph *graph);
+/* A parameter that the graph writes outside no_grad was frozen, or PyTorch would not have traced it. */
+void fxp_freeze_written_parameters(fxp_verifier *v);
 
 /* interface.c */
 void fxp_assume_inputs(fxp_verifier *v);

@@ -11,7 +11,7 @@ static void note_use(fxp_verifier *v, const fxp_arg *arg) {
 static void note_uses(fxp_verifier *v, const fxp_graph *graph, const char *getitem) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
-        v->values[node->id].storage = v->values[node->id].object = node->id;
+        v->values[node->id].object = node->id;
         for (size_t j = 0; j < node->arg_count; j++) note_use(v, &node->args[j]);
         if (node->target != getitem || node->arg_count != 2) continue;
         const fxp_arg *tuple = &node->args[0], *index = &node->args[1];
@@ -30,24 +30,11 @@ fxp_verifier *fxp_new_verifier(fxp_program *program) {
     v->ctx = program->ctx;
     v->sym = program->sym;
     v->facts = fxp_facts_new(program->sym);
+    v->memories.ctx = v->ctx;
     v->path = program->sym->yes;
     v->values = FXP_NEW_ARRAY(v->ctx, fxp_value_state, program->node_count);
     note_uses(v, program->graph, fxp_name(v->ctx, "operator.getitem"));
     return v;
-}
-
-/* A write through any view makes a tensor a new value: it loses its bounds, and its identity as a source. */
-const fxp_type *fxp_current_type(fxp_verifier *v, const fxp_node *node) {
-    fxp_value_state *value = &v->values[node->id];
-    const uint32_t writes = v->values[value->storage].writes;
-    const fxp_type *reshaped = v->values[value->object].reshaped;
-    if (value->current && reshaped && value->reshape_seen != reshaped)
-        value->current = value->reshape_seen = reshaped;
-    if (value->current && value->writes_seen != writes) {
-        value->current = fxp_without_values(v->ctx, value->current);
-        value->writes_seen = writes;
-    }
-    return value->current;
 }
 
 static const fxp_type *subgraph_input_type(fxp_verifier *v, const fxp_node *node, const fxp_type *given) {
@@ -95,9 +82,7 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
             value->type = graph->parent ? subgraph_input_type(v, node, given) : fxp_input_type(v, node);
         else if (node->kind == FXP_GET_ATTR && !node->broken)
             value->type = attribute_type(v, node);
-        value->current = value->type;
-        value->reshape_seen = v->values[value->object].reshaped;
-        value->writes_seen = v->values[value->storage].writes;
+        fxp_note_made(v, node);
     }
     for (size_t i = 0; i < graph->subgraphs.count; i++)
         if (!fxp_map_get(&v->visited_graphs, graph->subgraphs.items[i]))
@@ -108,6 +93,7 @@ static void publish_types(fxp_verifier *v, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         fxp_node *node = graph->nodes.items[i];
         node->type = fxp_substitute_type(v->sym, v->values[node->id].type, &v->renames);
+        node->casts_result = v->values[node->id].casts_result;
         if (node->type && node->type->misrecorded) node->annotation = NULL;
     }
     for (size_t i = 0; i < graph->subgraphs.count; i++) publish_types(v, graph->subgraphs.items[i]);
@@ -140,6 +126,7 @@ void fxp_verify_program(fxp_program *program) {
     if (fxp_is_contradictory(v->facts) && !v->ctx->error_count)
         fxp_error(v->ctx, FXP_SHAPE_MISMATCH, FXP_NOWHERE,
                   "no sizes meet all the ranges and guards together");
+    fxp_freeze_written_parameters(v);
     publish(v);
     fxp_report_guards(v);
     fxp_discard(v->ctx, v->values, program->node_count * sizeof *v->values);

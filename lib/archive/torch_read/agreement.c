@@ -13,6 +13,7 @@
 #include "archive/torch_read/record.h"
 #include "archive/torch_read/torch_read.h"
 #include "graph/note_keys.h"
+#include "registry/effects.h"
 #include "tools/lower.h"
 #include "verify/verify.h"
 
@@ -21,7 +22,9 @@ typedef struct comparison {
     fxp_context *ctx;
     fxp_sym *sym;
     fxp_program *ours, *theirs;
-    fxp_map counterparts;       /* their node or graph -> our step or lowered graph */
+    fxp_map counterparts; /* their node or graph -> our step or lowered graph */
+    fxp_effects effects;
+    fxp_map originals;          /* in either record, a detach or a call in place -> its tensor */
     fxp_map to_ours, to_theirs; /* symbol -> expression */
     fxp_facts *facts;           /* ours, and the limits within which rewrites are exact */
     const char *difference;     /* the first */
@@ -79,11 +82,29 @@ static bool is_getitem(const fxp_node *node) {
     return node->kind == FXP_CALL && strcmp(node->target, "operator.getitem") == 0;
 }
 
+/* It changes no value, and writers differ in where an inlined no_grad block needs it. */
+static bool is_detach(const fxp_node *node) {
+    return node->target && node->arg_count == 1 && node->args[0].kind == FXP_ARG_NODE &&
+           strcmp(node->target, "aten.detach.default") == 0;
+}
+
+static const fxp_node *original(const comparison *c, const fxp_node *node) {
+    const fxp_node *source = fxp_map_get(&c->originals, node);
+    return source ? source : node;
+}
+
+static void note_original(comparison *c, const fxp_node *node) {
+    if (node->kind != FXP_CALL) return;
+    fxp_find_effects(c->ctx, node, &c->effects);
+    const fxp_node *source = is_detach(node) ? node->args[0].node : c->effects.returned;
+    if (source) fxp_map_set(c->ctx, &c->originals, node, original(c, source));
+}
+
 /* Whether the node counts only through its value, or through what it asserts. */
 static bool is_incidental(const fxp_node *node) {
     static const char names[] = "aten.sym_size.int aten.sym_numel.default aten._assert_scalar.default "
                                 "aten.sym_constrain_range.default aten.sym_constrain_range_for_size.default ";
-    if (node->kind != FXP_CALL) return true;
+    if (node->kind != FXP_CALL || is_detach(node)) return true;
     if (!node->op || (node->type->kind != FXP_TYPE_SYM && node->type->kind != FXP_TYPE_NONE)) return false;
     const fxp_signature *signature = node->op->signature;
     return (signature->param_count && signature->params[0].kind == FXP_PARAM_NUMBER) ||
@@ -113,7 +134,7 @@ static bool same_args(comparison *c, const fxp_arg *ours, const fxp_arg *theirs,
 
 static bool same_value(comparison *c, const fxp_step *ours, const fxp_node *theirs) {
     if (ours->graph && theirs->kind == FXP_GET_ATTR) return same_graph(c, ours->graph, theirs->subgraph);
-    return fxp_map_get(&c->counterparts, theirs) == ours;
+    return fxp_map_get(&c->counterparts, original(c, theirs)) == original(c, &ours->node);
 }
 
 /* Our items have keywords, and theirs are pairs. */
@@ -168,12 +189,12 @@ static bool same_call_args(comparison *c, const fxp_step *ours, const fxp_node *
             same = ours->node.args[i].keyword == theirs->args[i].keyword;
         return same && same_args(c, ours->node.args, theirs->args, theirs->arg_count);
     }
-    const fxp_signature *signature = theirs->op->signature;
+    const fxp_signature *signature = theirs->op->signature, *our_signature = ours->node.op->signature;
     const fxp_arg **bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, signature->param_count);
     fxp_binding_fault fault;
     bool same = fxp_bind(c->ctx, signature, theirs, bound, &fault);
     for (size_t i = 0; same && i < signature->param_count; i++) {
-        const fxp_arg *arg = argument_for(ours, &signature->params[i]);
+        const fxp_arg *arg = argument_for(ours, &our_signature->params[i]);
         same = arg == bound[i] || (arg && same_arg(c, arg, bound[i]));
     }
     return same;
@@ -205,7 +226,10 @@ static bool same_call(comparison *c, const fxp_step *step, const fxp_node *their
         return differ(c, fxp_format(ctx, "it has a further node, '%s' (%s)", theirs->name, theirs->target));
     if (!theirs) return differ(c, fxp_format(ctx, "it lacks a call of %s", step->node.target));
     bool one_is_wrapped = wraps(&step->node, theirs) || wraps(theirs, &step->node);
-    if (!one_is_wrapped && strcmp(step->node.target, theirs->target) != 0)
+    /* A view is the reshape that may stand for it, or else it fails. */
+    const char *reshape = fxp_reshape_for(theirs->target);
+    if (!one_is_wrapped && strcmp(step->node.target, theirs->target) != 0 &&
+        !(reshape && strcmp(step->node.target, reshape) == 0))
         return differ(c, fxp_format(ctx, "its node '%s' calls %s, not %s", theirs->name, theirs->target,
                                     step->node.target));
     fxp_map_set(ctx, &c->counterparts, theirs, step);
@@ -227,9 +251,10 @@ static void match_result(comparison *c, const fxp_node *getitem) {
     match_types(c, result->node.type, getitem->type, false);
 }
 
-static const fxp_step *our_next_call(const fxp_lowered_graph *graph, size_t *at) {
+static const fxp_step *our_next_call(comparison *c, const fxp_lowered_graph *graph, size_t *at) {
     while (*at < graph->calls.count) {
         const fxp_step *step = graph->calls.items[(*at)++];
+        note_original(c, &step->node);
         if (step->style != FXP_STYLE_SIZE && !is_incidental(&step->node)) return step;
     }
     return NULL;
@@ -238,6 +263,7 @@ static const fxp_step *our_next_call(const fxp_lowered_graph *graph, size_t *at)
 static const fxp_node *their_next_call(comparison *c, const fxp_graph *graph, size_t *at) {
     while (*at < graph->nodes.count) {
         const fxp_node *node = graph->nodes.items[(*at)++];
+        note_original(c, node);
         if (is_getitem(node))
             match_result(c, node);
         else if (!is_incidental(node))
@@ -267,7 +293,7 @@ static bool same_graph(comparison *c, const fxp_lowered_graph *ours, const fxp_g
     for (size_t i = 0; i < ours->inputs.count; i++)
         if (!same_input(c, ours->inputs.items[i], theirs->placeholders.items[i])) return false;
     for (size_t our_at = 0, their_at = 0;;) {
-        const fxp_step *our_call = our_next_call(ours, &our_at);
+        const fxp_step *our_call = our_next_call(c, ours, &our_at);
         const fxp_node *their_call = their_next_call(c, theirs, &their_at);
         if (!our_call && !their_call) break;
         if (!same_call(c, our_call, their_call)) return false;
@@ -394,5 +420,6 @@ void fxp_compare_records(fxp_program *program) {
     fxp_error(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,
               "the archive's two records disagree: %s is not the program in %s; %s",
               archive->torch_record->name, archive->proto_record->name, c.difference)
-        ->help = "one of them was edited; `fxport export` writes both afresh from the protobuf record";
+        ->help = "one was edited, or rewritten in a way that fxport now refuses; `fxport export` writes both "
+                 "afresh from the protobuf record";
 }

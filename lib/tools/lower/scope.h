@@ -2,6 +2,7 @@
 #ifndef FXP_TOOLS_LOWER_SCOPE_H
 #define FXP_TOOLS_LOWER_SCOPE_H
 
+#include "registry/effects.h"
 #include "tools/lower.h"
 
 typedef enum fxp_size_op {
@@ -59,12 +60,13 @@ struct fxp_step_facts {
     bool unwritten; /* a float that the target has no place for, kept in case a rounding absorbs it */
 
     /* Where in-place operators are rewritten. */
-    fxp_step *owner;        /* the step that made this one's storage */
+    fxp_memory *memory;
+    uint32_t writes_seen;
     fxp_step *successor;    /* this tensor after a write */
-    const fxp_step *viewed; /* the call that made this tensor a view, or NULL if it is all of the storage */
-    size_t version;         /* of the storage, as this step sees it */
-    size_t writes;          /* on an owner: the storage's latest version */
-    bool entangled;         /* on an owner: it may share memory with another */
+    fxp_step *reshaped;     /* the view that has taken its place, after a call such as t_ */
+    const fxp_step *viewed; /* the call that may have made it a view, or NULL if it is all of its memory */
+    const fxp_step *input;  /* the placeholder that it is, or is a successor of */
+    bool relaid;            /* its strides may differ from those that the program gives it */
 };
 
 typedef struct fxp_duty fxp_duty;
@@ -84,6 +86,8 @@ typedef struct fxp_lowering {
     fxp_map graphs;      /* fxp_graph -> its get_attr's step */
     fxp_map builtins;
     const fxp_op *size_ops[FXP_SIZE_OP_COUNT];
+    fxp_memories memories;
+    fxp_effects effects; /* of the call in hand */
     bool met_attention;
     bool dtype_reported[FXP_DTYPE_COUNT], size_reported;
 } fxp_lowering;
@@ -220,9 +224,21 @@ void fxp_loosen_view(fxp_scope *scope, fxp_step *call, const fxp_node *node);
 /* in_place.c, for a release that loads only functional graphs */
 const fxp_op *fxp_functional_twin(fxp_scope *scope, const fxp_op *op);
 fxp_step *fxp_lower_in_place(fxp_scope *scope, const fxp_node *node, const fxp_type *type);
+void fxp_return_written_inputs(fxp_scope *scope);
+
+/* views.c, for the same */
+/* NULL unless the call's first argument is a value. */
+fxp_step *fxp_first_operand(const fxp_step *call);
+/* The step's facts, with its memory. */
+fxp_step_facts *fxp_tracked(fxp_scope *scope, fxp_step *step);
 void fxp_track_aliases(fxp_scope *scope, fxp_step *call);
+fxp_step *fxp_after_writes(fxp_step *step);
 /* The step that holds this tensor's present value; refuses a view that a write has left behind. */
 fxp_step *fxp_present_value(fxp_scope *scope, fxp_step *step);
-void fxp_return_written_inputs(fxp_scope *scope);
+void fxp_refuse_write(fxp_scope *scope, const char *why);
+/* Whether no two of the tensor's elements can be one. */
+bool fxp_is_one_to_one(fxp_scope *scope, fxp_step *tensor);
+/* Whether two tensors are the same elements in the same order, or have none in common. */
+bool fxp_are_same_or_apart(fxp_scope *scope, fxp_step *a, fxp_step *b);
 
 #endif

@@ -19,10 +19,7 @@ fxp_step *fxp_new_step(fxp_scope *scope, fxp_node_kind kind, const fxp_type *typ
 }
 
 fxp_step_facts *fxp_facts_of(fxp_scope *scope, fxp_step *step) {
-    if (!step->facts) {
-        step->facts = FXP_NEW(scope->all->ctx, fxp_step_facts);
-        step->facts->owner = step;
-    }
+    if (!step->facts) step->facts = FXP_NEW(scope->all->ctx, fxp_step_facts);
     return step->facts;
 }
 

@@ -238,6 +238,7 @@ const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
                         .ctx = ctx,
                         .sym = program->sym,
                         .releases = target->releases,
+                        .memories = {.ctx = ctx},
                         .oldest = fxp_oldest_release(target)};
     if (has_faults(ctx) || !is_typed(program->graph)) {
         survey(&all, program->graph);

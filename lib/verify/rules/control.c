@@ -44,6 +44,7 @@ static void require_arity(fxp_call *c, const fxp_graph *graph, const types *oper
 
 static const fxp_type *call_subgraph(fxp_call *c, const fxp_graph *graph, const types *operands) {
     require_arity(c, graph, operands);
+    fxp_share_operands(c->verifier, c->node, graph);
     fxp_walk_graph(c->verifier, graph, operands->items);
     const fxp_type *results = returned_by(c, graph);
     if (!results) fxp_abandon(c);
@@ -83,6 +84,7 @@ static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const ty
         fxp_assume(v->facts, taken);
         v->path = fxp_and(c->sym, path, taken);
     }
+    fxp_share_operands(v, c->node, graph);
     fxp_walk_graph(v, graph, operands->items);
     fxp_settle_data_dims(v, data_dims);
     keep_own_certainties(v, certainties, data_dims);
@@ -294,17 +296,19 @@ static const fxp_type *block(fxp_call *c) {
         v->autocast = fxp_flag(c, "enabled", true) ? fxp_dtype_argument(c, "dtype", usual) : FXP_NO_DTYPE;
         v->autocast_device = device;
     }
-    /* The block may write to its operands. */
     for (size_t i = 0; i < operands.count; i++) {
         const fxp_arg *arg = &c->node->args[c->op->signature->param_count + i];
-        if (arg->kind == FXP_ARG_NODE)
-            v->values[body->placeholders.items[i]->id].storage = v->values[arg->node->id].storage;
+        if (arg->kind == FXP_ARG_NODE) fxp_note_same_tensor(v, body->placeholders.items[i], arg->node);
     }
+    const bool outer_without_grad = v->without_grad;
+    if (!device) v->without_grad = !fxp_flag(c, "enabled", true);
     fxp_walk_graph(v, body, operands.items);
+    v->without_grad = outer_without_grad;
     v->autocast = outer_dtype;
     v->autocast_device = outer_device;
     const fxp_type *results = returned_by(c, body);
     if (!results) fxp_abandon(c);
+    v->values[c->node->id].block = body;
     return as_returned(body, results);
 }
 
