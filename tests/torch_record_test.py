@@ -66,9 +66,9 @@ class RecordTest(ArchiveTest):
         def with_factor(factor):
             return self.edited(lambda record: node(record, "aten.mul")["inputs"][1].update(arg={"as_int": factor}))
 
-        for factor in (2**63 - 1, -(2**63), 2**53 + 1):
+        for factor in (2**64 - 1, 2**63 - 1, -(2**63), 2**53 + 1):
             self.assertIn(f", {factor})", self.printed(with_factor(factor)))
-        self.assert_refused(with_factor(2**63), "limit", "64 bits")
+        self.assert_refused(with_factor(2**64), "limit", "64 bits")
 
     def test_versions_out_of_range_are_named(self):
         for version, words in (({"major": 9, "minor": 1}, "9.1"), ({"major": 4, "minor": 2}, "4.2"), (2, "2.0")):

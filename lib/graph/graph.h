@@ -23,7 +23,8 @@ typedef enum fxp_arg_kind {
     FXP_ARG_MEMORY_FORMAT, /* text: "contiguous_format", "channels_last" */
     FXP_ARG_OPERATOR,      /* text: an operator passed to a higher-order one, named as a target is */
     FXP_ARG_LIST,
-    FXP_ARG_TUPLE
+    FXP_ARG_TUPLE,
+    FXP_ARG_UINT64 /* text: the digits of an integer from 2**63 up, which only a scalar operand can be */
 } fxp_arg_kind;
 
 struct fxp_arg {

@@ -112,10 +112,13 @@ static const char *read_numeric(fxp_context *ctx, const char *at, const char *en
     } else if (first.kind == FXP_NUMBER_FLOAT) {
         arg->kind = FXP_ARG_FLOAT;
         arg->real = first.real;
+    } else if (first.kind == FXP_NUMBER_TOO_LARGE) {
+        arg->kind = FXP_ARG_UINT64;
+        arg->text = fxp_uint64_digits(ctx, at, end);
+        *fits = arg->text != NULL;
     } else {
         arg->kind = FXP_ARG_INT;
         arg->integer = first.integer;
-        *fits = first.kind == FXP_NUMBER_INT;
     }
     return stop;
 }

@@ -44,3 +44,13 @@ fxp_number fxp_read_number(fxp_context *ctx, const char *at, const char *end) {
         return (fxp_number){FXP_NUMBER_TOO_LARGE, 0, real_value(ctx, at, stop), stop};
     return (fxp_number){FXP_NUMBER_INT, value, negative && !value ? -0.0 : (double)value, stop};
 }
+
+const char *fxp_uint64_digits(fxp_context *ctx, const char *at, const char *end) {
+    static const char greatest[] = "18446744073709551615";
+    fxp_number number = fxp_read_number(ctx, at, end);
+    if (number.kind != FXP_NUMBER_TOO_LARGE || *at == '-') return NULL;
+    while (*at == '+' || *at == '0') at++;
+    size_t length = (size_t)(number.end - at), longest = strlen(greatest);
+    bool fits = length < longest || (length == longest && memcmp(at, greatest, length) <= 0);
+    return fits ? fxp_intern(ctx, at, length) : NULL;
+}

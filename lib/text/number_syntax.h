@@ -20,5 +20,8 @@ typedef struct fxp_number {
 
 /* The longest number at `at`, with its sign; "inf" and "nan" are numbers. The caller judges what follows. */
 fxp_number fxp_read_number(fxp_context *ctx, const char *at, const char *end);
+/* Interned, without a sign or leading zeros. NULL unless the number at `at` is an integer in [2**63, 2**64).
+ */
+const char *fxp_uint64_digits(fxp_context *ctx, const char *at, const char *end);
 
 #endif

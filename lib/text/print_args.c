@@ -65,6 +65,7 @@ static void put_value(fxp_buffer *out, const fxp_arg *arg, bool bare) {
     case FXP_ARG_NODE: put_reference(out, arg->node, bare); break;
     case FXP_ARG_BOOL: fxp_put(out, arg->integer ? "True" : "False"); break;
     case FXP_ARG_INT: fxp_put_int(out, arg->integer); break;
+    case FXP_ARG_UINT64: fxp_put(out, arg->text); break;
     case FXP_ARG_FLOAT: fxp_put_double(out, arg->real); break;
     case FXP_ARG_COMPLEX: put_complex(out, arg); break;
     case FXP_ARG_STRING: fxp_put_quoted(out, arg->text); break;

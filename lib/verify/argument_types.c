@@ -41,7 +41,9 @@ static bool type_fits(const fxp_call *c, fxp_param_kind kind, const fxp_type *ty
 static bool literal_fits(const fxp_call *c, fxp_param_kind kind, const fxp_arg *arg) {
     const bool is_integer = arg->kind == FXP_ARG_INT || arg->kind == FXP_ARG_BOOL;
     const bool is_real = is_integer || arg->kind == FXP_ARG_FLOAT,
-               is_number = is_real || arg->kind == FXP_ARG_COMPLEX;
+               is_number = is_real || arg->kind == FXP_ARG_COMPLEX ||
+                           /* The length of a range would be computed from its wrapped value. */
+                           (arg->kind == FXP_ARG_UINT64 && !strstr(c->node->target, "range"));
     switch (kind) {
     case FXP_PARAM_TENSOR: return is_number && takes_numbers_as_tensors(c);
     case FXP_PARAM_INT:
@@ -89,6 +91,7 @@ static const char *described(fxp_call *c, const fxp_arg *arg) {
     static const char kinds[][20] = {[FXP_ARG_NONE] = "None",
                                      [FXP_ARG_BOOL] = "a bool",
                                      [FXP_ARG_INT] = "an int",
+                                     [FXP_ARG_UINT64] = "an int past int64",
                                      [FXP_ARG_FLOAT] = "a float",
                                      [FXP_ARG_COMPLEX] = "a complex number",
                                      [FXP_ARG_STRING] = "a string",

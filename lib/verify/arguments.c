@@ -44,6 +44,8 @@ const fxp_arg *fxp_argument(const fxp_call *c, const char *name) {
 static const fxp_expr *number_in(fxp_call *c, const fxp_arg *arg) {
     switch (arg->kind) {
     case FXP_ARG_INT: return fxp_int(c->sym, arg->integer);
+    /* Among integers it wraps around, as it does in PyTorch. */
+    case FXP_ARG_UINT64: return fxp_int(c->sym, (int64_t)strtoull(arg->text, NULL, 10));
     case FXP_ARG_BOOL: return fxp_bool(c->sym, arg->integer);
     case FXP_ARG_FLOAT: return fxp_float(c->sym, arg->real);
     case FXP_ARG_NODE: return fxp_type_of(c, arg)->value;

@@ -4,6 +4,7 @@
 #include "archive/torch_read/python_code.h"
 #include "archive/torch_read/record.h"
 #include "registry/registry.h"
+#include "text/number_syntax.h"
 
 typedef fxp_torch_arg item_reader(fxp_torch_record *record, fxp_torch_graph *graph);
 
@@ -65,6 +66,16 @@ static fxp_torch_arg read_value(fxp_torch_record *record, fxp_torch_graph *graph
 static fxp_torch_arg read_int(fxp_torch_record *record, fxp_torch_graph *graph) {
     (void)graph;
     return literal(fxp_read_torch_int(&record->json));
+}
+
+/* Only an integer that stands alone may be past the range of int64. */
+static fxp_torch_arg read_scalar(fxp_torch_record *record, fxp_torch_graph *graph) {
+    fxp_json_reader *json = &record->json;
+    const char *digits =
+        fxp_json_peek(json) == '-' ? NULL : fxp_uint64_digits(json->ctx, json->at, json->end);
+    if (!digits) return read_int(record, graph);
+    fxp_json_skip(json);
+    return text_literal(FXP_ARG_UINT64, digits);
 }
 
 static fxp_torch_arg read_float(fxp_torch_record *record, fxp_torch_graph *graph) {
@@ -189,7 +200,7 @@ static fxp_torch_arg read_member(fxp_torch_record *record, fxp_torch_graph *grap
     case AS_TENSOR:
     case AS_OBJECT: return read_value(record, graph);
     case AS_NONE: return read_none(record, graph);
-    case AS_INT:
+    case AS_INT: return read_scalar(record, graph);
     case AS_BOOL: return read_int(record, graph);
     case AS_FLOAT: return read_float(record, graph);
     case AS_COMPLEX: return read_complex(json);

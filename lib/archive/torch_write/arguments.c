@@ -164,6 +164,7 @@ static void put_literal(fxp_record_writer *w, const fxp_arg *arg) {
     switch (arg->kind) {
     case FXP_ARG_BOOL: fxp_put(out, arg->integer ? "\"as_bool\":true" : "\"as_bool\":false"); break;
     case FXP_ARG_INT: put_numbered(out, "\"as_int\":", arg->integer); break;
+    case FXP_ARG_UINT64: fxp_putf(out, "\"as_int\":%s", arg->text); break;
     case FXP_ARG_DTYPE:
         put_numbered(out, "\"as_scalar_type\":", fxp_dtype_info_of(arg->dtype)->torch_number);
         break;

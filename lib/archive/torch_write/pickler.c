@@ -1,5 +1,6 @@
 #include "archive/torch_write/pickler.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct storage_file storage_file;
@@ -84,6 +85,11 @@ void fxp_pickle_literal(fxp_pickler *p, const fxp_arg *literal) {
     switch (literal->kind) {
     case FXP_ARG_BOOL: put_bool(p, literal->integer != 0); break;
     case FXP_ARG_INT: put_int(p, literal->integer); break;
+    case FXP_ARG_UINT64: /* a ninth byte keeps it positive */
+        fxp_put(&p->out, "\x8a\x09");
+        put_little_endian(p, strtoull(literal->text, NULL, 10), 8);
+        fxp_put_char(&p->out, 0);
+        break;
     case FXP_ARG_FLOAT: put_float(p, literal->real); break;
     case FXP_ARG_STRING: fxp_pickle_string(p, literal->text); break;
     default: fxp_put_char(&p->out, 'N');

@@ -136,6 +136,7 @@ static fxp_arg lower_reference(fxp_scope *scope, const fxp_node *node) {
 static void need_literal(fxp_scope *scope, const fxp_arg *arg) {
     if (arg->kind == FXP_ARG_DTYPE) fxp_need_dtype(scope, arg->dtype);
     if (arg->kind == FXP_ARG_COMPLEX) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "a complex literal");
+    if (arg->kind == FXP_ARG_UINT64) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "the integer %s", arg->text);
     if (arg->kind == FXP_ARG_LAYOUT && !fxp_layout_number(arg->text))
         fxp_need(scope, 0, "the layout %s", arg->text);
     if (arg->kind == FXP_ARG_MEMORY_FORMAT && !fxp_memory_format_number(arg->text))
