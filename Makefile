@@ -1,7 +1,7 @@
 # `make` builds build/fxport. `make BUILD=build-asan SANITIZE=address,undefined` builds a checked copy.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := libprotobuf-c yaml-0.1 libdeflate zlib
+PACKAGES := libprotobuf-c yaml-0.1 libdeflate zlib libmd
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -9,7 +9,7 @@ INCLUDES = -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Ilib/include -iquote lib 
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZER_FLAGS) -fPIC \
 	-fvisibility=hidden -ffp-contract=off -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c lib/*/*/*.c))
 CLI_SOURCES := $(sort $(wildcard cli/*.c))
@@ -28,7 +28,7 @@ include $(sort $(wildcard make/*.mk))
 all: $(BUILD)/fxport
 
 $(BUILD)/fxport: $(CLI_OBJECTS) $(BUILD)/libfxport-internal.a
-	$(LINK) -o $@ $^ $(LIBS) -pthread
+	$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/libfxport-internal.a: $(LIB_OBJECTS)
 	@rm -f $@

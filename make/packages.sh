@@ -22,7 +22,7 @@ missing_for_build() {
     has pkg-config || echo pkg-config
     has "${PROTOC_C:-protoc-c}" || echo protobuf-c-compiler
     for pair in libprotobuf-c:libprotobuf-c-dev yaml-0.1:libyaml-dev \
-        libdeflate:libdeflate-dev zlib:zlib1g-dev; do
+        libdeflate:libdeflate-dev zlib:zlib1g-dev libmd:libmd-dev; do
         has_library "${pair%:*}" "${pair#*:}" || echo "${pair#*:}"
     done
 }
