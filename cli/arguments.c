@@ -54,10 +54,8 @@ static bool takes(const command *chosen, int id) {
 exit_code usage_error(const command *chosen, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    char *message = format_list(format, values);
+    complain_list(format, values);
     va_end(values);
-    complain(stderr, "%s", message);
-    free(message);
     fprintf(stderr, "try 'fxport %s%s--help'\n", chosen ? chosen->name : "", chosen ? " " : "");
     return EXIT_TROUBLE;
 }
@@ -90,7 +88,7 @@ static bool is_choice(const char *choices, const char *value) {
 
 /* These give OPTION_COUNT after a usage error. */
 static int find_long_option(const command *chosen, const char *word) {
-    char *name = format_text("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    char *name = or_exit(strndup(word + 2, strcspn(word + 2, "=")));
     suggestion nearest = {.wanted = name};
     int id = 0;
     for (; id < OPTION_COUNT; id++) {
@@ -191,6 +189,6 @@ bool parse_arguments(const command *chosen, char **words, arguments *given) {
 }
 
 void free_arguments(arguments *given) {
-    free_strings(&given->operands);
-    for (int id = 0; id < OPTION_COUNT; id++) free_strings(&given->values[id]);
+    free((void *)given->operands.items);
+    for (int id = 0; id < OPTION_COUNT; id++) free((void *)given->values[id].items);
 }

@@ -1,165 +1,55 @@
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "inputs.h"
-#include "parallel.h"
 #include "program.h"
-#include "verdict.h"
 
-/* One input's report, held until those before it are printed. */
-typedef struct held_report {
-    char *out, *err;
-    exit_code code;
-    size_t warnings;
-} held_report;
-
-typedef struct check_run {
-    const arguments *given;
-    const check_format *format;
-    input_list inputs;
-    held_report *reports;
-    tally total;
-    bool printed_any;
-    exit_code code;
-} check_run;
-
-static void check_input(void *state, size_t index) {
-    const check_run *run = state;
-    const input *checked = &run->inputs.items[index];
-    verdict judged = judge(checked->path, &checked->wanted);
-    text_stream out, err;
-    report_streams to = {open_text(&out), open_text(&err), run->given->color,
-                         has_option(run->given, OPTION_QUIET)};
-    run->format->report(&judged, &to);
-    if (judged.failure && strstr(judged.failure, checked->path))
-        complain(to.err, "%s", judged.failure);
-    else if (judged.failure)
-        complain(to.err, "%s: %s", checked->path, judged.failure);
-    run->reports[index] = (held_report){close_text(&out), close_text(&err), judged.code, judged.warnings};
-    free_verdict(&judged);
-}
-
-static void print_report(void *state, size_t index) {
-    check_run *run = state;
-    const held_report *report = &run->reports[index];
-    fputs(report->err, stderr);
-    if (*report->out && run->printed_any && run->format->separator) fputs(run->format->separator, stdout);
-    run->printed_any |= *report->out != '\0';
-    fputs(report->out, stdout);
-    fflush(stdout);
-    free(report->out);
-    free(report->err);
-    run->total.inputs++;
-    run->total.failed += report->code == EXIT_FAULT;
-    run->total.unchecked += report->code == EXIT_TROUBLE;
-    run->total.warnings += report->warnings;
-    run->code = worse(run->code, report->code);
-}
-
-static void check_inputs(check_run *run, size_t threads) {
-    if (!threads) {
-        long processors = run->inputs.count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
-        threads = processors > 1 ? (size_t)processors : 1;
+static void pass_settings(fxp_check *check, const arguments *given) {
+    static const struct {
+        option_id option;
+        const char *key;
+    } settings[] = {{OPTION_CHECK_FORMAT, "format"}, {OPTION_TARGETS, "targets"},
+                    {OPTION_DYNAMIC, "dynamic"},     {OPTION_ALLOW, "allow"},
+                    {OPTION_DENY, "deny"},           {OPTION_OPS, "ops"},
+                    {OPTION_SPEC, "spec"},           {OPTION_STRICT, "strict"},
+                    {OPTION_LOADS, "loads"},         {OPTION_ASSUME_COMPLETE, "assume_complete"}};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const strings *values = &given->values[settings[i].option];
+        for (size_t k = 0; k < values->count; k++)
+            fxp_check_set(check, settings[i].key, *values->items[k] ? values->items[k] : "true");
     }
-    run->reports = or_exit(calloc(run->inputs.count + 1, sizeof(held_report)));
-    run_in_order(&(ordered_work){run->inputs.count, check_input, print_report, run}, threads);
-    free(run->reports);
 }
 
-static const check_format *find_format(const char *name) {
-    static const check_format *const others[] = {&json_format, &sarif_format, &github_format};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strcmp(others[i]->name, name) == 0) return others[i];
-    return &text_format;
-}
-
-static char *first_problem(const strings *values, char *(*problem_of)(const char *text)) {
-    char *problem = NULL;
-    for (size_t i = 0; i < values->count && !problem; i++) problem = problem_of(values->items[i]);
-    return problem;
-}
-
-static char *flags_problem(const arguments *given, const settings *flags, int64_t *threads) {
-    const char *jobs = option_value(given, OPTION_JOBS, NULL), *code = contradicted_code(flags);
-    if (jobs && (!parse_integer(jobs, threads) || *threads < 1))
-        return format_text("--jobs takes a number from 1 up, not '%s'", jobs);
-    if (code) return format_text("'%s' is both allowed and denied", code);
-    if (has_option(given, OPTION_CONFIG) && has_option(given, OPTION_NO_CONFIG))
-        return format_text("--config and --no-config contradict each other");
-    char *problem = first_problem(&flags->targets, target_problem);
-    if (!problem) problem = first_problem(&flags->dynamic, dynamic_problem);
-    if (!problem) problem = first_problem(&flags->allow, code_problem);
-    return problem ? problem : first_problem(&flags->deny, code_problem);
-}
-
-static bool open_project(const arguments *given, project *opened) {
-    if (has_option(given, OPTION_NO_CONFIG)) return true;
-    if (has_option(given, OPTION_CONFIG))
-        return read_project(opened, option_value(given, OPTION_CONFIG, NULL));
-    char *path = find_project_file();
-    bool understood = !path || read_project(opened, path);
-    free(path);
-    return understood;
-}
-
-/* A mistyped pattern would drop its requirements in silence. */
-static bool every_rule_matched(const project *within) {
-    bool all = true;
-    for (size_t i = 0; i < within->rule_count; i++) {
-        const path_rule *rule = &within->rules[i];
-        if (!rule->matched)
-            complain(stderr, "%s:%zu: '%s' matches no input", within->path, rule->line, rule->pattern);
-        all &= rule->matched;
-    }
-    return all;
-}
-
-static bool list_inputs(const arguments *given, project *within, const settings *flags, input_list *inputs) {
-    bool whole_project = !given->operands.count, listed = true;
-    if (whole_project && !within->path) {
-        usage_error(given->command, "check needs a file, a folder or a project file (fxport.yaml)");
-        return false;
-    }
-    if (whole_project && !within->inputs.count) add_string(&within->inputs, within->folder);
-    const strings *paths = whole_project ? &within->inputs : &given->operands;
-    for (size_t i = 0; i < paths->count; i++) listed &= gather_inputs(inputs, paths->items[i], within, flags);
-    if (inputs->count > 1 &&
-        (has_string(&flags->ops, "-") || (flags->spec && strcmp(flags->spec, "-") == 0))) {
-        usage_error(given->command, "standard input ('-') can be read only once, and so for only one input");
-        return false;
-    }
-    return listed && (!whole_project || every_rule_matched(within));
+static fxp_status add_inputs(fxp_check *check, const arguments *given) {
+    if (!has_option(given, OPTION_NO_CONFIG))
+        fxp_check_read_project(check, option_value(given, OPTION_CONFIG, NULL));
+    fxp_status status = given->operands.count ? FXP_OK : fxp_check_add(check, NULL);
+    for (size_t i = 0; i < given->operands.count; i++)
+        status = fxp_check_add(check, given->operands.items[i]);
+    return status;
 }
 
 static exit_code run_check(const arguments *given) {
-    const settings flags = {.targets = given->values[OPTION_TARGETS],
-                            .dynamic = given->values[OPTION_DYNAMIC],
-                            .allow = given->values[OPTION_ALLOW],
-                            .deny = given->values[OPTION_DENY],
-                            .ops = given->values[OPTION_OPS],
-                            .spec =
-                                has_option(given, OPTION_SPEC) ? given->values[OPTION_SPEC].items[0] : NULL,
-                            .strict = has_option(given, OPTION_STRICT) ? ON : UNSET,
-                            .loads = has_option(given, OPTION_LOADS) ? ON : UNSET,
-                            .assume_complete = has_option(given, OPTION_ASSUME_COMPLETE) ? ON : UNSET};
-    int64_t threads = 0;
-    char *problem = flags_problem(given, &flags, &threads);
-    bool understood = !problem;
-    if (problem) refuse(given, problem);
+    const char *jobs = option_value(given, OPTION_JOBS, NULL);
+    int64_t threads = jobs ? 0 : sysconf(_SC_NPROCESSORS_ONLN);
+    fxp_check *check = or_exit(fxp_check_new(NULL));
+    pass_settings(check, given);
+    bool misused = false;
+    if (jobs && (!parse_integer(jobs, &threads) || threads < 1))
+        usage_error(given->command, "--jobs takes a number from 1 up, not '%s'", jobs);
+    else if (has_option(given, OPTION_CONFIG) && has_option(given, OPTION_NO_CONFIG))
+        usage_error(given->command, "--config and --no-config contradict each other");
+    else
+        misused = add_inputs(check, given) == FXP_MISUSE;
 
-    check_run run = {.given = given, .format = find_format(option_value(given, OPTION_CHECK_FORMAT, "text"))};
-    project within = {0};
-    bool listed =
-        understood && open_project(given, &within) && list_inputs(given, &within, &flags, &run.inputs);
-    if (run.format->begin) run.format->begin();
-    if (listed) check_inputs(&run, (size_t)threads);
-    if (!listed) run.code = EXIT_TROUBLE;
-    run.total.unchecked += !listed;
-    if (run.format->end) run.format->end(&run.total, has_option(given, OPTION_QUIET));
-    free_inputs(&run.inputs);
-    free_project(&within);
-    return run.code;
+    fxp_status status = fxp_check_run(check, show_flags(given), threads > 1 ? (size_t)threads : 1,
+                                      &(fxp_sink){write_at_once, stdout}, &(fxp_sink){write_at_once, stderr});
+    for (size_t i = 0; fxp_check_failure(check, i); i++) {
+        if (misused && !fxp_check_failure(check, i + 1))
+            usage_error(given->command, "%s", fxp_check_failure(check, i));
+        else
+            complain("%s", fxp_check_failure(check, i));
+    }
+    fxp_check_free(check);
+    return exit_code_of(status);
 }
 
 const command check_command = {

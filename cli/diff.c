@@ -23,7 +23,7 @@ static exit_code run_diff(const arguments *given) {
     /* Warnings are about one input, not about the difference. */
     exit_code code = changes ? EXIT_FAULT : EXIT_FINE;
     for (size_t i = 0; i < 2; i++)
-        code = worse(code, conclude_quietly(programs[i], given, given->operands.items[i], statuses[i]));
+        code = worse(code, conclude(programs[i], show_flags(given) | FXP_SHOW_QUIET, statuses[i]));
     return code;
 }
 

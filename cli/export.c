@@ -45,19 +45,18 @@ static fxp_status write_archive(fxp_program *program, const arguments *given, co
 }
 
 static exit_code run_export(const arguments *given) {
-    const char *path = output_path(given), *target = option_value(given, OPTION_TARGET, DEFAULT_TARGET);
-    char *problem = target_problem(target);
-    if (problem) return refuse(given, problem);
+    const char *path = output_path(given), *target = option_value(given, OPTION_TARGET, "torch");
     if (!path && isatty(STDOUT_FILENO))
         return usage_error(given->command, "an archive is not for a terminal; name a file with -o model.pt2");
 
     fxp_program *program = new_program();
+    if (fxp_program_check_target(program, target) != FXP_OK) return refuse(program, given);
     fxp_status status = load_operand(program, given, 0);
     if (status == FXP_INVALID)
         fxp_program_check_target(program, target); /* so that one run shows every fault */
     if (status == FXP_OK) status = prepare(program, given);
     if (status == FXP_OK) status = write_archive(program, given, target, path);
-    return conclude(program, given, given->operands.items[0], status);
+    return conclude(program, show_flags(given), status);
 }
 
 const command export_command = {

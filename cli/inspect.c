@@ -5,7 +5,7 @@ static exit_code run_inspect(const arguments *given) {
     fxp_status status = load_operand(program, given, 0);
     if (has_graph(program, status))
         status = worse_status(status, fxp_program_inspect(program, report_format(given), &standard_output));
-    return conclude(program, given, given->operands.items[0], status);
+    return conclude(program, show_flags(given), status);
 }
 
 const command inspect_command = {

@@ -79,6 +79,6 @@ int main(int argc, char **argv) {
 
     exit_code code = dispatch(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout)) return (int)code;
-    if (code != EXIT_TROUBLE) complain(stderr, "cannot write to standard output: %s", strerror(errno));
+    if (code != EXIT_TROUBLE) complain("cannot write to standard output: %s", strerror(errno));
     return EXIT_TROUBLE;
 }

@@ -6,7 +6,7 @@ static exit_code run_ops(const arguments *given) {
     fxp_status status = add_ops_files(program, &given->values[OPTION_OPS]);
     if (status == FXP_OK)
         status = fxp_program_list_ops(program, pattern, report_format(given), &standard_output);
-    return conclude(program, given, "fxport", status);
+    return conclude(program, show_flags(given), status);
 }
 
 const command ops_command = {

@@ -8,7 +8,7 @@ static exit_code run_print(const arguments *given) {
     fxp_status status = load_operand(program, given, 0);
     if (status == FXP_OK)
         status = fxp_program_print(program, python ? FXP_PRINT_PYTHON : FXP_PRINT_NODE, &standard_output);
-    return conclude(program, given, given->operands.items[0], status);
+    return conclude(program, show_flags(given), status);
 }
 
 const command print_command = {

@@ -4,7 +4,6 @@
 
 #include "arguments.h"
 
-#define DEFAULT_TARGET "torch"
 #define TARGET_HELP                                                                                          \
     "A TARGET is torch (2.10 and later), a release from torch-2.4 to torch-2.14, or\n"                       \
     "fxport (no record for PyTorch).\n"
@@ -16,22 +15,18 @@ const char *output_path(const arguments *given);
 
 fxp_program *new_program(void);
 fxp_status add_ops_files(fxp_program *program, const strings *paths);
-/* `spec` may be NULL. */
-fxp_status load_files(fxp_program *program, const char *path, const char *spec, const strings *ops);
 /* Loads that operand, with --spec, --ops and --assume-complete. */
 fxp_status load_operand(fxp_program *program, const arguments *given, size_t index);
-/* NULL if there is such a target; else why not, which the caller frees. */
-char *target_problem(const char *target);
-/* The same for a diagnostic's code. */
-char *code_problem(const char *code);
-/* Makes such a problem a usage error, and frees it. */
-exit_code refuse(const arguments *given, char *problem);
+/* Makes the program's failure a usage error, and frees it. */
+exit_code refuse(fxp_program *program, const arguments *given);
 
 exit_code exit_code_of(fxp_status status);
-/* Prints the diagnostics of the program read from `path`, and any failure; then frees it. */
-exit_code conclude(fxp_program *program, const arguments *given, const char *path, fxp_status status);
-/* The same without the warnings. */
-exit_code conclude_quietly(fxp_program *program, const arguments *given, const char *path, fxp_status status);
+/* Prints the program's diagnostics and any failure; then frees it. */
+exit_code conclude(fxp_program *program, unsigned flags, fxp_status status);
+
+static inline unsigned show_flags(const arguments *given) {
+    return (given->color ? FXP_SHOW_COLOR : 0U) | (has_option(given, OPTION_QUIET) ? FXP_SHOW_QUIET : 0U);
+}
 
 /* Whether there is a graph to report on, even a faulty one, after a load that ended so. */
 static inline bool has_graph(const fxp_program *program, fxp_status loaded) {

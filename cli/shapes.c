@@ -3,19 +3,21 @@
 
 #include "program.h"
 
-/* dim = name "=" size. The names point into `texts`, which are cut at the "=". */
-static bool parse_dims(const arguments *given, strings *texts, fxp_dim_size *dims) {
+/* dim = name "=" size. The caller frees the names. */
+static bool parse_dims(const arguments *given, fxp_dim_size *dims, size_t *count) {
+    const strings *texts = &given->values[OPTION_DIM];
     for (size_t i = 0; i < texts->count; i++) {
-        char *text = texts->items[i], *equals = strrchr(text, '=');
-        if (!equals || equals == text || !parse_integer(equals + 1, &dims[i].size)) {
+        const char *text = texts->items[i], *equals = strrchr(text, '=');
+        if (has_string(&(strings){texts->items, i}, text)) continue;
+        fxp_dim_size *dim = &dims[(*count)++];
+        if (!equals || equals == text || !parse_integer(equals + 1, &dim->size)) {
             usage_error(given->command, "--dim takes NAME=N, such as batch=8, not '%s'", text);
             return false;
         }
-        *equals = '\0';
-        dims[i].name = text;
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (strcmp(dims[earlier].name, text) != 0) continue;
-            usage_error(given->command, "--dim gives '%s' two sizes", text);
+        dim->name = or_exit(strndup(text, (size_t)(equals - text)));
+        for (const fxp_dim_size *earlier = dims; earlier < dim; earlier++) {
+            if (strcmp(earlier->name, dim->name) != 0) continue;
+            usage_error(given->command, "--dim gives '%s' two sizes", dim->name);
             return false;
         }
     }
@@ -23,19 +25,18 @@ static bool parse_dims(const arguments *given, strings *texts, fxp_dim_size *dim
 }
 
 static exit_code run_shapes(const arguments *given) {
-    strings texts = {0};
-    add_strings(&texts, &given->values[OPTION_DIM]);
-    fxp_dim_size *dims = or_exit(calloc(texts.count + 1, sizeof *dims));
+    fxp_dim_size *dims = or_exit(calloc(given->values[OPTION_DIM].count + 1, sizeof *dims));
+    size_t count = 0;
     exit_code code = EXIT_TROUBLE;
-    if (parse_dims(given, &texts, dims)) {
+    if (parse_dims(given, dims, &count)) {
         fxp_program *program = new_program();
         fxp_status status = load_operand(program, given, 0);
         if (status == FXP_OK)
-            status = fxp_program_shapes(program, dims, texts.count, report_format(given), &standard_output);
-        code = conclude(program, given, given->operands.items[0], status);
+            status = fxp_program_shapes(program, dims, count, report_format(given), &standard_output);
+        code = conclude(program, show_flags(given), status);
     }
+    for (size_t i = 0; i < count; i++) free((void *)dims[i].name);
     free(dims);
-    free_strings(&texts);
     return code;
 }
 

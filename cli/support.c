@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "escape.h"
-
 enum { LONGEST_SUGGESTED = 32 };
 
 void *or_exit(void *memory) {
@@ -15,80 +13,40 @@ void *or_exit(void *memory) {
     _Exit(EXIT_TROUBLE);
 }
 
-FILE *open_text(text_stream *opened) {
-    *opened = (text_stream){0};
-    opened->stream = or_exit(open_memstream(&opened->text, &opened->length));
-    return opened->stream;
+bool write_at_once(void *stream, const void *bytes, size_t size) {
+    fwrite(bytes, 1, size, stream);
+    fflush(stream);
+    return true;
 }
 
-char *close_text(text_stream *closed) {
-    bool whole = !ferror(closed->stream);
-    return or_exit(fclose(closed->stream) == 0 && whole ? closed->text : NULL);
-}
-
-char *format_list(const char *format, va_list values) {
-    text_stream text;
-    vfprintf(open_text(&text), format, values);
-    return close_text(&text);
-}
-
-char *format_text(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    char *text = format_list(format, values);
-    va_end(values);
-    return text;
-}
-
-void complain(FILE *stream, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    char *message = format_list(format, values);
-    va_end(values);
-    fputs("fxport: ", stream);
-    put_visible(stream, message);
-    fputc('\n', stream);
+void complain_list(const char *format, va_list values) {
+    char *message = NULL;
+    size_t length = 0;
+    FILE *stream = or_exit(open_memstream(&message, &length));
+    vfprintf(stream, format, values);
+    or_exit(fclose(stream) == 0 ? message : NULL);
+    fputs("fxport: ", stderr);
+    fxp_write_escaped(message, &(fxp_sink){write_at_once, stderr});
+    fputc('\n', stderr);
     free(message);
 }
 
-void add_string(strings *list, const char *text) {
-    if (list->count == list->capacity) {
-        list->capacity = list->capacity ? 2 * list->capacity : 4;
-        list->items = (char **)or_exit(realloc((void *)list->items, list->capacity * sizeof(char *)));
-    }
-    list->items[list->count++] = or_exit(strdup(text));
+void complain(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    complain_list(format, values);
+    va_end(values);
 }
 
-void add_strings(strings *list, const strings *more) {
-    for (size_t i = 0; i < more->count; i++)
-        if (!has_string(list, more->items[i])) add_string(list, more->items[i]);
+void add_string(strings *list, const char *text) {
+    list->items = (const char **)or_exit(realloc((void *)list->items, (list->count + 1) * sizeof(char *)));
+    list->items[list->count++] = text;
 }
 
 bool has_string(const strings *list, const char *text) {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i], text) == 0) return true;
     return false;
-}
-
-void free_strings(strings *list) {
-    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
-    free((void *)list->items);
-    *list = (strings){0};
-}
-
-bool has_suffix(const char *text, const char *suffix) {
-    size_t length = strlen(text), tail = strlen(suffix);
-    return length >= tail && strcmp(text + length - tail, suffix) == 0;
-}
-
-const char *without_leading_dot(const char *path) {
-    while (path[0] == '.' && path[1] == '/') path += 1 + strspn(path + 1, "/");
-    return path;
-}
-
-char *join_path(const char *folder, const char *name) {
-    if (*name == '/' || !*folder || strcmp(folder, ".") == 0) return format_text("%s", name);
-    return format_text("%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", name);
 }
 
 bool parse_integer(const char *text, int64_t *value) {

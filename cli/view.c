@@ -4,7 +4,8 @@
 #include "program.h"
 
 static fxp_view_format view_format(const arguments *given, const char *path) {
-    bool named_dot = path && (has_suffix(path, ".dot") || has_suffix(path, ".gv"));
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    bool named_dot = suffix && (strcmp(suffix, ".dot") == 0 || strcmp(suffix, ".gv") == 0);
     const char *format = option_value(given, OPTION_VIEW_FORMAT, named_dot ? "dot" : "html");
     return strcmp(format, "dot") == 0 ? FXP_VIEW_DOT : FXP_VIEW_HTML;
 }
@@ -21,7 +22,7 @@ static exit_code run_view(const arguments *given) {
     if (has_graph(program, status))
         status = worse_status(status, path ? fxp_program_view_file(program, format, path)
                                            : fxp_program_view(program, format, &standard_output));
-    return conclude(program, given, given->operands.items[0], status);
+    return conclude(program, show_flags(given), status);
 }
 
 const command view_command = {

@@ -245,10 +245,10 @@ class ProjectFile(CheckTest):
             ("strict: maybe", "1:9: expected true or false"),
             ("strict: true\nstrict: false", "2:1: 'strict' is given twice"),
             ("allow: limit\ndeny: limit", "1:1: 'limit' is both"),
-            ("paths:\n  *.fx: {}", "2:4: did not find expected alphabetic or numeric character; quote a pattern"),
-            ("allow: &a [limit]\ndeny: *a", "2:7: expected a code"),
-            ("ops: " + "[" * 100000, "1:7: expected a path"),
-            ("strict: true\n---\nstrict: false", "2:1: expected one document"),
+            ("paths:\n  *.fx: {}", "2:4: not valid YAML: did not find expected alphabetic or numeric character; quote"),
+            ("allow: [[limit]]", "1:9: expected a code"),
+            ("ops: " + "[" * 100000, "1:70: the YAML is nested more than"),
+            ("strict: true\n---\nstrict: false", "3:1: a second YAML document"),
             ("paths:\n  typo.fx: {strict: true}", "2: 'typo.fx' matches no input"),
         ]:
             with self.subTest(text[:40]):

@@ -20,6 +20,10 @@ typedef struct fxp_handle {
     bool out_of_memory, stripped;
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
+    /* Listed when first asked for. Each guard is a copy with its text in `code`. */
+    bool listed;
+    FXP_VEC(const fxp_dim *) dims;
+    FXP_VEC(fxp_guard) guards;
 } fxp_handle;
 
 static inline fxp_handle *fxp_handle_of(fxp_program *program) { return (fxp_handle *)program; }

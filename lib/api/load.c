@@ -36,8 +36,8 @@ static void load(fxp_program *program, void *request) {
     if (ctx->error_count) fxp_unwind(ctx, FXP_INVALID); /* faulty custom operators */
 
     const fxp_input *input = fxp_open_public_file(ctx, files->input);
-    fxp_source *spec = files->spec ? read_text_file(ctx, files->spec) : NULL;
     program->path = input->name;
+    fxp_source *spec = files->spec ? read_text_file(ctx, files->spec) : NULL;
     if (fxp_is_binary_input(ctx, input)) {
         fxp_read_archive(program, input);
         if (spec) fxp_apply_spec(program, spec);
@@ -118,19 +118,6 @@ static void loads_in(fxp_program *program, void *request) {
 fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const char **obstacle) {
     *obstacle = "it could not be checked";
     return fxp_enter(program, FXP_STAGE_SOUND, loads_in, &(loads_request){target, obstacle});
-}
-
-static void check_loads(fxp_program *program, void *request) {
-    const char *target = *(const char **)request, *obstacle = NULL;
-    loads_in(program, &(loads_request){target, &obstacle});
-    if (obstacle)
-        fxp_error(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
-                  "the file does not load in %s as it stands: %s", target, obstacle)
-            ->help = fxp_format(program->ctx, "export it with --target %s", target);
-}
-
-fxp_status fxp_program_check_loads(fxp_program *program, const char *target) {
-    return fxp_enter(program, FXP_STAGE_SOUND, check_loads, (void *)&target);
 }
 
 typedef struct axis_request {

@@ -1,6 +1,7 @@
 /* The reports on a program. */
 #include "api/entry.h"
 #include "base/output.h"
+#include "report/explanations.h"
 #include "report/picture.h"
 #include "report/report.h"
 #include "report/summary.h"
@@ -54,6 +55,15 @@ static void list_ops(fxp_program *program, void *request) {
 fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,
                                 const fxp_sink *sink) {
     return fxp_enter(program, FXP_STAGE_NEW, list_ops, &(report_request){format, sink, pattern});
+}
+
+static void explain(fxp_program *program, void *request) {
+    const report_request *wanted = request;
+    fxp_write_explanation(program->ctx, wanted->pattern, wanted->sink);
+}
+
+fxp_status fxp_program_explain(fxp_program *program, const char *code, const fxp_sink *sink) {
+    return fxp_enter(program, FXP_STAGE_NEW, explain, &(report_request){FXP_REPORT_TEXT, sink, code});
 }
 
 static void inspect(fxp_program *program, void *request) {

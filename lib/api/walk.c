@@ -1,6 +1,8 @@
 /* Read access to graphs, nodes, arguments and types. */
 #include "api/entry.h"
+#include "graph/note_keys.h"
 #include "report/report.h"
+#include "report/summary.h"
 #include "text/text_forms.h"
 
 const char *fxp_program_kind(const fxp_program *program) {
@@ -13,6 +15,52 @@ const fxp_graph *fxp_program_graph(const fxp_program *program) {
 
 size_t fxp_program_inferred_count(const fxp_program *program) { return program->inferred; }
 size_t fxp_program_trusted_count(const fxp_program *program) { return program->trusted; }
+
+static void list_sizes(fxp_program *program, void *request) {
+    fxp_handle *handle = request;
+    for (size_t i = 0; i < fxp_listed_dim_count(program); i++)
+        if (fxp_listed_dim(program, i)) FXP_PUSH(program->ctx, handle->dims, fxp_listed_dim(program, i));
+    for (size_t i = 0; i < fxp_listed_guard_count(program); i++) {
+        if (!fxp_listed_guard(program, i)) continue;
+        fxp_guard guard = *fxp_listed_guard(program, i);
+        guard.code = fxp_guard_words(program->ctx, &guard);
+        FXP_PUSH(program->ctx, handle->guards, guard);
+    }
+    handle->listed = true;
+}
+
+static const fxp_handle *with_sizes_listed(fxp_program *program) {
+    fxp_handle *handle = fxp_handle_of(program);
+    if (!handle->listed) fxp_enter(program, FXP_STAGE_FAULTY, list_sizes, handle);
+    return handle;
+}
+
+const fxp_dim *fxp_program_dim(fxp_program *program, size_t index) {
+    const fxp_handle *handle = with_sizes_listed(program);
+    return handle->listed && index < handle->dims.count ? handle->dims.items[index] : NULL;
+}
+
+const fxp_guard *fxp_program_guard(fxp_program *program, size_t index) {
+    const fxp_handle *handle = with_sizes_listed(program);
+    return handle->listed && index < handle->guards.count ? &handle->guards.items[index] : NULL;
+}
+
+const char *fxp_program_in_spec(const fxp_program *program) {
+    return fxp_find_note(&program->notes, FXP_NOTE_IN_SPEC);
+}
+
+const char *fxp_program_out_spec(const fxp_program *program) {
+    return fxp_find_note(&program->notes, FXP_NOTE_OUT_SPEC);
+}
+
+const char *fxp_dim_get_name(const fxp_dim *dim) { return dim->symbol->name; }
+const char *fxp_dim_get_kind(const fxp_dim *dim) { return fxp_dim_kind_word(dim->kind); }
+int64_t fxp_dim_get_min(const fxp_dim *dim) { return dim->range.min; }
+int64_t fxp_dim_get_max(const fxp_dim *dim) { return dim->range.max; }
+
+const char *fxp_guard_get_kind(const fxp_guard *guard) { return fxp_guard_kind_word(guard->kind); }
+const char *fxp_guard_get_text(const fxp_guard *guard) { return guard->code; }
+const fxp_node *fxp_guard_get_node(const fxp_guard *guard) { return guard->node; }
 
 size_t fxp_graph_node_count(const fxp_graph *graph) { return graph->nodes.count; }
 

@@ -1,8 +1,8 @@
 /* fxport: check and serialize torch.export graphs without Python.
  *
- * Everything belongs to one fxp_program: the handles and strings that it hands out live until it is freed.
- * The library has no global state and never prints or exits. A program is for one thread at a time, and
- * any number of threads may each use their own. No pointer may be NULL unless its comment says so. */
+ * Everything belongs to one fxp_program or fxp_check: the handles and strings that it hands out live until it
+ * is freed. The library has no global state and never prints or exits. A program is for one thread at a time,
+ * and any number of threads may each use their own. No pointer may be NULL unless its comment says so. */
 #ifndef FXPORT_H
 #define FXPORT_H
 
@@ -58,7 +58,10 @@ typedef struct fxp_graph fxp_graph;
 typedef struct fxp_node fxp_node;
 typedef struct fxp_arg fxp_arg;
 typedef struct fxp_type fxp_type;
+typedef struct fxp_dim fxp_dim;
+typedef struct fxp_guard fxp_guard;
 typedef struct fxp_diagnostic fxp_diagnostic;
+typedef struct fxp_check fxp_check;
 
 /* The FXP_VERSION of the library that is linked. */
 FXP_API const char *fxp_version(void);
@@ -68,9 +71,6 @@ FXP_API const char *fxp_version(void);
  * A call that returns a status returns FXP_INVALID when it reported an error, or when it needs a sound graph
  * and the program's is faulty. After FXP_NO_MEMORY the program can only be freed. */
 
-/* Sets `*content` to "program", "graph" (node form without a spec), "fragment" (no heading either) or
- * "other". */
-FXP_API fxp_status fxp_identify(const fxp_file *file, const char **content);
 /* A NULL allocator means calloc and free. Returns NULL when memory is short. */
 FXP_API fxp_program *fxp_program_new(const fxp_allocator *allocator);
 /* Closes the program's files and frees its memory. NULL is ignored. */
@@ -93,13 +93,40 @@ FXP_API fxp_status fxp_program_check_target(fxp_program *program, const char *ta
 /* Sets `*obstacle` to why the loaded file, as it stands, does not load in the target, or to NULL if it does.
  */
 FXP_API fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const char **obstacle);
-/* The same, where an obstacle is an error. */
-FXP_API fxp_status fxp_program_check_loads(fxp_program *program, const char *target);
 /* Sets `*incomplete` to whether an export for the target that has every weight's values would be refused as
  * `incomplete-input`. */
 FXP_API fxp_status fxp_program_is_incomplete_for(fxp_program *program, const char *target, bool *incomplete);
 /* Whether that axis of that top-level value is free over its whole recorded range. */
 FXP_API fxp_status fxp_program_check_dynamic(fxp_program *program, const char *value, int64_t axis);
+
+/* The whole of `fxport check`: give settings and a project file, then inputs, then run it.
+ *
+ * After a failure, later calls return it too and no input is judged, so only the run's status need be read.
+ */
+
+enum { FXP_SHOW_COLOR = 1 /* with a terminal's escapes */, FXP_SHOW_QUIET = 2 /* only what fails */ };
+
+/* As fxp_program_new and fxp_program_free. */
+FXP_API fxp_check *fxp_check_new(const fxp_allocator *allocator);
+FXP_API void fxp_check_free(fxp_check *check);
+/* A setting as fxport.yaml spells it, which wins over that file. "targets", "dynamic", "allow", "deny" and
+ * "ops" take an item each time; "spec" a path; "strict", "loads" and "assume_complete" "true" or "false".
+ * Also "format": "text", "json", "sarif" or "github". */
+FXP_API fxp_status fxp_check_set(fxp_check *check, const char *key, const char *value);
+/* A NULL path means the nearest fxport.yaml, if there is one. A fault in it is FXP_IO_ERROR. */
+FXP_API fxp_status fxp_check_read_project(fxp_check *check, const char *path);
+/* A file, the graphs in a folder or, for NULL, what the project file names. */
+FXP_API fxp_status fxp_check_add(fxp_check *check, const char *path);
+/* A program that has been loaded, so that "spec" and "ops" do not apply. The run adds to its diagnostics. */
+FXP_API fxp_status fxp_check_add_program(fxp_check *check, fxp_program *program);
+/* Judges the inputs and writes their verdicts, in order, to `out`. Diagnostics as text, and why an input
+ * could not be checked, go to `err`. `flags` is a sum of FXP_SHOW_ values. With several `threads`, any of
+ * them may call the allocator, and one at a time the sinks. Returns FXP_INVALID if an input fails,
+ * FXP_IO_ERROR if one could not be checked, and FXP_MISUSE if there is none. */
+FXP_API fxp_status fxp_check_run(fxp_check *check, unsigned flags, size_t threads, const fxp_sink *out,
+                                 const fxp_sink *err);
+/* What went wrong other than in an input, from index 0; NULL past the end. */
+FXP_API const char *fxp_check_failure(const fxp_check *check, size_t index);
 
 /* Writing an archive. */
 
@@ -140,6 +167,8 @@ FXP_API fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *
 /* The operators whose names hold `pattern`, or match it if it is a glob. It needs no loaded graph. */
 FXP_API fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,
                                         const fxp_sink *sink);
+/* What a diagnostic's code means or, for NULL, a list of them all. It needs no loaded graph. */
+FXP_API fxp_status fxp_program_explain(fxp_program *program, const char *code, const fxp_sink *sink);
 
 /* These work on a faulty graph too. */
 
@@ -157,6 +186,12 @@ FXP_API fxp_status fxp_program_view_file(fxp_program *program, fxp_view_format f
 
 /* Every code that a diagnostic can have, from index 0. */
 FXP_API const char *fxp_diagnostic_code_at(size_t index);
+
+/* All of them as the command shows them. `flags` is a sum of FXP_SHOW_ values. */
+FXP_API fxp_status fxp_program_write_diagnostics(const fxp_program *program, unsigned flags,
+                                                 const fxp_sink *sink);
+/* Makes any other text, such as a failure, one line that is safe for a terminal. */
+FXP_API fxp_status fxp_write_escaped(const char *text, const fxp_sink *sink);
 
 FXP_API size_t fxp_program_diagnostic_count(const fxp_program *program);
 FXP_API const fxp_diagnostic *fxp_program_diagnostic(const fxp_program *program, size_t index);
@@ -185,6 +220,28 @@ FXP_API const fxp_graph *fxp_program_graph(const fxp_program *program);
 /* How many calls got their type from a rule, and how many from an annotation. */
 FXP_API size_t fxp_program_inferred_count(const fxp_program *program);
 FXP_API size_t fxp_program_trusted_count(const fxp_program *program);
+
+/* The dims and guards that `inspect` lists, from index 0; NULL past the end, or when memory is short. */
+FXP_API const fxp_dim *fxp_program_dim(fxp_program *program, size_t index);
+FXP_API const fxp_guard *fxp_program_guard(fxp_program *program, size_t index);
+/* How a call's arguments, and its results, are nested, as torch.utils._pytree.treespec_dumps writes it. NULL
+ * where the input does not say: then arguments are positional, one result is bare and several are a tuple. */
+FXP_API const char *fxp_program_in_spec(const fxp_program *program);
+FXP_API const char *fxp_program_out_spec(const fxp_program *program);
+
+FXP_API const char *fxp_dim_get_name(const fxp_dim *dim);
+/* "declared", "auto" or "data" */
+FXP_API const char *fxp_dim_get_kind(const fxp_dim *dim);
+/* The recorded range; INT64_MIN and INT64_MAX mean no bound. */
+FXP_API int64_t fxp_dim_get_min(const fxp_dim *dim);
+FXP_API int64_t fxp_dim_get_max(const fxp_dim *dim);
+
+/* "promised", "traced", "derived" or "asserted" */
+FXP_API const char *fxp_guard_get_kind(const fxp_guard *guard);
+/* "n % 2 == 0", or PyTorch's Python code where fxport cannot read that. */
+FXP_API const char *fxp_guard_get_text(const fxp_guard *guard);
+/* The node that needs or asserts it; else NULL. */
+FXP_API const fxp_node *fxp_guard_get_node(const fxp_guard *guard);
 
 FXP_API size_t fxp_graph_node_count(const fxp_graph *graph);
 FXP_API const fxp_node *fxp_graph_node(const fxp_graph *graph, size_t index);

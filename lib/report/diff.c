@@ -59,34 +59,44 @@ static void put_line(fxp_buffer *out, const fxp_change *change) {
     fxp_put_char(out, '\n');
 }
 
-static void put_object(fxp_buffer *out, const fxp_change *change) {
-    fxp_putf(out, "{\"change\": \"%s\"",
-             !change->old_name   ? "added"
-             : !change->new_name ? "removed"
-                                 : "changed");
-    fxp_put_json_member(out, "subject", change->subject);
-    fxp_put_json_member(out, "graph", graph_path(out->ctx, change->graph));
-    fxp_put_json_member(out, "old_name", change->old_name);
-    fxp_put_json_member(out, "new_name", change->new_name);
-    fxp_put_json_member(out, "operator", change->op);
-    fxp_put_json_member(out, "aspect", change->aspect);
-    fxp_put_json_member(out, "old", change->old_text);
-    fxp_put_json_member(out, "new", change->new_text);
-    fxp_put_char(out, '}');
+static void put_object(fxp_json_writer *json, const fxp_change *change) {
+    fxp_json_open(json, NULL, '{');
+    fxp_json_put_text(json, "change",
+                      !change->old_name   ? "added"
+                      : !change->new_name ? "removed"
+                                          : "changed");
+    fxp_json_put_text(json, "subject", change->subject);
+    fxp_json_put_text(json, "graph", graph_path(json->out->ctx, change->graph));
+    fxp_json_put_text(json, "old_name", change->old_name);
+    fxp_json_put_text(json, "new_name", change->new_name);
+    fxp_json_put_text(json, "operator", change->op);
+    fxp_json_put_text(json, "aspect", change->aspect);
+    fxp_json_put_text(json, "old", change->old_text);
+    fxp_json_put_text(json, "new", change->new_text);
+    fxp_json_close(json, '}');
 }
 
 size_t fxp_write_diff(fxp_context *ctx, const fxp_outline *before, const fxp_outline *after,
                       fxp_report_format format, const fxp_sink *sink) {
     fxp_changes changes = fxp_find_changes(ctx, before, after);
     fxp_buffer out = {.ctx = ctx};
-    bool json = format == FXP_REPORT_JSON;
-    if (json) fxp_putf(&out, "{\"equal\": %s, \"changes\": [", changes.count ? "false" : "true");
+    fxp_json_writer json = {.out = &out};
+    if (format == FXP_REPORT_JSON) {
+        fxp_json_open(&json, NULL, '{');
+        fxp_json_put_bool(&json, "equal", !changes.count);
+        fxp_json_open(&json, "changes", '[');
+    }
     for (size_t i = 0; i < changes.count; i++) {
-        if (json && i) fxp_put(&out, ", ");
-        (json ? put_object : put_line)(&out, &changes.items[i]);
+        if (format == FXP_REPORT_JSON)
+            put_object(&json, &changes.items[i]);
+        else
+            put_line(&out, &changes.items[i]);
         fxp_flush_if_large(&out, sink);
     }
-    if (json) fxp_put(&out, "]}\n");
+    if (format == FXP_REPORT_JSON) {
+        fxp_json_close(&json, ']');
+        fxp_json_end_line(&json);
+    }
     fxp_flush(&out, sink);
     return changes.count;
 }

@@ -13,31 +13,30 @@ static bool matches(const char *pattern, const char *name) {
     return fnmatch(pattern, name, 0) == 0 || (dot && fnmatch(pattern, dot + 1, 0) == 0);
 }
 
-static void put_releases(fxp_buffer *out, unsigned releases, const char *quote) {
-    for (int release = 0, written = 0; release < FXP_RELEASE_COUNT; release++)
-        if (releases >> release & 1)
-            fxp_putf(out, "%s%s%s%s", written++ ? ", " : "", quote, fxp_release_name((fxp_release)release),
-                     quote);
-}
-
 static void put_text(fxp_buffer *out, const fxp_op *op) {
     fxp_put_harmless(out, op->name);
     fxp_put_harmless(out, op->signature->text);
     fxp_putf(out, "  [rule: %s; releases: %s", op->rule ? op->rule : "none", op->releases ? "" : "none");
-    put_releases(out, op->releases, "");
+    for (int release = 0, written = 0; release < FXP_RELEASE_COUNT; release++)
+        if (op->releases >> release & 1)
+            fxp_putf(out, written++ ? ", %s" : "%s", fxp_release_name((fxp_release)release));
     fxp_put(out, op->core ? "; Core ATen]\n" : op->custom ? "; custom]\n" : "]\n");
 }
 
 static void put_json(fxp_buffer *out, const fxp_op *op) {
-    fxp_put(out, "{\"name\": ");
-    fxp_put_quoted(out, op->name);
-    fxp_put_json_member(out, "signature", op->signature->text);
-    fxp_put(out, ", \"rule\": ");
-    fxp_put_json_text(out, op->rule);
-    fxp_put(out, ", \"releases\": [");
-    put_releases(out, op->releases, "\"");
-    fxp_putf(out, "], \"core\": %s, \"custom\": %s}\n", op->core ? "true" : "false",
-             op->custom ? "true" : "false");
+    fxp_json_writer *json = &(fxp_json_writer){.out = out};
+    fxp_json_open(json, NULL, '{');
+    fxp_json_put_text(json, "name", op->name);
+    fxp_json_put_text(json, "signature", op->signature->text);
+    fxp_json_put_text_or_null(json, "rule", op->rule);
+    fxp_json_open(json, "releases", '[');
+    for (int release = 0; release < FXP_RELEASE_COUNT; release++)
+        if (op->releases >> release & 1)
+            fxp_json_put_text(json, NULL, fxp_release_name((fxp_release)release));
+    fxp_json_close(json, ']');
+    fxp_json_put_bool(json, "core", op->core);
+    fxp_json_put_bool(json, "custom", op->custom);
+    fxp_json_end_line(json);
 }
 
 void fxp_write_op_list(fxp_program *program, const char *pattern, fxp_report_format format,

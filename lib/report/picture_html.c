@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/picture.h"
+#include "report/verdict.h"
 #include "report/writing.h"
 #include "viewer_assets.h"
 
@@ -9,10 +10,10 @@ typedef struct page {
     fxp_context *ctx;
     const fxp_sink *sink;
     fxp_buffer data, escaped;
+    fxp_json_writer json; /* to `data` */
     /* Texts that many nodes share are written once, and nodes give their numbers. */
     FXP_VEC(const char *) texts;
     fxp_map text_numbers;
-    size_t operands; /* of the current node, so far */
 } page;
 
 /* With no "<" in it, nothing in the data can end its script element or start a comment. */
@@ -28,6 +29,17 @@ static void flush_data(page *p) {
     fxp_flush_if_large(&p->escaped, p->sink);
 }
 
+static void put_spaced(page *p, const char *key, const char *text) {
+    p->json.compact = false;
+    fxp_json_put_text(&p->json, key, text);
+    p->json.compact = true;
+}
+
+static fxp_json_writer *on_new_line(page *p) {
+    p->json.gap = p->json.after_item ? "\n" : NULL;
+    return &p->json;
+}
+
 static void put_shared(page *p, const char *key, const char *text) {
     if (!text) return;
     text = fxp_name(p->ctx, text);
@@ -36,13 +48,12 @@ static void put_shared(page *p, const char *key, const char *text) {
         FXP_PUSH(p->ctx, p->texts, text);
         slot->index = p->texts.count;
     }
-    fxp_putf(&p->data, ",\"%s\":%zu", key, slot->index - 1);
+    fxp_json_put_count(&p->json, key, slot->index - 1);
 }
 
 static void put_operand(void *state, const fxp_node *operand) {
     page *p = state;
-    if (p->operands++) fxp_put_char(&p->data, ',');
-    fxp_put_int(&p->data, operand->id);
+    fxp_json_put_int(&p->json, NULL, operand->id);
 }
 
 static const char *innermost_frame(const char *trace) {
@@ -54,9 +65,9 @@ static const char *innermost_frame(const char *trace) {
 static void put_graph(page *p, const fxp_graph *graph);
 
 static void put_node(page *p, const fxp_node *node, fxp_map *drawn) {
-    fxp_buffer *out = &p->data;
-    fxp_putf(out, "{\"id\":%u,\"name\":", node->id);
-    fxp_put_quoted(out, node->kind == FXP_OUTPUT ? "return" : node->name);
+    fxp_json_open(on_new_line(p), NULL, '{');
+    fxp_json_put_int(&p->json, "id", node->id);
+    fxp_json_put_text(&p->json, "name", node->kind == FXP_OUTPUT ? "return" : node->name);
     if (node->kind == FXP_PLACEHOLDER) {
         put_shared(p, "input", node->input ? fxp_input_kind_name(node->input->kind) : "operand");
         put_shared(p, "weight", node->input ? node->input->target : NULL);
@@ -64,82 +75,76 @@ static void put_node(page *p, const fxp_node *node, fxp_map *drawn) {
         fxp_buffer args = {.ctx = p->ctx};
         fxp_put_call_arguments(&args, node);
         put_shared(p, "op", node->kind == FXP_OUTPUT ? NULL : node->target);
-        fxp_put_json_member(out, "args", args.bytes);
+        put_spaced(p, "args", args.bytes);
     }
     put_shared(p, "type", node->type ? fxp_type_text(p->ctx, node->type) : NULL);
     put_shared(p, "modules", fxp_find_note(&node->notes, "nn_module_stack"));
     put_shared(p, "source", innermost_frame(fxp_find_note(&node->notes, "stack_trace")));
-    fxp_put(out, ",\"operands\":[");
-    p->operands = 0;
+    fxp_json_open(&p->json, "operands", '[');
     fxp_visit_operands(node->args, node->arg_count, put_operand, p);
-    fxp_put_char(out, ']');
+    fxp_json_close(&p->json, ']');
     if (node->kind == FXP_GET_ATTR && node->subgraph &&
-        !fxp_map_insert(p->ctx, drawn, node->subgraph)->index++) {
-        fxp_put(out, ",\"graph\":");
+        !fxp_map_insert(p->ctx, drawn, node->subgraph)->index++)
         put_graph(p, node->subgraph);
-    }
-    fxp_put_char(out, '}');
+    fxp_json_close(&p->json, '}');
 }
 
 static void put_graph(page *p, const fxp_graph *graph) {
     fxp_map drawn = {0};
-    fxp_put_char(&p->data, '[');
+    fxp_json_open(graph->parent ? &p->json : on_new_line(p), "graph", '[');
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        if (i) fxp_put(&p->data, ",\n");
         put_node(p, graph->nodes.items[i], &drawn);
         flush_data(p);
     }
-    fxp_put_char(&p->data, ']');
+    fxp_json_close(&p->json, ']');
 }
 
 static void put_diagnostics(page *p, const fxp_program *program) {
     const fxp_node **diagnosed = fxp_diagnosed_nodes(program);
-    fxp_put(&p->data, ",\n\"diagnostics\":[");
+    fxp_json_open(on_new_line(p), "diagnostics", '[');
     for (size_t i = 0; i < p->ctx->diagnostics.count; i++) {
         const fxp_diagnostic *diagnostic = p->ctx->diagnostics.items[i];
-        fxp_putf(&p->data, "%s{\"severity\":\"%s\"", i ? ",\n" : "",
-                 diagnostic->severity == FXP_ERROR ? "error" : "warning");
-        fxp_put_json_member(&p->data, "code", fxp_code_name(diagnostic->code));
-        fxp_put_json_member(&p->data, "message", diagnostic->message);
-        fxp_put_json_member(&p->data, "help", diagnostic->help);
-        if (diagnosed[i]) fxp_putf(&p->data, ",\"node\":%u", diagnosed[i]->id);
-        fxp_put_char(&p->data, '}');
+        fxp_json_open(on_new_line(p), NULL, '{');
+        fxp_json_put_text(&p->json, "severity", fxp_severity_name(diagnostic->severity));
+        put_spaced(p, "code", fxp_code_name(diagnostic->code));
+        put_spaced(p, "message", diagnostic->message);
+        put_spaced(p, "help", diagnostic->help);
+        if (diagnosed[i]) fxp_json_put_int(&p->json, "node", diagnosed[i]->id);
+        fxp_json_close(&p->json, '}');
     }
-    fxp_put_char(&p->data, ']');
+    fxp_json_close(&p->json, ']');
 }
 
 static void put_dims(page *p, const fxp_program *program) {
-    fxp_put(&p->data, ",\n\"dims\":[");
+    fxp_json_open(on_new_line(p), "dims", '[');
     for (size_t i = 0; i < program->dims.count; i++) {
         const fxp_dim *dim = program->dims.items[i];
-        fxp_put(&p->data, i ? ",{\"name\":" : "{\"name\":");
-        fxp_put_quoted(&p->data, dim->symbol->name);
-        fxp_put_json_member(&p->data, "range", fxp_range_words(p->ctx, dim->range));
-        fxp_put_char(&p->data, '}');
+        fxp_json_open(&p->json, NULL, '{');
+        fxp_json_put_text(&p->json, "name", dim->symbol->name);
+        put_spaced(p, "range", fxp_range_words(p->ctx, dim->range));
+        fxp_json_close(&p->json, '}');
     }
-    fxp_put_char(&p->data, ']');
+    fxp_json_close(&p->json, ']');
 }
 
 static void put_data(page *p, const fxp_program *program) {
     const char *slash = strrchr(program->path, '/');
-    fxp_put(&p->data, "{\"title\":");
-    fxp_put_quoted(&p->data, slash ? slash + 1 : program->path);
-    fxp_put(&p->data, ",\n\"graph\":");
+    fxp_json_open(&p->json, NULL, '{');
+    fxp_json_put_text(&p->json, "title", slash ? slash + 1 : program->path);
     put_graph(p, program->graph);
     put_diagnostics(p, program);
     put_dims(p, program);
-    fxp_put(&p->data, ",\n\"texts\":[");
-    for (size_t i = 0; i < p->texts.count; i++) {
-        if (i) fxp_put(&p->data, ",\n");
-        fxp_put_quoted(&p->data, p->texts.items[i]);
-    }
-    fxp_put(&p->data, "]}");
+    fxp_json_open(on_new_line(p), "texts", '[');
+    for (size_t i = 0; i < p->texts.count; i++) fxp_json_put_text(on_new_line(p), NULL, p->texts.items[i]);
+    fxp_json_close(&p->json, ']');
+    fxp_json_close(&p->json, '}');
     flush_data(p);
 }
 
 void fxp_write_html(fxp_program *program, const fxp_sink *sink) {
     page p = {
         .ctx = program->ctx, .sink = sink, .data = {.ctx = program->ctx}, .escaped = {.ctx = program->ctx}};
+    p.json = (fxp_json_writer){.out = &p.data, .compact = true};
     fxp_buffer *out = &p.escaped;
     fxp_put_bytes(out, viewer_page, sizeof viewer_page);
     fxp_put(out, "<style>\n");

@@ -12,6 +12,10 @@ static inline const char *fxp_form_word(fxp_form form) {
     return words[form];
 }
 
+static inline const char *fxp_dim_kind_word(fxp_dim_kind kind) {
+    return kind == FXP_DIM_DECLARED ? "declared" : kind == FXP_DIM_AUTO ? "auto" : "data";
+}
+
 /* Needs a program without errors. Writes nothing if the sizes break a range or a guard. */
 void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count, fxp_report_format format,
                       const fxp_sink *sink);

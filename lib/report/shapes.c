@@ -30,19 +30,21 @@ void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t cou
                       const fxp_sink *sink) {
     const fxp_type *const *types = count || program->data_dims.count ? types_at(program, dims, count) : NULL;
     const fxp_graph *graph = program->graph;
-    size_t width = name_width(graph), written = 0;
+    size_t width = name_width(graph);
     fxp_buffer out = {.ctx = program->ctx};
-    if (format == FXP_REPORT_JSON) fxp_put(&out, "{\"values\": {");
+    fxp_json_writer json = {.out = &out};
+    if (format == FXP_REPORT_JSON) {
+        fxp_json_open(&json, NULL, '{');
+        fxp_json_open(&json, "values", '{');
+    }
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
         const fxp_type *type = types ? types[node->id] : node->type;
         if (!type || node->kind == FXP_OUTPUT) continue;
         if (format == FXP_REPORT_JSON) {
-            if (written++) fxp_put(&out, ", ");
-            fxp_put_quoted(&out, node->name);
-            fxp_put(&out, ": {");
-            fxp_put_json_type(&out, type);
-            fxp_put_char(&out, '}');
+            fxp_json_open(&json, node->name, '{');
+            fxp_put_json_type(&json, type);
+            fxp_json_close(&json, '}');
         } else {
             fxp_put_column(&out, node->name, width);
             fxp_put(&out, "  ");
@@ -51,6 +53,9 @@ void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t cou
         }
         fxp_flush_if_large(&out, sink);
     }
-    if (format == FXP_REPORT_JSON) fxp_put(&out, "}}\n");
+    if (format == FXP_REPORT_JSON) {
+        fxp_json_close(&json, '}');
+        fxp_json_end_line(&json);
+    }
     fxp_flush(&out, sink);
 }

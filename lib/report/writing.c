@@ -81,55 +81,37 @@ const char *fxp_range_words(fxp_context *ctx, fxp_range range) {
     return fxp_allowed_text(ctx, (fxp_allowed){.range = range, .step = 1, .exact = true});
 }
 
-void fxp_put_json_member(fxp_buffer *out, const char *key, const char *text) {
-    if (!text) return;
-    fxp_putf(out, ", \"%s\": ", key);
-    fxp_put_quoted(out, text);
-}
-
-void fxp_put_json_text(fxp_buffer *out, const char *text) {
-    if (text)
-        fxp_put_quoted(out, text);
-    else
-        fxp_put(out, "null");
-}
-
-static void put_json_value(fxp_buffer *out, const fxp_expr *value) {
+static void put_json_value(fxp_json_writer *json, const char *key, const fxp_expr *value) {
     if (fxp_is_int(value))
-        fxp_put_int(out, value->value);
+        fxp_json_put_int(json, key, value->value);
     else if (value->kind == FXP_EXPR_BOOL)
-        fxp_put(out, value->value ? "true" : "false");
+        fxp_json_put_bool(json, key, value->value);
     else if (value->kind == FXP_EXPR_FLOAT && isfinite(value->real))
-        fxp_put_double(out, value->real);
+        fxp_put_double(fxp_json_put(json, key), value->real);
     else
-        fxp_put_quoted(out, fxp_expr_text(out->ctx, value));
+        fxp_json_put_text(json, key, fxp_expr_text(json->out->ctx, value));
 }
 
-void fxp_put_json_type(fxp_buffer *out, const fxp_type *type) {
+void fxp_put_json_type(fxp_json_writer *json, const fxp_type *type) {
     switch (type->kind) {
-    case FXP_TYPE_NONE: fxp_put(out, "\"kind\": \"none\""); break;
-    case FXP_TYPE_GRAPH: fxp_put(out, "\"kind\": \"graph\""); break;
-    case FXP_TYPE_OPAQUE: fxp_put(out, "\"kind\": \"opaque\""); break;
-    case FXP_TYPE_SYM:
-        fxp_put(out, "\"sym\": ");
-        put_json_value(out, type->value);
-        break;
+    case FXP_TYPE_NONE: fxp_json_put_text(json, "kind", "none"); break;
+    case FXP_TYPE_GRAPH: fxp_json_put_text(json, "kind", "graph"); break;
+    case FXP_TYPE_OPAQUE: fxp_json_put_text(json, "kind", "opaque"); break;
+    case FXP_TYPE_SYM: put_json_value(json, "sym", type->value); break;
     case FXP_TYPE_TENSOR:
-        fxp_putf(out, "\"dtype\": \"%s\", \"shape\": [", fxp_dtype_text(type->dtype));
-        for (int i = 0; i < type->rank; i++) {
-            if (i) fxp_put(out, ", ");
-            put_json_value(out, type->sizes[i]);
-        }
-        fxp_put_char(out, ']');
+        fxp_json_put_text(json, "dtype", fxp_dtype_text(type->dtype));
+        fxp_json_open(json, "shape", '[');
+        for (int i = 0; i < type->rank; i++) put_json_value(json, NULL, type->sizes[i]);
+        fxp_json_close(json, ']');
         break;
     case FXP_TYPE_TUPLE:
-        fxp_put(out, "\"items\": [");
+        fxp_json_open(json, "items", '[');
         for (size_t i = 0; i < type->count; i++) {
-            fxp_put(out, i ? ", {" : "{");
-            fxp_put_json_type(out, type->items[i]);
-            fxp_put_char(out, '}');
+            fxp_json_open(json, NULL, '{');
+            fxp_put_json_type(json, type->items[i]);
+            fxp_json_close(json, '}');
         }
-        fxp_put_char(out, ']');
+        fxp_json_close(json, ']');
         break;
     }
 }

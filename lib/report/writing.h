@@ -2,6 +2,7 @@
 #ifndef FXP_REPORT_WRITING_H
 #define FXP_REPORT_WRITING_H
 
+#include "encoding/json_write.h"
 #include "graph/program.h"
 
 /* Text from a file, made safe for a terminal: as it is if that is harmless, else quoted with escapes. */
@@ -11,6 +12,9 @@ void fxp_put_column(fxp_buffer *out, const char *text, size_t width);
 /* The same without quotes: a tab becomes a space, and a control character or a bad byte an escape such as
  * \x1b. Line breaks are kept only `as_lines`. */
 void fxp_put_visible(fxp_buffer *out, const char *at, const char *end, bool as_lines);
+static inline void fxp_put_one_line(fxp_buffer *out, const char *text) {
+    fxp_put_visible(out, text, text + strlen(text), false);
+}
 /* Does that to all of a report, so that no part of it can be missed. Each write must end with a character. */
 const fxp_sink *fxp_visible_sink(fxp_context *ctx, const fxp_sink *sink);
 /* "(%x, 1, dim=0)" */
@@ -18,12 +22,8 @@ void fxp_put_call_arguments(fxp_buffer *out, const fxp_node *node);
 /* "at least 2", "from 1 to 4" */
 const char *fxp_range_words(fxp_context *ctx, fxp_range range);
 
-/* A comma and a member of an object; nothing if the text is NULL. */
-void fxp_put_json_member(fxp_buffer *out, const char *key, const char *text);
-/* A JSON string, or null. */
-void fxp_put_json_text(fxp_buffer *out, const char *text);
 /* The members of a JSON object for a type: "dtype" and "shape", "sym", "items" or "kind". */
-void fxp_put_json_type(fxp_buffer *out, const fxp_type *type);
+void fxp_put_json_type(fxp_json_writer *json, const fxp_type *type);
 /* Flushes a buffer once it is large, so that a long report needs little memory. */
 void fxp_flush_if_large(fxp_buffer *out, const fxp_sink *sink);
 

@@ -108,6 +108,62 @@ static void never_exports_a_faulty_graph(void **state) {
     fxp_program_free(program);
 }
 
+static fxp_status check_with(const fxp_allocator *allocator, fxp_program *program, const char *key,
+                             const char *value, collected *report) {
+    fxp_check *check = fxp_check_new(allocator);
+    if (!check) return FXP_NO_MEMORY;
+    fxp_sink sink = {collect, report};
+    fxp_check_set(check, "format", "json");
+    fxp_check_set(check, key, value);
+    fxp_check_add_program(check, program);
+    fxp_status status = fxp_check_run(check, 0, 1, &sink, &sink);
+    if (status == FXP_MISUSE) assert_non_null(strstr(fxp_check_failure(check, 0), key));
+    fxp_check_free(check);
+    return status;
+}
+
+static void gives_the_verdict_on_a_program(void **state) {
+    (void)state;
+    fxp_program *program = fxp_program_new(NULL);
+    collected report = {0};
+    assert_int_equal(load_text(program, good), FXP_OK);
+    assert_int_equal(check_with(NULL, program, "stritc", "true", &report), FXP_MISUSE);
+    assert_int_equal(report.size, 0);
+    assert_int_equal(check_with(NULL, program, "dynamic", "x:0", &report), FXP_OK);
+    assert_int_equal(check_with(NULL, program, "dynamic", "x:1", &report), FXP_INVALID);
+    assert_int_equal(fxp_program_write_diagnostics(program, 0, &(fxp_sink){collect, &report}), FXP_OK);
+    assert_true(collect(&report, "", 1));
+    assert_non_null(strstr(report.bytes, "{\"path\": \"m.fx\", \"ok\": true"));
+    assert_non_null(strstr(report.bytes, "{\"path\": \"m.fx\", \"ok\": false"));
+    assert_non_null(strstr(report.bytes, ": error[specialized-dim]: "));
+    free(report.bytes);
+    fxp_program_free(program);
+}
+
+static void lists_dims_guards_and_call_structure(void **state) {
+    (void)state;
+    fxp_program *program = fxp_program_new(NULL);
+    assert_null(fxp_program_dim(program, 0));
+    assert_int_equal(load_text(program,
+                               "---\ndims: {n: {min: 2}}\ninputs: {x: 'f32[n]'}\nguards: [n % 2 == 0]\n"
+                               "notes: {out_spec: '[1, {}]'}\n---\ngraph():\n"
+                               "    %x = placeholder\n    return (x,)\n"),
+                     FXP_OK);
+    const fxp_dim *dim = fxp_program_dim(program, 0);
+    assert_string_equal(fxp_dim_get_name(dim), "n");
+    assert_string_equal(fxp_dim_get_kind(dim), "declared");
+    assert_true(fxp_dim_get_min(dim) == 2 && fxp_dim_get_max(dim) == INT64_MAX);
+    assert_null(fxp_program_dim(program, 1));
+    const fxp_guard *guard = fxp_program_guard(program, 0);
+    assert_string_equal(fxp_guard_get_kind(guard), "promised");
+    assert_string_equal(fxp_guard_get_text(guard), "n % 2 == 0");
+    assert_null(fxp_guard_get_node(guard));
+    assert_null(fxp_program_guard(program, 1));
+    assert_null(fxp_program_in_spec(program));
+    assert_string_equal(fxp_program_out_spec(program), "[1, {}]");
+    fxp_program_free(program);
+}
+
 /* Exports, loads the archive back, and writes every report on it. */
 static bool use_everything(const fxp_allocator *allocator, collected *reports) {
     collected archive = {0};
@@ -117,7 +173,8 @@ static bool use_everything(const fxp_allocator *allocator, collected *reports) {
     bool done = text && loaded && load_text(text, good) == FXP_OK &&
                 fxp_program_export(text, "torch", 0, &(fxp_sink){collect, &archive}) == FXP_OK &&
                 fxp_program_load(loaded, &(fxp_file){"m.pt2", archive.bytes, archive.size}, NULL) == FXP_OK &&
-                fxp_program_audit(loaded) == FXP_OK &&
+                check_with(allocator, loaded, "loads", "true", reports) == FXP_OK &&
+                fxp_program_explain(loaded, "limit", &sink) == FXP_OK &&
                 fxp_program_print(loaded, FXP_PRINT_PYTHON, &sink) == FXP_OK &&
                 fxp_program_shapes(loaded, &(fxp_dim_size){"n", 3}, 1, FXP_REPORT_JSON, &sink) == FXP_OK &&
                 fxp_program_inspect(loaded, FXP_REPORT_TEXT, &sink) == FXP_OK &&
@@ -184,8 +241,12 @@ static void running_out_of_memory_leaks_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(walks_nodes_arguments_and_types),     cmocka_unit_test(refuses_calls_out_of_order),
-        cmocka_unit_test(never_exports_a_faulty_graph),        cmocka_unit_test(two_threads_use_it_at_once),
+        cmocka_unit_test(walks_nodes_arguments_and_types),
+        cmocka_unit_test(refuses_calls_out_of_order),
+        cmocka_unit_test(never_exports_a_faulty_graph),
+        cmocka_unit_test(two_threads_use_it_at_once),
+        cmocka_unit_test(gives_the_verdict_on_a_program),
+        cmocka_unit_test(lists_dims_guards_and_call_structure),
         cmocka_unit_test(running_out_of_memory_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,4 @@
-#include "explanations.h"
-
-#include "support.h"
+#include "report/explanations.h"
 
 // The macros join string literals, which parentheses would prevent.
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -35,7 +33,7 @@
     "        new.writestr(name, " content " if chosen else old.read(name))\n" \
     "END\n"
 
-static const explanation explanations[] = {
+static const fxp_explanation explanations[] = {
     {"syntax", "The text cannot be read.",
      "The input is neither what print(ep) prints nor node form, or one of its lines is cut or mistyped.",
      ONE_INPUT("f32[4]", CALL("out", "aten.view", "%x, [2, 2")) CHECK,
@@ -195,6 +193,6 @@ static const explanation explanations[] = {
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
-const explanation *explanation_at(size_t index) {
-    return index < COUNT_OF(explanations) ? &explanations[index] : NULL;
+const fxp_explanation *fxp_explanation_at(size_t index) {
+    return index < FXP_COUNT(explanations) ? &explanations[index] : NULL;
 }

@@ -1,15 +1,12 @@
-#include "parallel.h"
+#include "base/parallel.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-
-#include "support.h"
 
 /* As much as the main thread usually has; some C libraries give a new one far less. */
 enum { STACK_BYTES = 8 << 20 };
 
 typedef struct queue {
-    const ordered_work *work;
+    const fxp_ordered_work *work;
     pthread_mutex_t lock;
     size_t taken, delivered;
     bool *performed;
@@ -17,7 +14,7 @@ typedef struct queue {
 
 static void *work_through(void *state) {
     queue *q = state;
-    const ordered_work *work = q->work;
+    const fxp_ordered_work *work = q->work;
     pthread_mutex_lock(&q->lock);
     while (q->taken < work->count) {
         size_t index = q->taken++;
@@ -32,11 +29,11 @@ static void *work_through(void *state) {
     return NULL;
 }
 
-void run_in_order(const ordered_work *work, size_t threads) {
+void fxp_run_in_order(fxp_context *ctx, const fxp_ordered_work *work, size_t threads) {
     if (threads > work->count) threads = work->count;
     queue q = {.work = work, .lock = PTHREAD_MUTEX_INITIALIZER};
-    q.performed = or_exit(calloc(work->count + 1, sizeof(bool)));
-    pthread_t *helpers = or_exit(calloc(threads + 1, sizeof(pthread_t)));
+    q.performed = FXP_NEW_ARRAY(ctx, bool, work->count);
+    pthread_t *helpers = FXP_NEW_ARRAY(ctx, pthread_t, threads);
     size_t started = 0;
     pthread_attr_t attributes;
     if (threads > 1 && pthread_attr_init(&attributes) == 0) {
@@ -47,6 +44,4 @@ void run_in_order(const ordered_work *work, size_t threads) {
     }
     work_through(&q);
     for (size_t i = 0; i < started; i++) pthread_join(helpers[i], NULL);
-    free(helpers);
-    free(q.performed);
 }

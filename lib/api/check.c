@@ -1,0 +1,236 @@
+/* A check: its settings and inputs are gathered, then judged side by side and reported in order. */
+#include "api/check.h"
+
+#include <errno.h>
+
+#include "base/parallel.h"
+#include "report/writing.h"
+
+typedef struct request {
+    fxp_context *ctx;
+    fxp_check *check;
+    const char *key, *text;
+    fxp_program *program;
+} request;
+
+static void create(void *state) {
+    request *r = state;
+    r->check = FXP_NEW(r->ctx, fxp_check);
+    *r->check = (fxp_check){.ctx = r->ctx, .format = &fxp_text_format};
+}
+
+fxp_check *fxp_check_new(const fxp_allocator *allocator) {
+    request r = {.ctx = fxp_context_new(allocator)};
+    if (r.ctx && fxp_protect(r.ctx, create, &r) == FXP_OK) return r.check;
+    fxp_context_free(r.ctx);
+    return NULL;
+}
+
+void fxp_check_free(fxp_check *check) {
+    if (check) fxp_context_free(check->ctx);
+}
+
+const char *fxp_check_failure(const fxp_check *check, size_t index) {
+    if (index < check->failures.count) return check->failures.items[index];
+    return index == check->failures.count ? check->stopped_by : NULL;
+}
+
+static fxp_status enter(fxp_check *check, void (*body)(void *state), void *state) {
+    fxp_status status = fxp_protect(check->ctx, body, state);
+    if (status == FXP_OK || check->stopped_by) return check->status;
+    check->stopped_by = status == FXP_NO_MEMORY ? "out of memory" : check->ctx->failure;
+    return check->status = status;
+}
+
+static fxp_status prepare(fxp_check *check, void (*body)(void *state), request r) {
+    r.check = check;
+    r.ctx = check->ctx;
+    return check->stopped_by ? check->status : enter(check, body, &r);
+}
+
+static void require_no_inputs(const request *r) {
+    if (r->check->inputs.count) fxp_give_up(r->ctx, FXP_MISUSE, "settings come before the inputs");
+}
+
+static void set(void *state) {
+    const request *r = state;
+    const fxp_verdict_format *formats[] = {&fxp_text_format, &fxp_json_format, &fxp_sarif_format,
+                                           &fxp_github_format};
+    require_no_inputs(r);
+    for (size_t i = 0; strcmp(r->key, "format") == 0; i++) {
+        if (i == FXP_COUNT(formats)) fxp_give_up(r->ctx, FXP_MISUSE, "there is no format '%s'", r->text);
+        r->check->format = formats[i];
+        if (strcmp(formats[i]->name, r->text) == 0) return;
+    }
+    fxp_setting setting = 0;
+    while (strcmp(fxp_setting_name(setting), r->key) != 0)
+        if (++setting == FXP_SETTING_COUNT)
+            fxp_give_up(r->ctx, FXP_MISUSE, "there is no setting '%s'", r->key);
+    fxp_add_setting(r->ctx, &r->check->flags, setting, r->text);
+    fxp_refuse_contradiction(r->ctx, &r->check->flags);
+}
+
+fxp_status fxp_check_set(fxp_check *check, const char *key, const char *value) {
+    return prepare(check, set, (request){.key = key, .text = value});
+}
+
+static void read_project(void *state) {
+    const request *r = state;
+    require_no_inputs(r);
+    const char *path = r->text ? r->text : fxp_find_project_file(r->ctx);
+    r->check->project = (fxp_project){0};
+    if (path) fxp_read_project(r->ctx, &r->check->project, path);
+}
+
+fxp_status fxp_check_read_project(fxp_check *check, const char *path) {
+    return prepare(check, read_project, (request){.text = path});
+}
+
+static void add_project(fxp_check *check) {
+    fxp_project *project = &check->project;
+    if (!project->path)
+        fxp_give_up(check->ctx, FXP_MISUSE, "check needs a file, a folder or a project file (fxport.yaml)");
+    if (!project->inputs.count) fxp_gather_inputs(check, project->folder);
+    for (size_t i = 0; i < project->inputs.count; i++) fxp_gather_inputs(check, project->inputs.items[i]);
+    if (check->failures.count) return;
+    /* A mistyped pattern would drop its requirements in silence. */
+    for (size_t i = 0; i < project->rules.count; i++) {
+        const fxp_path_rule *rule = &project->rules.items[i];
+        if (!rule->matched)
+            fxp_note_failure(check, fxp_format(check->ctx, "%s:%u: '%s' matches no input", project->path,
+                                               rule->line, rule->pattern));
+    }
+}
+
+static void add(void *state) {
+    const request *r = state;
+    fxp_check *check = r->check;
+    if (r->text)
+        fxp_gather_inputs(check, r->text);
+    else
+        add_project(check);
+    if (check->inputs.count > 1 &&
+        (fxp_has_string(&check->flags.of[FXP_OPS], "-") || fxp_has_string(&check->flags.of[FXP_SPEC], "-")))
+        fxp_give_up(r->ctx, FXP_MISUSE,
+                    "standard input ('-') can be read only once, and so for only one input");
+}
+
+fxp_status fxp_check_add(fxp_check *check, const char *path) {
+    return prepare(check, add, (request){.text = path});
+}
+
+static void add_program(void *state) {
+    const request *r = state;
+    if (!r->program->path) fxp_give_up(r->ctx, FXP_MISUSE, "no graph is loaded");
+    for (size_t i = 0; i < r->check->inputs.count; i++)
+        if (r->check->inputs.items[i].program == r->program) return;
+    fxp_add_input(r->check, r->program->path, NULL)->program = r->program;
+}
+
+fxp_status fxp_check_add_program(fxp_check *check, fxp_program *program) {
+    return prepare(check, add_program, (request){.program = program});
+}
+
+/* One input's report, held in a context of its own until those before it are written. */
+typedef struct held_report {
+    const fxp_check_input *input;
+    const fxp_verdict_format *format;
+    fxp_program *program;
+    fxp_report_page page;
+    fxp_status status;
+    size_t warnings;
+} held_report;
+
+typedef struct run {
+    fxp_check *check;
+    unsigned flags;
+    size_t threads;
+    const fxp_sink *out, *err;
+    held_report *reports;
+    fxp_tally total;
+    bool wrote_any, short_of_memory;
+    int write_error;
+} run;
+
+static fxp_report_page new_page(const run *r, fxp_context *ctx) {
+    return (fxp_report_page){
+        {.ctx = ctx}, {.ctx = ctx}, r->flags & FXP_SHOW_COLOR, r->flags & FXP_SHOW_QUIET};
+}
+
+static void report_input(void *state) {
+    held_report *report = state;
+    fxp_buffer *err = &report->page.err;
+    fxp_verdict verdict = fxp_judge(err->ctx, report->program, report->input);
+    report->format->report(&verdict, &report->page);
+    if (verdict.failure) {
+        const char *path = strstr(verdict.failure, verdict.path) ? "" : verdict.path;
+        fxp_put_one_line(err,
+                         fxp_format(err->ctx, "fxport: %s%s%s", path, *path ? ": " : "", verdict.failure));
+        fxp_put_char(err, '\n');
+    }
+    report->status = verdict.status;
+    report->warnings = verdict.warnings;
+}
+
+static void check_input(void *state, size_t index) {
+    const run *r = state;
+    const fxp_allocator *allocator = &r->check->ctx->allocator;
+    const fxp_check_input *input = &r->check->inputs.items[index];
+    fxp_context *ctx = fxp_context_new(allocator);
+    held_report *report = &r->reports[index];
+    *report = (held_report){input, r->check->format, input->program, new_page(r, ctx), FXP_NO_MEMORY, 0};
+    if (!input->program) report->program = fxp_program_new(allocator);
+    if (ctx && report->program) fxp_protect(ctx, report_input, report);
+    if (!input->program) fxp_program_free(report->program);
+}
+
+/* Another thread may be the one that writes, and that cannot unwind. */
+static void write_text(run *r, const fxp_sink *sink, const char *text) {
+    if (text && *text && !r->write_error && !sink->write(sink->user, text, strlen(text)))
+        r->write_error = errno ? errno : EIO;
+}
+
+static void write_report(void *state, size_t index) {
+    run *r = state;
+    const held_report *report = &r->reports[index];
+    if (report->status != FXP_NO_MEMORY) {
+        write_text(r, r->err, report->page.err.bytes);
+        if (report->page.out.length && r->wrote_any) write_text(r, r->out, report->format->separator);
+        r->wrote_any |= report->page.out.length > 0;
+        write_text(r, r->out, report->page.out.bytes);
+    }
+    fxp_context_free(report->page.out.ctx);
+    r->short_of_memory |= report->status == FXP_NO_MEMORY;
+    r->total.inputs++;
+    r->total.failed += report->status == FXP_INVALID;
+    r->total.unchecked += report->status > FXP_INVALID;
+    r->total.warnings += report->warnings;
+}
+
+static void run_check(void *state) {
+    run *r = state;
+    fxp_check *check = r->check;
+    fxp_context *ctx = check->ctx;
+    size_t count = check->status == FXP_OK ? check->inputs.count : 0;
+    fxp_report_page page = new_page(r, ctx);
+    r->reports = FXP_NEW_ARRAY(ctx, held_report, count);
+    if (check->format->begin) check->format->begin(&page);
+    fxp_flush(&page.out, r->out);
+    fxp_run_in_order(ctx, &(fxp_ordered_work){count, check_input, write_report, r}, r->threads);
+    if (r->write_error)
+        fxp_give_up(ctx, FXP_IO_ERROR, "cannot write the output: %s", strerror(r->write_error));
+    if (check->format->end) check->format->end(&r->total, &page);
+    fxp_flush(&page.out, r->out);
+    if (r->short_of_memory) fxp_unwind(ctx, FXP_NO_MEMORY);
+}
+
+fxp_status fxp_check_run(fxp_check *check, unsigned flags, size_t threads, const fxp_sink *out,
+                         const fxp_sink *err) {
+    run r = {.check = check, .flags = flags, .threads = threads, .out = out, .err = err};
+    fxp_status status = enter(check, run_check, &r);
+    if (status != FXP_OK) return status;
+    return !r.total.inputs     ? FXP_MISUSE
+           : r.total.unchecked ? FXP_IO_ERROR
+           : r.total.failed    ? FXP_INVALID
+                               : FXP_OK;
+}

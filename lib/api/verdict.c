@@ -1,0 +1,132 @@
+/* Judges one input by what is asked of it. */
+#include "api/check.h"
+
+typedef struct judge {
+    fxp_context *ctx;
+    fxp_program *program;
+    const fxp_settings *wanted;
+    fxp_verdict verdict;
+} judge;
+
+/* Whether the status is FXP_OK. One that is not the input's fault is why it could not be checked. */
+static bool succeeds(judge *j, fxp_status status) {
+    if (status > FXP_INVALID && !j->verdict.failure) j->verdict.failure = fxp_program_failure(j->program);
+    return status == FXP_OK;
+}
+
+static void load(judge *j) {
+    const fxp_strings *ops = &j->wanted->of[FXP_OPS];
+    const char *spec = fxp_setting_value(j->wanted, FXP_SPEC);
+    for (size_t i = 0; i < ops->count; i++)
+        if (!succeeds(j, fxp_program_add_ops(j->program, &(fxp_file){.path = ops->items[i]}))) return;
+    succeeds(j, fxp_program_load(j->program, &(fxp_file){.path = j->verdict.path},
+                                 spec ? &(fxp_file){.path = spec} : NULL));
+}
+
+/* The value becomes one word for a POSIX shell. */
+static void put_flag(fxp_buffer *out, const char *flag, const char *value) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@";
+    const char *quote = *value && !value[strspn(value, plain)] ? "" : "'";
+    fxp_putf(out, "%s %s%s", flag, quote, *value == '-' && value[1] ? "./" : "");
+    for (; *value; value++) fxp_putf(out, *value == '\'' ? "'\\'%c" : "%c", *value);
+    fxp_put(out, quote);
+}
+
+static const char *export_command_for(const judge *j, const char *target) {
+    const char *path = j->verdict.path, *spec = fxp_setting_value(j->wanted, FXP_SPEC);
+    const char *name = strcmp(path, "-") == 0 ? "model" : path;
+    int stem = (int)(strlen(name) - (fxp_ends_with(name, ".pt2") ? strlen(".pt2") : 0));
+    fxp_buffer line = {.ctx = j->ctx};
+    put_flag(&line, "fxport export", path);
+    if (spec) put_flag(&line, " --spec", spec);
+    for (size_t i = 0; i < j->wanted->of[FXP_OPS].count; i++)
+        put_flag(&line, " --ops", j->wanted->of[FXP_OPS].items[i]);
+    if (fxp_is_set(j->wanted, FXP_ASSUME_COMPLETE)) fxp_put(&line, " --assume-complete");
+    put_flag(&line, " --target", target);
+    put_flag(&line, " -o", fxp_format(j->ctx, "%.*s.%s.pt2", stem, name, target));
+    return line.bytes;
+}
+
+static void report_obstacle(fxp_program *program, void *request) {
+    const fxp_target_verdict *target = request;
+    fxp_error(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE, "the file does not load in %s as it stands: %s",
+              target->name, target->obstacle)
+        ->help = fxp_format(program->ctx, "export it with --target %s", target->name);
+}
+
+static void check_target(judge *j, fxp_target_verdict *target) {
+    fxp_program *program = j->program;
+    bool incomplete = false, must_load = fxp_is_set(j->wanted, FXP_LOADS);
+    target->ok = target->exportable = succeeds(j, fxp_program_check_target(program, target->name));
+    succeeds(j, fxp_program_is_incomplete_for(program, target->name, &incomplete));
+    j->verdict.incomplete |= incomplete;
+    bool asks_of_file = must_load || (j->verdict.targets_chosen && program->archive);
+    if (j->verdict.failure || !asks_of_file || strcmp(target->name, "fxport") == 0) return;
+    target->asked_to_load = succeeds(j, fxp_program_loads_in(program, target->name, &target->obstacle));
+    if (target->ok && target->obstacle) target->remedy = export_command_for(j, target->name);
+    if (must_load && target->obstacle)
+        target->ok = succeeds(j, fxp_enter(program, FXP_STAGE_SOUND, report_obstacle, target));
+}
+
+static void check_graph(judge *j) {
+    fxp_verdict *verdict = &j->verdict;
+    const fxp_strings *axes = &j->wanted->of[FXP_DYNAMIC];
+    verdict->nodes = j->program->graph->nodes.count;
+    if (fxp_is_set(j->wanted, FXP_ASSUME_COMPLETE)) succeeds(j, fxp_program_assume_complete(j->program));
+    for (size_t i = 0; i < axes->count && !verdict->failure; i++) {
+        int64_t axis = 0;
+        const char *name = fxp_split_axis(j->ctx, axes->items[i], &axis);
+        succeeds(j, fxp_program_check_dynamic(j->program, name, axis));
+    }
+    succeeds(j, fxp_program_audit(j->program));
+    for (size_t i = 0; i < verdict->targets.count && !verdict->failure; i++)
+        check_target(j, &verdict->targets.items[i]);
+}
+
+/* An error stands whatever is allowed, since export would still fail. Unsafe content is the exception,
+ * because export can be told to keep it. */
+static bool is_allowed(const fxp_diagnostic *found, const fxp_settings *wanted) {
+    return fxp_has_string(&wanted->of[FXP_ALLOW], fxp_code_name(found->code)) &&
+           (found->severity == FXP_WARNING || found->code == FXP_UNSAFE_CONTENT);
+}
+
+/* Returns whether a finding fails the input for every target. */
+static bool collect_findings(judge *j) {
+    bool fails_everywhere = false;
+    for (size_t i = 0; i < fxp_program_diagnostic_count(j->program); i++) {
+        fxp_diagnostic found = *fxp_program_diagnostic(j->program, i);
+        if (is_allowed(&found, j->wanted)) continue;
+        bool of_one_target = found.severity == FXP_ERROR && found.code == FXP_UNSERIALIZABLE;
+        if (fxp_has_string(&j->wanted->of[FXP_DENY], fxp_code_name(found.code))) found.severity = FXP_ERROR;
+        FXP_PUSH(j->ctx, j->verdict.findings, found);
+        ++*(found.severity == FXP_ERROR ? &j->verdict.errors : &j->verdict.warnings);
+        fails_everywhere |=
+            !of_one_target && (found.severity == FXP_ERROR || fxp_is_set(j->wanted, FXP_STRICT));
+    }
+    return fails_everywhere;
+}
+
+fxp_verdict fxp_judge(fxp_context *ctx, fxp_program *program, const fxp_check_input *input) {
+    const fxp_strings *targets = &input->wanted.of[FXP_TARGETS];
+    judge j = {ctx, program, &input->wanted, {.path = input->path, .targets_chosen = targets->count > 0}};
+    fxp_verdict *verdict = &j.verdict;
+    for (size_t i = 0; i < targets->count || !i; i++)
+        FXP_PUSH(ctx, verdict->targets,
+                 (fxp_target_verdict){.name = targets->count ? targets->items[i] : "torch"});
+
+    if (!input->program) load(&j);
+    if (fxp_program_graph(program) && !verdict->failure) check_graph(&j);
+    verdict->inferred = program->inferred;
+    verdict->trusted = program->trusted;
+
+    bool fails_everywhere = collect_findings(&j) || verdict->failure, ok = !verdict->errors;
+    for (size_t i = 0; i < verdict->targets.count; i++) {
+        fxp_target_verdict *target = &verdict->targets.items[i];
+        target->exportable &= !fails_everywhere;
+        target->ok &= !fails_everywhere;
+        ok &= target->ok;
+    }
+    verdict->status = verdict->failure ? FXP_IO_ERROR : ok ? FXP_OK : FXP_INVALID;
+    verdict->incomplete &= ok;
+    return *verdict;
+}
