@@ -134,6 +134,19 @@ static bool floats_agree(fxp_verifier *v, const fxp_expr *a, const fxp_expr *b) 
     return fabs(a->real - b->real) <= 1e-9 * fmax(fabs(a->real), fabs(b->real));
 }
 
+/* Up to 2.8, PyTorch works out shapes as if each count that it finds in the data were 2 or more. */
+static bool holds_for_larger_counts(fxp_verifier *v, const fxp_expr *condition) {
+    fxp_exprs symbols = {0};
+    fxp_collect_symbols(v->ctx, condition, &symbols);
+    fxp_facts *larger = fxp_facts_extend(v->facts);
+    for (size_t i = 0; i < symbols.count; i++) {
+        const fxp_expr *ordinary = fxp_ge(v->sym, symbols.items[i], fxp_int(v->sym, 2));
+        if (fxp_bounds(v->facts, symbols.items[i]).min >= 0 && fxp_prove(larger, ordinary) == FXP_UNDECIDED)
+            fxp_assume(larger, ordinary);
+    }
+    return fxp_proves(larger, condition);
+}
+
 /* Returns the size that later nodes see. */
 static const fxp_expr *reconcile_size(comparison *k, const fxp_expr *written, const fxp_expr *inferred) {
     fxp_verifier *v = k->verifier;
@@ -158,6 +171,10 @@ static const fxp_expr *reconcile_size(comparison *k, const fxp_expr *written, co
                    : inferred;
     /* PyTorch shows a condition as its later assertions have simplified it. */
     if (inferred->sort == FXP_SORT_BOOL && fxp_data_dim_in(v, equal)) return inferred;
+    if (fxp_data_dim_in(v, equal) && holds_for_larger_counts(v, equal)) {
+        fxp_warn_of_edge(v, k->node, equal, disagreement(k));
+        return inferred;
+    }
     fxp_facts *inner = fxp_facts_without_edges(v, equal);
     if (inner && fxp_proves(inner, equal))
         fxp_warn_of_edge(v, k->node, equal, disagreement(k));

@@ -102,9 +102,12 @@ void fxp_warn_of_edge(fxp_verifier *v, const fxp_node *node, const fxp_expr *con
         fxp_putf(&help, "\n    %s",
                  fxp_dim_line(v->ctx, dim, (fxp_range){one_will_do ? 1 : 2, dim->range.max}));
     }
+    const char *of_data =
+        "PyTorch up to 2.8 takes a count that it finds in the data to be 2 or more; if it can be "
+        "less, and the model reads this size, export with a later release";
     fxp_report_node(v->ctx, node, FXP_WARNING, FXP_EDGE_SIZE, "%s; the shape is not the recorded one at %s",
                     consequence, sizes ? sizes : "sizes of 0 or 1")
-        ->help = help.bytes;
+        ->help = fxp_data_dim_in(v, condition) ? of_data : help.bytes;
 }
 
 /* A guard on one dim that only moves the ends of its range is better said that way. */
