@@ -67,6 +67,7 @@ class Verdicts(ArchiveTest):
         self.assertEqual(loaders(lambda record: record["schema_version"].update(minor=7)), [6, 8, 10, 13, 14])
         self.assertEqual(loaders(lambda record: node(record, "relu")["inputs"][0].update(kind=1)), [8, 10, 13, 14])
         self.assertEqual(loaders(lambda record: record.update(guards_code=[])), [10, 13, 14])
+        self.assertEqual(loaders(lambda record: record.update(later=None)), [10, 13, 14])
 
     def test_module_names(self):
         for path, wanted in (
@@ -128,8 +129,9 @@ class Exports(ArchiveTest):
         return Archive(self.fxport("export", self.path(archive), *flags).stdout)
 
     def assert_unserializable(self, source, words, *flags):
+        """`check` gives the same answer, where it has the flags."""
         path = self.path(source) if isinstance(source, Archive) else self.write("in.fx", source)
-        commands = [("export", "-o", "out.pt2")]
+        commands = [("export", "-o", "out.pt2")] + [("check",)] * ("--strip" not in flags)
         for command in commands:
             done = self.fxport(*command, path, *flags, status=1)
             self.assertRegex(done.err + done.out, rf"error\[unserializable\].*{words}")

@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "archive/archive.h"
 #include "archive/torch_write/loadable.h"
+#include "archive/torch_write/torch_write.h"
 #include "text/ops_file.h"
 #include "text/text_forms.h"
 #include "verify/verify.h"
@@ -93,7 +94,9 @@ fxp_status fxp_program_audit(fxp_program *program) {
 
 static void check_target(fxp_program *program, void *request) {
     fxp_target target = fxp_parse_target(program->ctx, *(const char **)request);
-    if (fxp_stage_of(program) >= FXP_STAGE_FAULTY) fxp_check_fit(program, &target);
+    const fxp_lowered *lowered =
+        fxp_stage_of(program) >= FXP_STAGE_FAULTY ? fxp_check_fit(program, &target) : NULL;
+    if (fxp_stage_of(program) == FXP_STAGE_SOUND) fxp_check_torch_entries(program, &target, lowered);
     if (fxp_stage_of(program) != FXP_STAGE_SOUND && fxp_stage_of(program) != FXP_STAGE_NEW)
         fxp_unwind(program->ctx, FXP_INVALID);
 }

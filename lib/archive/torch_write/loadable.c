@@ -170,8 +170,8 @@ const char *fxp_why_not_loadable(fxp_program *program, const fxp_target *target)
         fxp_status status = fxp_protect(ctx, read_beside, program);
         if (status != FXP_OK && status != FXP_INVALID) fxp_unwind(ctx, status);
         fxp_drop_diagnostics(ctx, reported);
-        if (status != FXP_OK) return "PyTorch's record in it is damaged";
     }
+    if (!archive->as_written) return "PyTorch's record in it is damaged";
     for (fxp_release release = 0; release < FXP_RELEASE_COUNT; release++) {
         const char *obstacle = target->releases & 1U << release ? obstacle_in(ctx, archive, release) : NULL;
         if (obstacle) return fxp_format(ctx, "PyTorch %s %s", fxp_release_name(release), obstacle);
