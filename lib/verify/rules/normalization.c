@@ -72,9 +72,8 @@ static fxp_type *normalized(fxp_call *c, const fxp_type *input) {
 static const fxp_type *updated_statistic(fxp_call *c, const char *name) {
     const fxp_type *running = fxp_tensor(c, name);
     fxp_type *updated = fxp_result_like(c, statistics_dtype(c, running->dtype), running);
-    if (fxp_dtype_is_in(updated->dtype, FXP_KERNEL_HALF))
-        updated->on_cuda = fxp_result_like(c, FXP_F32, running);
-    return updated;
+    if (!c->device || !fxp_dtype_is_in(updated->dtype, FXP_KERNEL_HALF)) return updated;
+    return fxp_traced_as(updated, fxp_result_like(c, FXP_F32, running));
 }
 
 /* The results are the output, the saved mean and inverse deviation, a workspace with the word `reserve`, and
