@@ -38,10 +38,13 @@ static unsigned releases_for(fxp_context *ctx, long minor) {
 }
 
 fxp_target fxp_parse_target(fxp_context *ctx, const char *name) {
-    if (strcmp(name, "fxport") == 0) return (fxp_target){"fxport", 0};
-    if (strcmp(name, "torch") == 0) return (fxp_target){"torch", FXP_SINCE(FXP_TORCH_2_10)};
+    if (strcmp(name, "fxport") == 0) return (fxp_target){.name = "fxport", .releases = 0};
+    if (strcmp(name, "torch") == 0)
+        return (fxp_target){.name = "torch", .releases = FXP_SINCE(FXP_TORCH_2_10)};
     long minor = fxp_starts_with(name, "torch-") ? parse_version(name + strlen("torch-")) : -1;
-    if (minor >= 0) return (fxp_target){fxp_format(ctx, "torch-2.%ld", minor), releases_for(ctx, minor)};
+    if (minor >= 0)
+        return (fxp_target){.name = fxp_format(ctx, "torch-2.%ld", minor),
+                            .releases = releases_for(ctx, minor)};
     const char *version = name + strcspn(name, "0123456789");
     if (parse_version(version) >= 0)
         fxp_give_up(ctx, FXP_MISUSE, "unknown target '%s'; did you mean 'torch-%s'?", name, version);
@@ -49,7 +52,8 @@ fxp_target fxp_parse_target(fxp_context *ctx, const char *name) {
 }
 
 fxp_target fxp_release_target(fxp_context *ctx, fxp_release release) {
-    return (fxp_target){fxp_format(ctx, "torch-%s", fxp_release_name(release)), 1U << release};
+    return (fxp_target){.name = fxp_format(ctx, "torch-%s", fxp_release_name(release)),
+                        .releases = 1U << release};
 }
 
 fxp_release fxp_oldest_release(const fxp_target *target) {

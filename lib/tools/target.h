@@ -8,8 +8,9 @@
 #define FXP_SINCE(release) (FXP_ALL_RELEASES & ~((1U << (release)) - 1))
 
 typedef struct fxp_target {
-    const char *name;  /* "torch", "torch-2.7", "fxport" */
-    unsigned releases; /* all of which must load it; 0 for the protobuf record alone */
+    const char *name;             /* "torch", "torch-2.7", "fxport" */
+    unsigned releases;            /* all of which must load it; 0 for the protobuf record alone */
+    bool ignores_changed_kernels; /* as the writers of format 1.0 did */
 } fxp_target;
 
 /* An unknown name unwinds with FXP_MISUSE. */

@@ -374,6 +374,7 @@ static const fxp_lowered *lower_as_written(fxp_program *ours) {
     const fxp_lowered *lowered = NULL;
     for (int release = first; !lowered && release < FXP_RELEASE_COUNT; release++) {
         fxp_target target = fxp_release_target(ours->ctx, (fxp_release)release);
+        target.ignores_changed_kernels = archive->format_minor == 0;
         lowered = fxp_lower(ours, &target);
         fxp_drop_diagnostics(ours->ctx, reported);
     }

@@ -1,6 +1,7 @@
 #include "archive/torch_read/torch_read.h"
 
 #include "archive/torch_read/record.h"
+#include "graph/note_keys.h"
 
 static void take_output_specs(fxp_program *program, const fxp_torch_record *record) {
     size_t count = record->output_specs.count;
@@ -23,6 +24,10 @@ void fxp_read_torch_record(fxp_program *program, fxp_archive *archive) {
     archive->schema_major = record->major;
     archive->schema_minor = record->minor;
     archive->torch_version = record->torch_version;
+    /* Records name their release only from 2.6 on, and what a call means depends on it. */
+    if (!record->torch_version && record->major && record->major < 8)
+        fxp_set_note(program->ctx, &program->notes, FXP_NOTE_TORCH_VERSION,
+                     record->major > 5 ? "2.5" : "2.4");
     fxp_settle_dims(&record->sizes, record->ranges.items, record->ranges.count);
     fxp_build_torch_graph(record);
     take_output_specs(program, record);

@@ -77,6 +77,7 @@ typedef struct fxp_lowering {
     fxp_sym *sym;
     unsigned releases;
     fxp_release oldest;
+    bool ignores_changed_kernels;
     fxp_lowered *result;
 
     fxp_arg *stand_ins;  /* by node id: the step or literal that has the node's value */
@@ -214,6 +215,10 @@ void fxp_wake_duties(fxp_scope *scope, const fxp_expr *symbol);
 void fxp_assert_ready(fxp_scope *scope);
 /* Hands what is left to the outer graph; at the top, that is a fault. */
 void fxp_close_duties(fxp_scope *scope);
+
+/* changed_kernels.c */
+/* Like fxp_lower_call, but the step computes what the node did in the release that it came from. */
+fxp_step *fxp_lower_with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type);
 
 /* old_releases.c */
 bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node);

@@ -128,7 +128,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     all->result->mutates |= writes;
     bool fits = fxp_need_operator(scope, node);
     fxp_step *step = writes && rewritten && fits ? fxp_lower_in_place(scope, node, type)
-                                                 : fxp_lower_call(scope, node, node->op, type);
+                                                 : fxp_lower_with_meaning(scope, node, type);
     if (rewritten) fxp_loosen_view(scope, step, node);
     if (rewritten && !writes) fxp_track_aliases(scope, step);
     if (strcmp(node->target, "aten._assert_scalar.default") == 0) fxp_note_assertion(scope, step);
@@ -238,6 +238,7 @@ const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
                         .ctx = ctx,
                         .sym = program->sym,
                         .releases = target->releases,
+                        .ignores_changed_kernels = target->ignores_changed_kernels,
                         .memories = {.ctx = ctx},
                         .oldest = fxp_oldest_release(target)};
     if (has_faults(ctx) || !is_typed(program->graph)) {
