@@ -44,16 +44,16 @@ static const fxp_type *randomized_relu(fxp_call *c) {
     if (!noise) fxp_require_ordered(c, "lower", "upper");
     if (noise) fxp_require_same_shape(c, self, noise);
     if (noise && fxp_flag(c, "training", false)) fxp_require_same_dtype(c, self, noise);
-    const fxp_type *result = fxp_result_like(c, self->dtype, self);
+    const fxp_type *result = fxp_fresh_like(c, self);
     if (!noise || c->op->signature->result_count == 1) return result;
-    return FXP_RESULTS(c, result, fxp_result_like(c, noise->dtype, noise));
+    return FXP_RESULTS(c, result, fxp_fresh_like(c, noise));
 }
 
 /* The buffer for the backward pass is only kept on a CPU. */
 static const fxp_type *log_sigmoid_forward(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_kernel(c, self->dtype);
-    const fxp_type *result = fxp_result_like(c, self->dtype, self);
+    const fxp_type *result = fxp_fresh_like(c, self);
     return FXP_RESULTS(c, result, fxp_on_cuda(c) ? FXP_SHAPED(c, self->dtype, c->sym->zero) : result);
 }
 
@@ -76,7 +76,7 @@ static const fxp_type *prelu(fxp_call *c) {
     FXP_REQUIRE(c, fxp_or(c->sym, fxp_eq(c->sym, slopes, c->sym->one), fxp_eq(c->sym, slopes, channels)),
                 "the weight must hold 1 slope or one for each of %s channels, but holds %s",
                 FXP_SHOW(c, channels), FXP_SHOW(c, slopes));
-    return fxp_result_like(c, self->dtype, self);
+    return fxp_fresh_like(c, self);
 }
 
 static const fxp_type *prelu_backward(fxp_call *c) {
@@ -92,13 +92,13 @@ static const fxp_type *gated_linear_unit(fxp_call *c) {
     const fxp_expr *two = fxp_int(c->sym, 2);
     FXP_REQUIRE(c, fxp_eq(c->sym, fxp_mod(c->sym, self->sizes[axis], two), c->sym->zero),
                 "axis %d is halved, so its size %s must be even", axis, FXP_SHOW(c, self->sizes[axis]));
-    fxp_type *half = fxp_result_like(c, self->dtype, self);
+    fxp_type *half = fxp_fresh_like(c, self);
     half->sizes[axis] = fxp_floordiv(c->sym, self->sizes[axis], two);
     const fxp_type *gradient = fxp_optional_tensor(c, "grad_output");
     if (!gradient) return half;
     fxp_require_same_dtype(c, gradient, self);
     fxp_require_expandable(c, gradient, half);
-    return fxp_result_like(c, self->dtype, self);
+    return fxp_fresh_like(c, self);
 }
 
 static const fxp_type *softmax(fxp_call *c) {
@@ -135,12 +135,12 @@ static const fxp_type *dropout(fxp_call *c) {
     const fxp_expr *p = fxp_number(c, "p");
     bool drops = fxp_flag(c, "train", true) && fxp_eq(c->sym, p, c->sym->zero) != c->sym->yes &&
                  !fxp_is_plainly_empty(c, input);
-    if (!drops) return fxp_same_layout(fxp_result_like(c, input->dtype, input), input);
+    if (!drops) return fxp_same_layout(fxp_fresh_like(c, input), input);
     if (fxp_eq(c->sym, p, c->sym->one) != c->sym->yes) {
         fxp_require_kernel(c, input->dtype);
         if (fxp_has_word(c, "by_channel")) fxp_require_rank(c, input, 2, FXP_MAX_RANK, "the input");
     }
-    return fxp_pointwise_layout(c, fxp_result_like(c, input->dtype, input));
+    return fxp_pointwise_layout(c, fxp_fresh_like(c, input));
 }
 
 static const fxp_type *dropout_with_mask(fxp_call *c) {
@@ -154,7 +154,7 @@ static const fxp_type *dropout_with_mask(fxp_call *c) {
     /* The mask of no elements has the input's dtype. */
     if (mask == FXP_BOOL && fxp_is_plainly_empty(c, input))
         kept = fxp_traced_as(fxp_fresh_like(c, input), kept);
-    return FXP_RESULTS(c, fxp_result_like(c, input->dtype, input), kept);
+    return FXP_RESULTS(c, fxp_fresh_like(c, input), kept);
 }
 
 const fxp_rule fxp_activation_rules[] = {

@@ -25,7 +25,7 @@ static const fxp_type *difference(fxp_call *c) {
     fxp_require_between(c, "n", 0, INFINITY);
     int axis = fxp_axis(c, "dim", self->rank);
     int64_t order = fxp_integer(c, "n", 1);
-    fxp_type *result = fxp_result_like(c, self->dtype, self);
+    fxp_type *result = fxp_fresh_like(c, self);
     attach(c, result, axis, "prepend", order > 0);
     attach(c, result, axis, "append", order > 0);
     if (order) fxp_require_kernel(c, result->dtype);
@@ -114,7 +114,7 @@ static const fxp_type *trapezoid(fxp_call *c) {
     fxp_dtype spacing = x ? FXP_F32 : fxp_number_dtype(c, fxp_argument(c, "dx"));
     if (spacing == FXP_C64 || spacing == FXP_BOOL)
         fxp_fail(c, FXP_BAD_ARGUMENTS, "dx must be an int or a float");
-    fxp_type *areas = fxp_result_like(c, y->dtype, y);
+    fxp_type *areas = fxp_fresh_like(c, y);
     areas->sizes[axis] = shortened(c, y->sizes[axis], c->sym->one);
     if (x) {
         fxp_require_kernel(c, x->dtype);

@@ -1,6 +1,5 @@
 /* Operators whose results have sizes that depend on the values of their operands. */
 #include "verify/rules/indexing.h"
-#include "verify/rules/kernel.h"
 
 static const fxp_type *nonzero(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
@@ -41,7 +40,7 @@ static const fxp_type *unique(fxp_call *c) {
         for (int each = 0; each < self->rank; each++)
             if (each != axis) fxp_require_at_least(c, self->sizes[each], 1, "each size but that of dim");
         count = distinct_count(c, self, axis, self->sizes[axis]);
-        values = fxp_result_like(c, self->dtype, self);
+        values = fxp_fresh_like(c, self);
         values->sizes[axis] = count;
         inverse = FXP_SHAPED(c, FXP_I64, self->sizes[axis]);
         /* Along an axis, the CPU kernel gives both whether or not they are asked for. */
@@ -94,8 +93,8 @@ static const fxp_type *repeat_interleave(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     const bool flattens = !fxp_argument(c, "dim");
     const int axis = flattens ? 0 : fxp_existing_axis(c, self);
-    fxp_type *result = flattens ? FXP_SHAPED(c, self->dtype, fxp_numel(c->sym, self))
-                                : fxp_result_like(c, self->dtype, self);
+    fxp_type *result =
+        flattens ? FXP_SHAPED(c, self->dtype, fxp_numel(c->sym, self)) : fxp_fresh_like(c, self);
     if (fxp_has_word(c, "by_tensor")) {
         result->sizes[axis] = repeated_length(c, fxp_tensor(c, "repeats"), result->sizes[axis]);
         return fxp_contiguous(result);

@@ -3,11 +3,8 @@
 #include <math.h>
 
 fxp_type *fxp_combine(fxp_call *c, const fxp_type *a, const fxp_type *b) {
-    fxp_promotion promotion = {0};
-    fxp_promote_tensor(c, &promotion, a);
-    fxp_promote_tensor(c, &promotion, b);
     fxp_type *result = fxp_broadcast(c, a, b);
-    result->dtype = fxp_promoted(c, &promotion);
+    result->dtype = FXP_RESULT_DTYPE(c, a, b);
     return result;
 }
 
@@ -50,7 +47,7 @@ static const fxp_type *cosine_similarity(fxp_call *c) {
 static const fxp_type *batch_of(fxp_call *c, const fxp_type *points, const char *what) {
     fxp_require_rank(c, points, 2, FXP_MAX_RANK, what);
     fxp_require_kernel(c, points->dtype);
-    return fxp_result_of_sizes(c, points->dtype, points->sizes, points->rank - 2);
+    return fxp_batch_of(c, points, 2);
 }
 
 /* Only the matrix product has kernels for 16-bit floats, and cdist takes that way for larger inputs alone. */
@@ -78,11 +75,8 @@ static const fxp_type *cross_distances(fxp_call *c) {
         fxp_require_equal(c, a->sizes[a->rank - 1], b->sizes[b->rank - 1], "the numbers of coordinates");
     if (fxp_dtype_is_in(a->dtype, FXP_KERNEL_HALF) && fxp_argument(c, "p"))
         require_computed_by_product(c, a->sizes[a->rank - 2], b->sizes[b->rank - 2]);
-    fxp_type *result = fxp_result(c, a->dtype, batch->rank + 2);
-    for (int i = 0; i < batch->rank; i++) result->sizes[i] = batch->sizes[i];
-    result->sizes[batch->rank] = a->sizes[a->rank - 2];
-    result->sizes[batch->rank + 1] = fxp_has_word(c, "backward") ? width : b->sizes[b->rank - 2];
-    return result;
+    return FXP_ENDING_IN(c, a->dtype, batch, 0, fxp_from_end(a, 2),
+                         fxp_has_word(c, "backward") ? width : fxp_from_end(b, 2));
 }
 
 static const fxp_type *distances_within(fxp_call *c) {
@@ -90,7 +84,7 @@ static const fxp_type *distances_within(fxp_call *c) {
     fxp_require_kernel(c, self->dtype);
     fxp_require_rank(c, self, 2, 2, "the input");
     fxp_require_between(c, "p", 0, INFINITY);
-    if (fxp_has_word(c, "backward")) return fxp_result_like(c, self->dtype, self);
+    if (fxp_has_word(c, "backward")) return fxp_fresh_like(c, self);
     const fxp_expr *ordered_pairs = fxp_mul(c->sym, self->sizes[0], fxp_add_int(c->sym, self->sizes[0], -1));
     return FXP_SHAPED(c, self->dtype, fxp_floordiv(c->sym, ordered_pairs, fxp_int(c->sym, 2)));
 }

@@ -13,10 +13,7 @@ static const fxp_type *row_indices(fxp_call *c, const fxp_type *table) {
 
 /* `shape` with one more axis at the end. */
 static fxp_type *rows_for(fxp_call *c, fxp_dtype dtype, const fxp_type *shape, const fxp_expr *width) {
-    fxp_type *result = fxp_result(c, dtype, shape->rank + 1);
-    for (int axis = 0; axis < shape->rank; axis++) result->sizes[axis] = shape->sizes[axis];
-    result->sizes[shape->rank] = width;
-    return fxp_contiguous(result);
+    return fxp_contiguous(FXP_ENDING_IN(c, dtype, shape, 0, width));
 }
 
 static void require_floating(fxp_call *c, const fxp_type *table) {
@@ -37,7 +34,7 @@ static const fxp_type *embedding_renorm(fxp_call *c) {
     if (!fxp_is_plainly_empty(c, indices))
         fxp_require_kernel_dtype(c, table, FXP_KERNEL_INEXACT, "the table");
     fxp_require_indices(c, indices, table->sizes[0], true, NULL, row_count);
-    return fxp_result_like(c, table->dtype, table);
+    return fxp_fresh_like(c, table);
 }
 
 static const fxp_type *embedding_backward(fxp_call *c) {
@@ -49,7 +46,7 @@ static const fxp_type *embedding_backward(fxp_call *c) {
     fxp_require_index_dtype(c, indices, true);
     fxp_require_at_least(c, rows, 0, "num_weights");
     const fxp_expr *width = gradient->sizes[gradient->rank - 1];
-    const fxp_expr *given = fxp_span_of_axes(s, gradient, 0, gradient->rank - 1),
+    const fxp_expr *given = fxp_size_product(c, gradient, 0, gradient->rank - 1),
                    *wanted = fxp_numel(s, indices);
     if (!fxp_has_word(c, "bags"))
         FXP_REQUIRE(c, fxp_unless(c, fxp_eq(s, width, s->zero), fxp_eq(s, given, wanted)),

@@ -93,7 +93,7 @@ static const fxp_type *for_each(fxp_call *c) {
         const fxp_type *result = rule->infer(&item);
         require_storable(c, result, i);
         /* The rule read layouts from the node's own arguments, which are the lists. */
-        results->items[i] = fxp_result_like(c, result->dtype, result);
+        results->items[i] = fxp_fresh_like(c, result);
     }
     return results;
 }

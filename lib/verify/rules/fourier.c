@@ -129,13 +129,6 @@ static framing read_framing(fxp_call *c) {
     return f;
 }
 
-static fxp_dtype windowed_dtype(fxp_call *c, const fxp_type *signal, const framing *f) {
-    fxp_promotion promotion = {0};
-    fxp_promote_tensor(c, &promotion, signal);
-    if (f->window) fxp_promote_tensor(c, &promotion, f->window);
-    return fxp_promoted(c, &promotion);
-}
-
 static const fxp_expr *padded_length(fxp_call *c, const fxp_expr *length, const framing *f) {
     fxp_sym *s = c->sym;
     bool centered = fxp_flag(c, "center", false);
@@ -167,7 +160,7 @@ static const fxp_type *infer_stft(fxp_call *c) {
         FXP_REQUIRE(c, fxp_le(s, fxp_add(s, fxp_mul(s, fxp_add_int(s, frames, -1), f.hop), f.points), length),
                     "the last frame must end within the signal");
 
-    const fxp_type *windowed = fxp_result_like(c, windowed_dtype(c, signal, &f), signal);
+    const fxp_type *windowed = fxp_result_like(c, FXP_RESULT_DTYPE(c, signal, f.window), signal);
     bool is_complex = fxp_category_of(windowed->dtype) == FXP_CATEGORY_COMPLEX,
          onesided = fxp_flag(c, "onesided", !is_complex);
     if (is_complex && onesided)
@@ -207,7 +200,7 @@ static const fxp_type *infer_inverse_stft(fxp_call *c) {
     fxp_require_at_least(c, length, 1, "the signal's length");
     fxp_type *signal =
         FXP_ENDING_IN(c, is_complex ? spectrum->dtype : precision(c, spectrum), spectrum, 2, length);
-    signal->dtype = windowed_dtype(c, signal, &f);
+    signal->dtype = FXP_RESULT_DTYPE(c, signal, f.window);
     if (!is_complex)
         fxp_require_kernel_dtype(c, signal, FXP_KERNEL_FLOAT,
                                  "without `return_complex`, the windowed signal");

@@ -6,11 +6,6 @@
 
 static const char axis_size[] = "the size of the indexed axis";
 
-static const fxp_type *updated(fxp_call *c, const fxp_type *self) {
-    fxp_type *result = fxp_result_like(c, self->dtype, self);
-    return self->contiguous ? fxp_contiguous(result) : result;
-}
-
 /* The row's words list the reductions that the operator knows. */
 static void require_known_reduction(fxp_call *c) {
     const char *reduction = fxp_string(c, "reduce", NULL);
@@ -58,7 +53,7 @@ static const fxp_type *scatter(fxp_call *c) {
         fxp_require_same_dtype(c, self, source);
         require_covers(c, source, index, -1);
     }
-    return updated(c, self);
+    return fxp_dense_as(fxp_fresh_like(c, self), self);
 }
 
 static const fxp_type *take_along_dim(fxp_call *c) {
@@ -97,7 +92,7 @@ static const fxp_type *put(fxp_call *c) {
     fxp_require_same_dtype(c, self, source);
     fxp_require_equal(c, fxp_numel(c->sym, flat_index(c, self)), fxp_numel(c->sym, source),
                       "the numbers of indices and of values");
-    return updated(c, self);
+    return fxp_dense_as(fxp_fresh_like(c, self), self);
 }
 
 /* The slices of `self` that a vector of indices names. */
@@ -106,7 +101,7 @@ static fxp_type *indexed_slices(fxp_call *c, const fxp_type *self, bool takes_i3
     const int axis = fxp_axis(c, "dim", self->rank);
     fxp_require_index_dtype(c, index, takes_i32);
     fxp_require_rank(c, index, 0, 1, "the tensor of indices");
-    fxp_type *slices = fxp_result_like(c, self->dtype, self);
+    fxp_type *slices = fxp_fresh_like(c, self);
     if (self->rank) slices->sizes[axis] = fxp_length_along(c, index, 0);
     const bool always_checks = fxp_has_word(c, "always_checks") || fxp_argument(c, "reduce");
     const fxp_expr *unused = always_checks ? NULL : fxp_is_empty(c, slices);
@@ -136,7 +131,7 @@ static const fxp_type *index_accumulate(fxp_call *c) {
     fxp_require_same_dtype(c, self, source);
     fxp_require_same_shape(c, source, indexed_slices(c, self, true, false));
     require_one_index_for_scalar(c, source);
-    return updated(c, self);
+    return fxp_dense_as(fxp_fresh_like(c, self), self);
 }
 
 static const fxp_type *index_copy(fxp_call *c) {
@@ -144,7 +139,7 @@ static const fxp_type *index_copy(fxp_call *c) {
     fxp_require_same_dtype(c, self, source);
     const fxp_type *slices = indexed_slices(c, fxp_with_rank_at_least(c, self, 1), false, false);
     fxp_require_same_shape(c, fxp_with_rank_at_least(c, source, 1), slices);
-    return updated(c, self);
+    return fxp_dense_as(fxp_fresh_like(c, self), self);
 }
 
 static const fxp_type *index_fill(fxp_call *c) {
@@ -154,7 +149,7 @@ static const fxp_type *index_fill(fxp_call *c) {
         fxp_category_of(self->dtype) != FXP_CATEGORY_COMPLEX)
         fxp_fail(c, FXP_DTYPE_MISMATCH, "a complex value cannot fill %s", FXP_SHOW_TYPE(c, self));
     indexed_slices(c, self, false, true);
-    return updated(c, self);
+    return fxp_dense_as(fxp_fresh_like(c, self), self);
 }
 
 /* The last axis of the lengths, or of the offsets, cuts the same axis of the data into segments. */
@@ -177,7 +172,7 @@ static const fxp_type *segment_reduce(fxp_call *c) {
         fxp_require_at_least(c, cuts->sizes[axis], 1, "the number of offsets");
     else if (!fxp_flag(c, "unsafe", false))
         fxp_require_at_least(c, fxp_numel(c->sym, cuts), 1, "the number of lengths");
-    fxp_type *result = fxp_result_like(c, data->dtype, data);
+    fxp_type *result = fxp_fresh_like(c, data);
     result->sizes[axis] = fxp_add_int(c->sym, cuts->sizes[axis], offsets ? -1 : 0);
     return fxp_contiguous(result);
 }

@@ -105,7 +105,7 @@ static const fxp_type *index_tensor(fxp_call *c) {
 
 static const fxp_type *index_put(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self"), *values = fxp_tensor(c, "values");
-    fxp_type *result = fxp_layout_in_format(c, fxp_result_like(c, self->dtype, self), self, NULL);
+    fxp_type *result = fxp_layout_in_format(c, fxp_fresh_like(c, self), self, NULL);
     selection found;
     read_selection(c, &found, self);
     fxp_type *part = selected_part(c, &found, self);
@@ -135,7 +135,7 @@ static const fxp_type *masked_select(fxp_call *c) {
 static const fxp_type *masked_scatter(fxp_call *c) {
     fxp_require_same_dtype(c, fxp_tensor(c, "self"), fxp_tensor(c, "source"));
     const fxp_type *shape = masked_shape(c);
-    return fxp_contiguous(fxp_result_like(c, shape->dtype, shape));
+    return fxp_contiguous(fxp_fresh_like(c, shape));
 }
 
 const fxp_rule fxp_indexing_rules[] = {

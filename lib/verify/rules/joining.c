@@ -12,12 +12,6 @@ static fxp_tensors some_tensors(fxp_call *c) {
     return tensors;
 }
 
-static fxp_dtype common_dtype(fxp_call *c, fxp_tensors tensors) {
-    fxp_promotion promotion = {0};
-    for (int i = 0; i < tensors.count; i++) fxp_promote_tensor(c, &promotion, tensors.items[i]);
-    return fxp_promoted(c, &promotion);
-}
-
 /* Only a tensor that surely has elements is sure to bring its extremes. */
 static void join_bounds(fxp_call *c, fxp_type *result, fxp_tensors parts) {
     const fxp_expr *least = parts.items[0]->least, *greatest = parts.items[0]->greatest;
@@ -43,7 +37,7 @@ static const fxp_type *concatenated(fxp_call *c, fxp_tensors parts, int64_t dim)
         if (model->rank == 1 && !is_left_out(parts.items[i])) model = parts.items[i];
         any_contiguous |= parts.items[i]->contiguous;
     }
-    fxp_type *result = fxp_result_like(c, common_dtype(c, parts), model);
+    fxp_type *result = fxp_result_like(c, fxp_result_dtype(c, parts.items, parts.count), model);
     if (is_left_out(model)) return fxp_contiguous(result);
     const int axis = fxp_wrap_axis(c, dim, model->rank);
     result->sizes[axis] = c->sym->zero;
@@ -107,7 +101,7 @@ static const fxp_type *chunk_cat(fxp_call *c) {
         for (int each = 0; each < axis; each++) rows->sizes[each] = part->sizes[each];
         rows->sizes[axis] = chunks;
         rows->sizes[axis + 1] = fxp_mul(c->sym, fxp_ceildiv(c->sym, part->sizes[axis], chunks),
-                                        fxp_span_of_axes(c->sym, part, axis + 1, part->rank));
+                                        fxp_size_product(c, part, axis + 1, part->rank));
         parts.items[i] = rows;
     }
     return concatenated(c, parts, axis + 1);
@@ -122,7 +116,7 @@ static const fxp_type *pad_sequence(fxp_call *c) {
     const fxp_expr *longest = c->sym->zero;
     for (int i = 0; i < parts.count; i++) {
         fxp_require_rank(c, parts.items[i], 1, FXP_MAX_RANK, "each sequence");
-        fxp_type *slot = fxp_result_like(c, first->dtype, first);
+        fxp_type *slot = fxp_fresh_like(c, first);
         slot->sizes[0] = parts.items[i]->sizes[0];
         fxp_require_expandable(c, parts.items[i], slot);
         longest = fxp_simplified(c, fxp_max(c->sym, longest, slot->sizes[0]));
@@ -146,7 +140,7 @@ static const fxp_type *block_diag(fxp_call *c) {
         rows = fxp_add(s, rows, block->sizes[0]);
         columns = fxp_add(s, columns, block->sizes[1]);
     }
-    return fxp_contiguous(FXP_SHAPED(c, common_dtype(c, blocks), rows, columns));
+    return fxp_contiguous(FXP_SHAPED(c, fxp_result_dtype(c, blocks.items, blocks.count), rows, columns));
 }
 
 /* One axis for each vector. */
@@ -220,7 +214,7 @@ static fxp_type *multiplied(fxp_call *c, fxp_dtype dtype, const fxp_type *a, con
 static const fxp_type *kron(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self"), *other = fxp_tensor(c, "other");
     const fxp_type *vectors[] = {fxp_with_rank_at_least(c, self, 1), fxp_with_rank_at_least(c, other, 1)};
-    return multiplied(c, common_dtype(c, (fxp_tensors){vectors, 2}), self, other);
+    return multiplied(c, fxp_result_dtype(c, vectors, 2), self, other);
 }
 
 static const fxp_type *repeat(fxp_call *c) {

@@ -167,6 +167,13 @@ const fxp_type *fxp_leading_results(fxp_call *c, const fxp_type *const *items, s
     return wanted == 1 ? items[0] : fxp_results(c, items, wanted < count ? wanted : count);
 }
 
+fxp_dtype fxp_result_dtype(fxp_call *c, const fxp_type *const *tensors, int count) {
+    fxp_promotion promotion = {0};
+    for (int i = 0; i < count; i++)
+        if (tensors[i]) fxp_promote_tensor(c, &promotion, tensors[i]);
+    return fxp_promoted(c, &promotion);
+}
+
 fxp_dtype fxp_accumulator_dtype(fxp_dtype dtype) {
     return fxp_dtype_is_in(dtype, FXP_KERNEL_HALF) ? FXP_F32 : dtype;
 }

@@ -69,6 +69,11 @@ fxp_type *fxp_replace_last(fxp_call *c, fxp_dtype dtype, const fxp_type *tensor,
 fxp_type *fxp_batch_of(fxp_call *c, const fxp_type *tensor, int dropped);
 /* A new tensor with the dtype and sizes of `tensor`. */
 fxp_type *fxp_fresh_like(fxp_call *c, const fxp_type *tensor);
+/* A new tensor that is contiguous where `source` is. */
+static inline fxp_type *fxp_dense_as(fxp_type *result, const fxp_type *source) {
+    result->contiguous = source->contiguous;
+    return result;
+}
 /* For a result that export records with another type than the kernel gives it. */
 static inline fxp_type *fxp_traced_as(fxp_type *result, const fxp_type *recorded) {
     result->traced_as = recorded;
@@ -86,6 +91,11 @@ const fxp_type *fxp_leading_results(fxp_call *c, const fxp_type *const *items, s
 #define FXP_LEADING_RESULTS(c, ...)                                                                          \
     fxp_leading_results(c, (const fxp_type *[]){__VA_ARGS__},                                                \
                         sizeof((const fxp_type *[]){__VA_ARGS__}) / sizeof(const fxp_type *))
+/* torch.result_type of the tensors that are not NULL. */
+fxp_dtype fxp_result_dtype(fxp_call *c, const fxp_type *const *tensors, int count);
+#define FXP_RESULT_DTYPE(c, ...)                                                                             \
+    fxp_result_dtype(c, (const fxp_type *[]){__VA_ARGS__},                                                   \
+                     (int)(sizeof((const fxp_type *[]){__VA_ARGS__}) / sizeof(const fxp_type *)))
 /* The dtype in which sums of `dtype` are kept: f32 for the 16-bit floats. */
 fxp_dtype fxp_accumulator_dtype(fxp_dtype dtype);
 

@@ -23,7 +23,7 @@ static const fxp_type *loss_or_gradient(fxp_call *c, const fxp_type *self, const
     if (!gradient) return loss;
     fxp_require_same_dtype(c, gradient, self);
     if (loss->rank) fxp_require_expandable(c, gradient, loss);
-    return fxp_result_like(c, self->dtype, self);
+    return fxp_fresh_like(c, self);
 }
 
 static const fxp_type *elementwise_loss(fxp_call *c) {

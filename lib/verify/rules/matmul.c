@@ -112,21 +112,12 @@ static const fxp_type *infer_trilinear(fxp_call *c) {
     return fxp_reduce_axes(c, whole->dtype, whole, fxp_axis_mask(c, "sumdim", rank), false);
 }
 
-static fxp_dtype promoted_operands(fxp_call *c, const char *const *names, size_t count) {
-    fxp_promotion promotion = {0};
-    for (size_t i = 0; i < count; i++) {
-        const fxp_type *operand = fxp_optional_tensor(c, names[i]);
-        if (operand) fxp_promote_tensor(c, &promotion, operand);
-    }
-    return fxp_promoted(c, &promotion);
-}
-
 /* outer, and addr, which adds `self` to it. */
 static const fxp_type *infer_outer(fxp_call *c) {
-    static const char *const names[] = {"self", "vec1", "vec2"};
     const fxp_type *a = fxp_kernel_operand(c, "vec1|self", 1, 1, ~0U);
     const fxp_type *b = fxp_kernel_operand(c, "vec2", 1, 1, ~0U);
-    fxp_type *result = FXP_SHAPED(c, promoted_operands(c, names, FXP_COUNT(names)), a->sizes[0], b->sizes[0]);
+    fxp_type *result =
+        FXP_SHAPED(c, FXP_RESULT_DTYPE(c, fxp_tensor(c, "self"), a, b), a->sizes[0], b->sizes[0]);
     if (fxp_argument(c, "vec1")) fxp_require_expandable(c, fxp_tensor(c, "self"), result);
     return result;
 }
@@ -150,10 +141,8 @@ static const fxp_type *contracted(fxp_call *c, const fxp_type *a, uint64_t a_axe
 }
 
 static const fxp_type *infer_inner(fxp_call *c) {
-    static const char *const names[] = {"self", "other"};
     const fxp_type *a = fxp_tensor(c, "self"), *b = fxp_tensor(c, "other");
-    if (a->rank == 0 || b->rank == 0)
-        return fxp_result_like(c, promoted_operands(c, names, FXP_COUNT(names)), a->rank ? a : b);
+    if (a->rank == 0 || b->rank == 0) return fxp_result_like(c, FXP_RESULT_DTYPE(c, a, b), a->rank ? a : b);
     require_inner(c, fxp_from_end(a, 1), fxp_from_end(b, 1));
     return contracted(c, a, UINT64_C(1) << (a->rank - 1), b, UINT64_C(1) << (b->rank - 1));
 }

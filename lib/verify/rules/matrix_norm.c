@@ -30,22 +30,11 @@ static void require_matrix_order(fxp_call *c, order p) {
 /* The input in the dtype that the norm is computed in, which may be wider. */
 static const fxp_type *widened_input(fxp_call *c, int least_rank) {
     const fxp_type *input = fxp_kernel_operand(c, "self", least_rank, FXP_MAX_RANK, FXP_KERNEL_INEXACT);
-    fxp_dtype dtype = fxp_dtype_argument(c, "dtype", input->dtype);
-    if (fxp_category_of(dtype) != fxp_category_of(input->dtype) ||
-        fxp_promote_types(input->dtype, dtype) != dtype)
-        fxp_fail(c, FXP_DTYPE_MISMATCH, "the norm of %s cannot be computed in %s",
-                 fxp_dtype_text(input->dtype), fxp_dtype_text(dtype));
-    return fxp_result_like(c, dtype, input);
+    return fxp_result_like(c, fxp_norm_dtype(c, input), input);
 }
 
 static const fxp_type *norm_over(fxp_call *c, const fxp_type *input, uint64_t axes) {
     return fxp_reduce_axes(c, fxp_real_dtype(input->dtype), input, axes, fxp_flag(c, "keepdim", false));
-}
-
-static void require_elements(fxp_call *c, const fxp_type *input, uint64_t axes) {
-    for (int axis = 0; axis < input->rank; axis++)
-        if ((axes >> axis) & 1)
-            fxp_require_at_least(c, input->sizes[axis], 1, "for this order, the size of a reduced axis");
 }
 
 static const fxp_type *matrix_norm(fxp_call *c, order p) {
@@ -63,10 +52,10 @@ static const fxp_type *matrix_norm(fxp_call *c, order p) {
         fxp_kernel_operand(c, "self", 2, FXP_MAX_RANK, FXP_KERNEL_LAPACK);
     /* A negative order takes the least singular value, row sum or column sum, so there must be one. */
     if (p.kind == NUMBER && p.number < 0)
-        require_elements(c, input,
-                         is_spectral(p)    ? row_axis | column_axis
-                         : isinf(p.number) ? row_axis
-                                           : column_axis);
+        fxp_require_elements_along(c, input,
+                                   is_spectral(p)    ? row_axis | column_axis
+                                   : isinf(p.number) ? row_axis
+                                                     : column_axis);
     return norm_over(c, input, row_axis | column_axis);
 }
 
@@ -83,7 +72,7 @@ static const fxp_type *infer_vector_or_matrix_norm(fxp_call *c) {
         fxp_fail(c, FXP_BAD_ARGUMENTS, "a norm is over 1 or 2 axes, not %d", count);
     if (has_order && (count == 2 || p.kind != NUMBER)) return matrix_norm(c, p);
     uint64_t axes = has_axes ? fxp_axis_mask(c, "dim", input->rank) : UINT64_MAX;
-    if (p.number < 0 || isinf(p.number)) require_elements(c, input, axes);
+    if (p.number < 0 || isinf(p.number)) fxp_require_elements_along(c, input, axes);
     return norm_over(c, input, axes);
 }
 

@@ -63,9 +63,7 @@ static const fxp_type *channelled_input(fxp_call *c) {
 
 /* The result is channels-last where the input is. */
 static fxp_type *normalized(fxp_call *c, const fxp_type *input) {
-    fxp_type *result = fxp_fresh_like(c, input);
-    result->contiguous = input->contiguous;
-    return result;
+    return fxp_dense_as(fxp_fresh_like(c, input), input);
 }
 
 /* Export records a 16-bit one as f32 on every device, though a CPU's kernel keeps its dtype. */

@@ -66,20 +66,20 @@ static const fxp_type *pad(fxp_call *c) {
         fxp_fail(c, FXP_BAD_ARGUMENTS, "there are %d amounts, and must be two for each padded axis of %s",
                  amounts.count, FXP_SHOW_TYPE(c, self));
     if (mode != CONSTANT) require_image(c, self, mode, padded_axes);
-    fxp_type *result = fxp_result_like(c, self->dtype, self);
+    fxp_type *result = fxp_fresh_like(c, self);
     for (int i = 0; i < amounts.count; i += 2) {
         const int axis = self->rank - 1 - i / 2;
         result->sizes[axis] =
             padded_size(c, mode, self->sizes[axis], amounts.items[i], amounts.items[i + 1], axis);
     }
-    return self->contiguous ? fxp_contiguous(result) : result;
+    return fxp_dense_as(result, self);
 }
 
 static const fxp_type *pad_backward(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self"), *gradient = fxp_tensor(c, "grad_output");
     fxp_require_same_dtype(c, self, gradient);
     fxp_require_same_shape(c, gradient, pad(c));
-    return fxp_result_like(c, self->dtype, self);
+    return fxp_fresh_like(c, self);
 }
 
 const fxp_rule fxp_padding_rules[] = {{"pad", pad}, {"pad_backward", pad_backward}, {0}};

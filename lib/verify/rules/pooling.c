@@ -12,9 +12,7 @@ static const fxp_type *pooled_operand(fxp_call *c, const char *name) {
 
 static fxp_type *with_spatial_sizes(fxp_call *c, const fxp_type *input, const fxp_expr *const *sizes) {
     int axes = fxp_spatial_axes(c);
-    fxp_type *result = fxp_replace_last(c, input->dtype, input, axes, sizes, axes);
-    result->contiguous = input->contiguous;
-    return result;
+    return fxp_dense_as(fxp_replace_last(c, input->dtype, input, axes, sizes, axes), input);
 }
 
 /* The pooled values and, where the operator has them, their indices; or the input's gradient. */

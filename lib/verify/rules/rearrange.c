@@ -1,5 +1,4 @@
 /* Operators that reorder, broadcast or restride axes. */
-#include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
 #include "verify/value_bounds.h"
 
@@ -188,7 +187,7 @@ static const fxp_type *as_strided(fxp_call *c) {
 static const fxp_type *as_strided_scatter(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_same_shape(c, fxp_tensor(c, "src"), as_strided(c));
-    return fxp_result_like(c, self->dtype, self);
+    return fxp_fresh_like(c, self);
 }
 
 static const fxp_type *pixel_shuffle(fxp_call *c) {
@@ -198,7 +197,7 @@ static const fxp_type *pixel_shuffle(fxp_call *c) {
     const fxp_expr *factor = fxp_number(c, "upscale_factor|downscale_factor"),
                    *area = fxp_mul(s, factor, factor);
     fxp_require_at_least(c, factor, 1, "the factor");
-    fxp_type *result = fxp_result_like(c, self->dtype, self);
+    fxp_type *result = fxp_fresh_like(c, self);
     const bool upscales = fxp_argument(c, "upscale_factor") != NULL;
     static const char *const names[] = {"the number of channels", "the height", "the width"};
     for (int i = 0; i < 3; i++) {
@@ -212,7 +211,7 @@ static const fxp_type *pixel_shuffle(fxp_call *c) {
     if (!upscales && factor != s->one && !fxp_depends_on_data(c, empty) && !fxp_on_cuda(c) &&
         !fxp_decide(c, fxp_not(s, empty), "whether a CPU leaves the shape as it is"))
         result = fxp_traced_as(fxp_fresh_like(c, self), result);
-    return self->contiguous ? fxp_contiguous(result) : result;
+    return fxp_dense_as(result, self);
 }
 
 static const fxp_type *channel_shuffle(fxp_call *c) {
@@ -221,8 +220,7 @@ static const fxp_type *channel_shuffle(fxp_call *c) {
     const fxp_expr *groups = fxp_number(c, "groups");
     fxp_require_at_least(c, groups, 1, "the number of groups");
     fxp_require_multiple(c, self->sizes[1], groups, "the number of channels");
-    fxp_type *result = fxp_result_like(c, self->dtype, self);
-    return self->contiguous ? fxp_contiguous(result) : result;
+    return fxp_dense_as(fxp_fresh_like(c, self), self);
 }
 
 const fxp_rule fxp_rearrange_rules[] = {

@@ -20,14 +20,11 @@ static uint64_t reduced_axes(fxp_call *c, const fxp_type *tensor) {
 }
 
 fxp_type *fxp_reduce_call(fxp_call *c, fxp_dtype dtype, const fxp_type *tensor) {
-    fxp_type *result =
-        fxp_reduce_axes(c, dtype, tensor, reduced_axes(c, tensor), fxp_flag(c, "keepdim", false));
-    result->contiguous = tensor->contiguous;
-    return result;
+    return fxp_dense_as(
+        fxp_reduce_axes(c, dtype, tensor, reduced_axes(c, tensor), fxp_flag(c, "keepdim", false)), tensor);
 }
 
-/* For a reduction without an identity, such as a maximum. */
-static void require_elements_along(fxp_call *c, const fxp_type *tensor, uint64_t axes) {
+void fxp_require_elements_along(fxp_call *c, const fxp_type *tensor, uint64_t axes) {
     for (int axis = 0; axis < tensor->rank; axis++)
         if (axes >> axis & 1)
             FXP_REQUIRE(c, fxp_gt(c->sym, tensor->sizes[axis], c->sym->zero),
@@ -35,11 +32,20 @@ static void require_elements_along(fxp_call *c, const fxp_type *tensor, uint64_t
                         FXP_SHOW_TYPE(c, tensor));
 }
 
+fxp_dtype fxp_norm_dtype(fxp_call *c, const fxp_type *input) {
+    fxp_dtype dtype = fxp_dtype_argument(c, "dtype", input->dtype);
+    if (fxp_category_of(dtype) != fxp_category_of(input->dtype) ||
+        fxp_promote_types(input->dtype, dtype) != dtype)
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "the norm of %s cannot be computed in %s",
+                 fxp_dtype_text(input->dtype), fxp_dtype_text(dtype));
+    return dtype;
+}
+
 void fxp_require_norm_defined(fxp_call *c, const fxp_type *tensor, uint64_t axes) {
     const fxp_expr *order = fxp_optional_number(c, "ord|p");
     bool infinite = order && order->kind == FXP_EXPR_FLOAT && isinf(order->real);
     if (infinite || (order && fxp_holds(c, fxp_lt(c->sym, order, c->sym->zero))))
-        require_elements_along(c, tensor, axes);
+        fxp_require_elements_along(c, tensor, axes);
 }
 
 const fxp_expr *fxp_length_along(fxp_call *c, const fxp_type *tensor, int axis) {
@@ -57,8 +63,7 @@ static fxp_dtype computed_dtype(fxp_call *c, const fxp_type *self) {
     return dtype;
 }
 
-/* A second result is the indices, unless the row says `twice`. */
-static const fxp_type *with_second_result(fxp_call *c, const fxp_type *values) {
+const fxp_type *fxp_with_second_result(fxp_call *c, const fxp_type *values) {
     if (c->op->signature->result_count < 2) return values;
     return FXP_RESULTS(c, values, fxp_has_word(c, "twice") ? values : fxp_result_like(c, FXP_I64, values));
 }
@@ -66,8 +71,8 @@ static const fxp_type *with_second_result(fxp_call *c, const fxp_type *values) {
 static const fxp_type *reduce(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_dtype dtype = computed_dtype(c, self);
-    if (fxp_has_word(c, "nonempty")) require_elements_along(c, self, reduced_axes(c, self));
-    return with_second_result(c, fxp_reduce_call(c, fxp_has_word(c, "to_index") ? FXP_I64 : dtype, self));
+    if (fxp_has_word(c, "nonempty")) fxp_require_elements_along(c, self, reduced_axes(c, self));
+    return fxp_with_second_result(c, fxp_reduce_call(c, fxp_has_word(c, "to_index") ? FXP_I64 : dtype, self));
 }
 
 static const fxp_type *reduce_without_nans(fxp_call *c) {
@@ -103,11 +108,8 @@ static const fxp_type *log_sum_exp(fxp_call *c) {
 
 static const fxp_type *vector_norm(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
-    fxp_dtype dtype = computed_dtype(c, self);
-    if (fxp_category_of(dtype) != fxp_category_of(self->dtype) ||
-        fxp_promote_types(dtype, self->dtype) != dtype)
-        fxp_fail(c, FXP_DTYPE_MISMATCH, "the norm of %s cannot be computed in %s",
-                 fxp_dtype_text(self->dtype), fxp_dtype_text(dtype));
+    fxp_require_kernel(c, fxp_dtype_argument(c, "dtype", self->dtype));
+    fxp_dtype dtype = fxp_norm_dtype(c, self);
     fxp_require_norm_defined(c, self, reduced_axes(c, self));
     return fxp_reduce_call(c, fxp_real_dtype(dtype), self);
 }
@@ -134,7 +136,7 @@ static const fxp_type *renorm(fxp_call *c) {
     fxp_axis(c, "dim", self->rank);
     fxp_require_above_zero(c, "p");
     fxp_require_between(c, "maxnorm", 0, INFINITY);
-    return fxp_result_like(c, self->dtype, self);
+    return fxp_fresh_like(c, self);
 }
 
 static const fxp_type *trace(fxp_call *c) {
@@ -148,7 +150,7 @@ static const fxp_type *hash(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_kernel(c, self->dtype);
     fxp_require_between(c, "mode", 0, 0);
-    require_elements_along(c, self, reduced_axes(c, self));
+    fxp_require_elements_along(c, self, reduced_axes(c, self));
     return fxp_reduce_call(c, FXP_U64, self);
 }
 
@@ -160,7 +162,7 @@ static const fxp_type *scan(fxp_call *c) {
     /* In place, integers keep their dtype. */
     if (c->op->signature->params[0].written && fxp_dtype_argument(c, "dtype", self->dtype) != self->dtype)
         fxp_require_elements(c, self, result->dtype, "the tensor that is written");
-    return with_second_result(c, result);
+    return fxp_with_second_result(c, result);
 }
 
 const fxp_rule fxp_reduction_rules[] = {

@@ -36,9 +36,8 @@ static const fxp_type *infer_upsample(fxp_call *c) {
     int axes = fxp_spatial_axes(c);
     const fxp_type *input = fxp_kernel_operand(c, "input|self", axes + 2, axes + 2, resampled_dtypes(c));
     fxp_require_filled_axes(c, input, 1);
-    fxp_type *result = fxp_replace_last(c, input->dtype, input, axes, upsampled_sizes(c, input, axes), axes);
-    result->contiguous = input->contiguous;
-    return result;
+    return fxp_dense_as(fxp_replace_last(c, input->dtype, input, axes, upsampled_sizes(c, input, axes), axes),
+                        input);
 }
 
 static const fxp_type *infer_upsample_backward(fxp_call *c) {

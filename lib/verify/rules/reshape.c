@@ -1,5 +1,4 @@
 /* The same elements under another shape or dtype. */
-#include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
 
 static const fxp_type *alias(fxp_call *c) { return fxp_alias_of(c, fxp_tensor(c, "source|self")); }
@@ -7,7 +6,7 @@ static const fxp_type *alias(fxp_call *c) { return fxp_alias_of(c, fxp_tensor(c,
 /* These return `self`, or a copy in its layout if a conjugation or negation is pending. */
 static const fxp_type *resolve(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
-    return self->contiguous ? fxp_alias_of(c, self) : fxp_result_like(c, self->dtype, self);
+    return self->contiguous ? fxp_alias_of(c, self) : fxp_fresh_like(c, self);
 }
 
 /* The element counts of two shapes, less the sizes that they share. Large products then never form, and a
@@ -106,7 +105,7 @@ static const fxp_type *flatten(fxp_call *c) {
     if (first > last)
         fxp_fail(c, FXP_BAD_ARGUMENTS, "start_dim (axis %d) comes after end_dim (axis %d)", first, last);
     if (self->rank == 0) return fxp_unsqueezed(c, self, 0);
-    const fxp_expr *merged = fxp_span_of_axes(c->sym, self, first, last + 1);
+    const fxp_expr *merged = fxp_size_product(c, self, first, last + 1);
     return splice_axes(c, self, first, last, FXP_SHAPED(c, self->dtype, merged));
 }
 

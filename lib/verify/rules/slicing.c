@@ -15,7 +15,7 @@ static const fxp_type *part_or_whole(fxp_call *c, const fxp_type *part, const fx
         fxp_require_same_shape(c, source, part);
     else
         fxp_require_expandable(c, gradient, part);
-    fxp_type *result = fxp_result_like(c, whole->dtype, whole);
+    fxp_type *result = fxp_fresh_like(c, whole);
     return whole->contiguous ? fxp_same_layout(result, whole) : result;
 }
 

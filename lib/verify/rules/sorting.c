@@ -4,16 +4,12 @@
 
 #include "verify/rules/reduction.h"
 
-static const fxp_type *with_indices(fxp_call *c, const fxp_type *values) {
-    return FXP_RESULTS(c, values, fxp_result_like(c, FXP_I64, values));
-}
-
 static const fxp_type *sort(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_require_kernel(c, self->dtype);
     if (fxp_argument(c, "dim")) fxp_axis(c, "dim", self->rank);
     const fxp_type *sorted = fxp_result_like(c, fxp_has_word(c, "to_index") ? FXP_I64 : self->dtype, self);
-    return c->op->signature->result_count == 2 ? with_indices(c, sorted) : sorted;
+    return fxp_with_second_result(c, sorted);
 }
 
 /* Requires k to be from `least` to the length of the axis, and returns the axis. */
@@ -31,15 +27,15 @@ static int axis_with_rank_in_range(fxp_call *c, const fxp_type *self, int64_t le
 static const fxp_type *top_k(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     int axis = axis_with_rank_in_range(c, self, 0);
-    fxp_type *values = fxp_result_like(c, self->dtype, self);
+    fxp_type *values = fxp_fresh_like(c, self);
     if (self->rank) values->sizes[axis] = fxp_number(c, "k");
-    return with_indices(c, values);
+    return fxp_with_second_result(c, values);
 }
 
 static const fxp_type *kth_value(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     axis_with_rank_in_range(c, self, 1);
-    return with_indices(c, fxp_reduce_call(c, self->dtype, self));
+    return fxp_with_second_result(c, fxp_reduce_call(c, self->dtype, self));
 }
 
 static const fxp_type *quantile(fxp_call *c) {

@@ -1,5 +1,4 @@
 /* Operators that cut one axis into several results. */
-#include "verify/rules/kernel.h"
 #include "verify/rules/view_builder.h"
 
 static fxp_type *new_pieces(fxp_call *c, int64_t count) {
@@ -127,7 +126,7 @@ static const fxp_type *split_at_tensor(fxp_call *c, const fxp_type *self, int ax
         cuts->rank ? fxp_add_int(c->sym, cuts->sizes[0], 1) : fxp_data_size(c, NULL, cuts, c->sym->one, NULL);
     fxp_type *pieces = new_pieces(c, (int64_t)fxp_fix_result_count(c, count));
     for (size_t i = 0; i < pieces->count; i++) {
-        fxp_type *piece = fxp_result_like(c, self->dtype, self);
+        fxp_type *piece = fxp_fresh_like(c, self);
         if (pieces->count > 1)
             piece->sizes[axis] = fxp_data_size(c, NULL, cuts, c->sym->zero, self->sizes[axis]);
         pieces->items[i] = piece;

@@ -52,7 +52,7 @@ fxp_type *fxp_end_view(fxp_view_builder *view) {
 }
 
 fxp_type *fxp_alias_of(fxp_call *c, const fxp_type *source) {
-    fxp_type *result = fxp_keep_values(fxp_result_like(c, source->dtype, source), source);
+    fxp_type *result = fxp_keep_values(fxp_fresh_like(c, source), source);
     return fxp_is_view_copy(c) ? fxp_contiguous(result) : fxp_same_layout(result, source);
 }
 
@@ -179,10 +179,4 @@ void fxp_require_stated_size(fxp_call *c, const fxp_expr *size) {
     /* PyTorch may run where the size is -1, so a counterexample is looked for below that. */
     fxp_require_unless(c, valid, fxp_lt(s, size, fxp_int(s, -1)),
                        fxp_format(c->ctx, "a size must be at least 0, and is %s", FXP_SHOW(c, size)));
-}
-
-const fxp_expr *fxp_span_of_axes(fxp_sym *s, const fxp_type *tensor, int first, int end) {
-    const fxp_expr *product = s->one;
-    for (int axis = first; axis < end; axis++) product = fxp_mul(s, product, tensor->sizes[axis]);
-    return product;
 }

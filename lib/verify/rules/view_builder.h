@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_VIEW_BUILDER_H
 #define FXP_VERIFY_RULES_VIEW_BUILDER_H
 
-#include "verify/layout.h"
+#include "verify/rules/kernel.h"
 #include "verify/value_bounds.h"
 
 typedef struct fxp_view_builder {
@@ -48,7 +48,5 @@ int fxp_existing_axis(fxp_call *c, const fxp_type *tensor);
 fxp_type *fxp_sized_by(fxp_call *c, fxp_dtype dtype, const char *name);
 /* Requires a size of 0 or more, in a place where PyTorch gives -1 a meaning of its own. */
 void fxp_require_stated_size(fxp_call *c, const fxp_expr *size);
-/* The product of the sizes from axis `first` up to, but not including, `end`. */
-const fxp_expr *fxp_span_of_axes(fxp_sym *s, const fxp_type *tensor, int first, int end);
 
 #endif
