@@ -19,6 +19,8 @@ graph():
     %row = call_function[target=aten.t](args = (%column,))
     %row_dense : Sym(True) = call_function[target=aten.sym_is_contiguous](args = (%row,))
     %wrong : Sym(True) = call_function[target=aten.is_contiguous](args = (%turned,))  # error: annotation-mismatch
+    %offset : Sym(u0) = call_function[target=aten.sym_storage_offset](args = (%turned,))
+    %root : Sym(3.0) = call_function[target=torch._sym_sqrt](args = (9,))
     %values : f32[n, 1] = call_function[target=aten.data](args = (%column,))
     %frozen : f32[n, 1] = call_function[target=aten.requires_grad_](args = (%values, False))
     return (x,)
