@@ -1,6 +1,7 @@
 /* Compiles the registry's YAML to C: compile_registry FILE... > registry_rows.c
  *
- * A file that holds a map gives signatures; one that holds a list gives operators their rules or traits. */
+ * A file that holds a map gives signatures; one that holds a list gives operators their rules or traits,
+ * or declares the words that rules read. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,7 @@ typedef struct compiler {
     FXP_VEC(row) rows;
     FXP_VEC(assignment *) assignments;
     fxp_map assignments_by_name, rows_by_name, offsets;
+    fxp_map words_by_rule;
     fxp_map traits_by_name; /* -> .index */
     FXP_VEC(const char *) names_with_traits;
     fxp_buffer text;
@@ -155,6 +157,41 @@ static bool read_trait(compiler *c, int index) {
     return true;
 }
 
+static bool read_words(compiler *c, int index) {
+    const yaml_node_pair_t *fields;
+    const int *names;
+    if (pairs(c, index, &fields) != 2 || strcmp(scalar(c, fields[0].key), "words") != 0) return false;
+    for (size_t i = 0, count = items(c, fields[1].value, &names); i < count; i++)
+        fxp_map_set(c->ctx, &c->words_by_rule, scalar(c, names[i]), scalar(c, fields[0].value));
+    return true;
+}
+
+static bool is_declared(compiler *c, const char *word, const char *declared) {
+    const char *value = strchr(word, '='),
+               *kernel = word + (fxp_starts_with(word, "cuda_") ? strlen("cuda_") : 0);
+    if (value)
+        return value[1] && !value[1 + strspn(value + 1, "0123456789")] &&
+               fxp_lists_word(declared, fxp_format(c->ctx, "%.*s=N", (int)(value - word), word));
+    if (fxp_lists_word(declared, "OPERATOR"))
+        return fxp_map_get(&c->rows_by_name, fxp_name(c->ctx, fxp_format(c->ctx, "aten.%s", word))) != NULL;
+    return (fxp_lists_word(declared, "KERNELS") &&
+            fxp_lists_word("any bool int wide half float complex float8", kernel)) ||
+           (strcmp(word, "KERNELS") != 0 && fxp_lists_word(declared, word));
+}
+
+static void check_assignment(compiler *c, const assignment *a) {
+    if (!fxp_map_get(&c->rows_by_name, a->name))
+        fxp_give_up(c->ctx, FXP_MISUSE, "a rule is given for %s, which is no operator", a->name);
+    const char *declared = fxp_map_get(&c->words_by_rule, a->rule);
+    for (const char *at = a->words; *at; at += strspn(at, " ")) {
+        const char *word = fxp_intern(c->ctx, at, strcspn(at, " "));
+        if (!declared || !is_declared(c, word, declared))
+            fxp_give_up(c->ctx, FXP_MISUSE, "%s is given the word '%s', but the rule %s reads: %s", a->name,
+                        word, a->rule, declared ? declared : "none");
+        at += strlen(word);
+    }
+}
+
 static unsigned traits_of(compiler *c, const char *name) {
     return (unsigned)fxp_map_insert(c->ctx, &c->traits_by_name, name)->index;
 }
@@ -173,7 +210,7 @@ static void read_file(compiler *c) {
         read_signatures(c);
     else
         for (size_t i = 0, count = items(c, 1, &rules); i < count; i++)
-            if (!read_trait(c, rules[i])) read_rule(c, rules[i]);
+            if (!read_trait(c, rules[i]) && !read_words(c, rules[i])) read_rule(c, rules[i]);
     yaml_document_delete(&c->document);
     yaml_parser_delete(&c->parser);
     (void)fclose(file);
@@ -275,10 +312,7 @@ static void compile(void *state) {
                r->releases, r->traits | traits_of(c, r->name) | traits_of(c, r->stem));
     }
     printf("};\nconst char fxp_row_text[] =\n%s;\n", fxp_buffer_text(&c->text));
-    for (size_t i = 0; i < c->assignments.count; i++)
-        if (!fxp_map_get(&c->rows_by_name, c->assignments.items[i]->name))
-            fxp_give_up(c->ctx, FXP_MISUSE, "a rule is given for %s, which is no operator",
-                        c->assignments.items[i]->name);
+    for (size_t i = 0; i < c->assignments.count; i++) check_assignment(c, c->assignments.items[i]);
     for (size_t i = 0; i < c->names_with_traits.count; i++)
         if (!fxp_map_get(&c->rows_by_name, c->names_with_traits.items[i]))
             fxp_give_up(c->ctx, FXP_MISUSE, "a trait is given to %s, which is no operator",
