@@ -59,6 +59,14 @@ class AgreementTest(ArchiveTest):
                     Archive(self.fxport("export", saved_by(release), "--target", f"torch-{release}").stdout)
                 )
 
+    def test_a_guard_that_only_its_code_enforces(self):
+        source = self.edited(
+            lambda record: record.update(guards_code=["math.gamma(L['rest']['extra']['shift'].size()[0]) > 2"])
+        )
+        archive = Archive(self.fxport("export", self.path(source)).stdout)
+        self.assertNotIn("bad-archive", [d["code"] for d in self.diagnostics(archive)])
+        self.assert_refused(archive.edit_json(lambda record: record.update(guards_code=[])), "bad-archive", "gamma")
+
     def test_another_spelling_of_the_same_program_agrees(self):
         archive = self.exported().replace('"wave"', '"renamed"').replace("s0", "s41")
         archive.edit_json(lambda r: node(r, "aten.slice")["inputs"].append({"name": "step", "arg": {"as_int": 1}}))

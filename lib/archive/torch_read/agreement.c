@@ -346,6 +346,12 @@ static bool is_kept(comparison *c, const fxp_guard *guard) {
                   fxp_format(c->ctx, "it does not require that %s", fxp_expr_text(c->ctx, guard->condition)));
 }
 
+static bool keeps_guard_code(comparison *c) {
+    const fxp_guard *lost = fxp_guard_without_code(c->ours, &c->theirs->notes);
+    return !lost ||
+           differ(c, fxp_format(c->ctx, "it lacks the guard %s", fxp_code_excerpt(c->ctx, lost->code)));
+}
+
 /* Which guards are derived changes with the verifier, so theirs may ask for more, if not the impossible. */
 static bool is_possible(comparison *c, const fxp_guard *guard) {
     const fxp_expr *condition =
@@ -390,7 +396,7 @@ static bool same_program(comparison *c) {
         return false;
     for (size_t i = 0; i < c->ours->dims.count; i++)
         if (!same_range(c, c->ours->dims.items[i])) return false;
-    return all_guards(c, c->ours, is_kept) && all_guards(c, c->theirs, is_possible) &&
+    return all_guards(c, c->ours, is_kept) && all_guards(c, c->theirs, is_possible) && keeps_guard_code(c) &&
            same_call_structure(c, FXP_NOTE_IN_SPEC) && same_call_structure(c, FXP_NOTE_OUT_SPEC);
 }
 

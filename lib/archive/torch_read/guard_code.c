@@ -210,3 +210,48 @@ void fxp_read_guards_code(fxp_program *program, const fxp_tree *guards_code) {
             (fxp_guard){.kind = FXP_GUARD_TRACED, .condition = condition, .code = condition ? NULL : code});
     }
 }
+
+/* The length of the "['name']" at `at`, or 0. */
+static size_t key_length(const char *at) {
+    const char *end = fxp_starts_with(at, "['") ? strstr(at + 2, "']") : NULL;
+    return end ? (size_t)(end + 2 - at) : 0;
+}
+
+static bool is_parameter(fxp_context *ctx, const fxp_tree *names, const char *key) {
+    size_t length = key_length(key);
+    const char *name = length ? fxp_intern(ctx, key + 2, length - 4) : NULL;
+    for (size_t i = 0; name && i < fxp_tree_count(names); i++)
+        if (fxp_tree_item(names, i)->text == name) return true;
+    return false;
+}
+
+const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_tree *names, const char *code) {
+    fxp_buffer out = {.ctx = ctx};
+    for (const char *at; (at = strstr(code, "L['")) != NULL;) {
+        const char *first = at + 1, *second = first + key_length(first);
+        fxp_put_bytes(&out, code, (size_t)(first - code));
+        code = !is_parameter(ctx, names, first) && is_parameter(ctx, names, second) ? second : first;
+    }
+    fxp_put(&out, code);
+    return fxp_name(ctx, fxp_buffer_text(&out));
+}
+
+const fxp_guard *fxp_guard_without_code(const fxp_program *program, const fxp_notes *notes) {
+    fxp_context *ctx = program->ctx;
+    size_t first = 0;
+    while (first < program->guards.count && program->guards.items[first].condition) first++;
+    if (first == program->guards.count) return NULL;
+    const fxp_tree *lines = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_GUARDS_CODE));
+    const fxp_tree *names = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES));
+    fxp_map held = {0};
+    for (size_t i = 0; i < fxp_tree_count(lines); i++) {
+        const char *code = fxp_tree_string(fxp_tree_item(lines, i));
+        if (code) fxp_map_insert(ctx, &held, fxp_guard_code_for_loader(ctx, names, code));
+    }
+    for (size_t i = first; i < program->guards.count; i++) {
+        const fxp_guard *guard = &program->guards.items[i];
+        if (!guard->condition && !fxp_map_find(&held, fxp_guard_code_for_loader(ctx, names, guard->code)))
+            return guard;
+    }
+    return NULL;
+}

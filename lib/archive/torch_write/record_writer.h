@@ -53,7 +53,7 @@ unsigned fxp_treespec_releases(const fxp_tree *spec);
 
 /* guards_code.c */
 void fxp_put_guards_code(fxp_record_writer *w);
-/* Reports each guard that only guard code could check, if PyTorch would not run that code. `no_examples` says
+/* Reports a guard that only guard code could check, if PyTorch would not run that code. `no_examples` says
  * why the archive gets no example inputs, and is NULL if it gets some. */
 void fxp_refuse_idle_guards(const fxp_record_writer *w, const char *no_examples);
 

@@ -170,7 +170,6 @@ bool fxp_need_operator(fxp_scope *scope, const fxp_node *node);
 /* Appends the call, as `op` where that is not the node's own operator. The caller names it. */
 fxp_step *fxp_lower_call(fxp_scope *scope, const fxp_node *node, const fxp_op *op, const fxp_type *type);
 fxp_size_op fxp_size_op_of(fxp_scope *scope, const fxp_op *op);
-bool fxp_writes_operand(const fxp_op *op);
 
 /* size_ops.c and rewrites.c */
 fxp_size_op fxp_size_op_by_name(const char *name);
