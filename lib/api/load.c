@@ -46,6 +46,7 @@ static void load(fxp_program *program, void *request) {
         fxp_read_text(program, fxp_read_source(ctx, input), spec);
     }
     fxp_verify_program(program);
+    if (!ctx->error_count) fxp_tie_weights(program);
     fxp_handle_of(program)->stage = ctx->error_count ? FXP_STAGE_FAULTY : FXP_STAGE_SOUND;
 }
 
@@ -93,10 +94,13 @@ fxp_status fxp_program_audit(fxp_program *program) {
 }
 
 static void check_target(fxp_program *program, void *request) {
-    fxp_target target = fxp_parse_target(program->ctx, *(const char **)request);
+    const char *name = *(const char **)request;
+    fxp_target target = fxp_parse_target(program->ctx, name ? name : "torch");
     const fxp_lowered *lowered =
         fxp_stage_of(program) >= FXP_STAGE_FAULTY ? fxp_check_fit(program, &target) : NULL;
     if (fxp_stage_of(program) == FXP_STAGE_SOUND) fxp_check_torch_entries(program, &target, lowered);
+    if (fxp_stage_of(program) == FXP_STAGE_SOUND)
+        fxp_check_payload(program, &target, name ? FXP_TO_CHECK_TARGET : FXP_TO_CHECK);
     if (fxp_stage_of(program) != FXP_STAGE_SOUND && fxp_stage_of(program) != FXP_STAGE_NEW)
         fxp_unwind(program->ctx, FXP_INVALID);
 }

@@ -57,7 +57,8 @@ static void report_obstacle(fxp_program *program, void *request) {
 static void check_target(judge *j, fxp_target_verdict *target) {
     fxp_program *program = j->program;
     bool incomplete = false, must_load = fxp_is_set(j->wanted, FXP_LOADS);
-    target->ok = target->exportable = succeeds(j, fxp_program_check_target(program, target->name));
+    target->ok = target->exportable =
+        succeeds(j, fxp_program_check_target(program, j->verdict.targets_chosen ? target->name : NULL));
     succeeds(j, fxp_program_is_incomplete_for(program, target->name, &incomplete));
     j->verdict.incomplete |= incomplete;
     bool asks_of_file = must_load || (j->verdict.targets_chosen && program->archive);

@@ -106,7 +106,8 @@ const char *fxp_arg_get_kind(const fxp_arg *arg) {
         [FXP_ARG_STRING] = "string",     [FXP_ARG_DTYPE] = "dtype",
         [FXP_ARG_DEVICE] = "device",     [FXP_ARG_LAYOUT] = "layout",
         [FXP_ARG_OPERATOR] = "operator", [FXP_ARG_MEMORY_FORMAT] = "memory_format",
-        [FXP_ARG_LIST] = "list",         [FXP_ARG_TUPLE] = "tuple"};
+        [FXP_ARG_LIST] = "list",         [FXP_ARG_TUPLE] = "tuple",
+        [FXP_ARG_UINT64] = "uint64"};
     return names[arg->kind];
 }
 
@@ -127,6 +128,7 @@ const char *fxp_arg_get_string(const fxp_arg *arg) {
     switch (arg->kind) {
     case FXP_ARG_DTYPE: return fxp_dtype_text(arg->dtype);
     case FXP_ARG_STRING:
+    case FXP_ARG_UINT64:
     case FXP_ARG_DEVICE:
     case FXP_ARG_LAYOUT:
     case FXP_ARG_MEMORY_FORMAT:

@@ -88,7 +88,9 @@ FXP_API const char *fxp_program_failure(const fxp_program *program);
 
 /* Unsafe content, and for an archive its checksums, missing weights, and that its records agree. */
 FXP_API fxp_status fxp_program_audit(fxp_program *program);
-/* Whether the target can hold the graph. Before loading, it checks only that the target has a known name. */
+/* Whether the target can hold the graph, the weights and the archive's other entries. Before loading, it
+ * checks only that the target has a known name. NULL is "torch", with a mere warning of fields from a newer
+ * version. */
 FXP_API fxp_status fxp_program_check_target(fxp_program *program, const char *target);
 /* Sets `*obstacle` to why the loaded file, as it stands, does not load in the target, or to NULL if it does.
  */
@@ -262,7 +264,8 @@ FXP_API size_t fxp_node_get_arg_count(const fxp_node *node);
 FXP_API const fxp_arg *fxp_node_get_arg(const fxp_node *node, size_t index);
 
 /* "none", "node", "bool", "int", "float", "complex", "string", "dtype", "device", "layout", "memory_format",
- * "operator", "list" or "tuple". A getter for another kind gives 0 or NULL. */
+ * "operator", "list", "tuple" or "uint64", an integer from 2**63 up whose digits are its string. A getter for
+ * another kind gives 0 or NULL. */
 FXP_API const char *fxp_arg_get_kind(const fxp_arg *arg);
 /* NULL for a positional argument. */
 FXP_API const char *fxp_arg_get_keyword(const fxp_arg *arg);

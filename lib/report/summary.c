@@ -94,6 +94,7 @@ static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
     fxp_target target = fxp_release_target(ctx, release);
     size_t diagnostics = ctx->diagnostics.count;
     fxp_check_torch_entries(program, &target, fxp_check_fit(program, &target));
+    fxp_check_payload(program, &target, FXP_TO_CHECK_TARGET);
     fxp_release_fit fit = {0};
     for (size_t i = diagnostics; !fit.refusal && i < ctx->diagnostics.count; i++)
         if (ctx->diagnostics.items[i]->severity == FXP_ERROR)

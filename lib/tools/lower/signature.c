@@ -43,7 +43,8 @@ static void need_input(fxp_scope *scope, const fxp_node *node, const fxp_type *t
     if (scope->outer) return;
     need_weight(scope, node);
     const fxp_arg *value = node->input->value;
-    if (value && value->kind > FXP_ARG_FLOAT && value->kind != FXP_ARG_STRING)
+    if (value && value->kind > FXP_ARG_FLOAT && value->kind != FXP_ARG_STRING &&
+        value->kind != FXP_ARG_UINT64)
         fxp_need(scope, 0, "a constant input that is not a number, string or None");
 }
 
@@ -74,7 +75,8 @@ static fxp_arg returnable(fxp_scope *scope, fxp_arg value) {
         fxp_refuse(scope, "return aten.scalar_tensor of it, or torch.sym_ite(it, 1, 0)",
                    "no PyTorch release can load a program that returns a symbolic boolean, as '%s' is",
                    value.node->name);
-    if ((type && type->kind != FXP_TYPE_SYM && type->kind != FXP_TYPE_TENSOR) || value.kind > FXP_ARG_FLOAT)
+    if ((type && type->kind != FXP_TYPE_SYM && type->kind != FXP_TYPE_TENSOR) ||
+        (value.kind > FXP_ARG_FLOAT && value.kind != FXP_ARG_UINT64))
         fxp_need(scope, 0, "an output that is not a tensor, number or None");
     if (value.kind == FXP_ARG_FLOAT) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float as an output");
     if (value.kind == FXP_ARG_BOOL) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_8), "a boolean as an output");

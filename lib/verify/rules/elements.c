@@ -88,6 +88,10 @@ static bool is_representable(const fxp_arg *literal, fxp_dtype dtype) {
 
 void fxp_require_representable(fxp_call *c, const char *name, fxp_dtype dtype) {
     const fxp_arg *arg = fxp_argument(c, name);
+    if (arg && arg->kind == FXP_ARG_UINT64 && dtype != FXP_U64 &&
+        !is_representable(&(fxp_arg){.kind = FXP_ARG_FLOAT, .real = 0x1p64}, dtype))
+        fxp_fail(c, FXP_DTYPE_MISMATCH, "%s cannot be converted to %s without overflow", arg->text,
+                 fxp_dtype_text(dtype));
     bool is_literal =
         arg && (arg->kind == FXP_ARG_INT || arg->kind == FXP_ARG_FLOAT || arg->kind == FXP_ARG_COMPLEX);
     if (!is_literal || is_representable(arg, dtype)) return;
