@@ -27,6 +27,8 @@ graph():
     %cosine : f64[2] = call_function[target=aten.cosine_similarity](args = (%x, %scalar))
     %runs = call_function[target=aten.unique_consecutive](args = (%vector, False, False, 0))
     %unasked : i64[0] = call_function[target=operator.getitem](args = (%runs, 1))
+    %from_end = call_function[target=aten.unique_consecutive](args = (%vector, False, False, -1))
+    %anyway : i64[3] = call_function[target=operator.getitem](args = (%from_end, 1))
     %slices = call_function[target=aten.unique_dim_consecutive](args = (%vector, 0))
     %given : i64[3] = call_function[target=operator.getitem](args = (%slices, 1))
     %unshuffled : f32[0, 1, 4, 4] = call_function[target=aten.pixel_unshuffle](args = (%images, 2))

@@ -26,7 +26,7 @@ static const fxp_expr *distinct_count(fxp_call *c, const fxp_type *self, int axi
     return fxp_data_size(c, fxp_name(c->ctx, key), self, several ? s->one : s->zero, total);
 }
 
-/* With the word `flat_vectors`, the one axis of a vector counts as no axis. */
+/* With the word `flat_vectors`, axis 0 of a vector counts as no axis, though axis -1 does not. */
 static const fxp_type *unique(fxp_call *c) {
     fxp_sym *s = c->sym;
     const fxp_type *self = fxp_tensor(c, "self"), *nothing = FXP_SHAPED(c, FXP_I64, s->zero);
@@ -44,7 +44,8 @@ static const fxp_type *unique(fxp_call *c) {
         values->sizes[axis] = count;
         inverse = FXP_SHAPED(c, FXP_I64, self->sizes[axis]);
         /* Along an axis, the CPU kernel gives both whether or not they are asked for. */
-        const bool is_flat = self->rank == 1 && fxp_has_word(c, "flat_vectors");
+        const bool is_flat =
+            self->rank == 1 && fxp_has_word(c, "flat_vectors") && fxp_integer(c, "dim", 0) == 0;
         if (!is_flat && !(inverts && counts) && !fxp_on_cuda(c)) inverts = counts = true;
     } else {
         count = distinct_count(c, self, -1, fxp_numel(s, self));
