@@ -97,6 +97,17 @@ class Functional(TargetTest):
                 "b = aten.slice.Tensor(%y, 1, 0, 3)",
                 "w = aten.add_.Tensor(%a, %b)",
             ),
+            (
+                "would drop",
+                "m = aten.select.int(%y, 0, 0)",
+                "n = aten.batch_norm(%x, None, None, %m, %m, True, 0.1, 0.1, False)",
+            ),
+            (
+                "changed between",
+                "h = aten._to_copy(%y; dtype: torch.float16)",
+                "i = aten.arange(4)",
+                "w = aten.ldexp_(%h, %i)",
+            ),
             ("shape of an input", "w = aten.neg_(%x)", "t = aten.t_(%w)"),
             ("input unchanged", "v = aten.t(%x)", "w = aten.neg_(%v)"),
             (

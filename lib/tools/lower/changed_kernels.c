@@ -312,9 +312,9 @@ static const kernel_change changes[] = {
     {"rms_norm ", 6, 8, has_other_epsilon, write_rms_norm, "the epsilon of 16-bit floats"},
     {"rms_norm ", 6, 8, has_other_weight, write_rms_norm, "a weight of another dtype"},
     {"arange ", 13, 14, counts_to_fraction, write_arange, "the length of an integer range with fractions"},
+    {"ldexp_ ", 10, 13, has_integer_exponent, write_ldexp_in_place, "a power that overflows"},
     {"ldexp ", 4, 6, has_other_power, write_ldexp, "the dtype of the power"},
     {"ldexp ", 10, 13, has_integer_exponent, write_ldexp, "a power that overflows"},
-    {"ldexp_ ", 10, 13, has_integer_exponent, write_ldexp_in_place, "a power that overflows"},
     {"add sub subtract rsub mul multiply div divide true_divide pow where ", 13, 14, makes_bf16_complex,
      write_wide_complex, "bf16 with a complex number"},
     {"softshrink ", 4, 6, has_tensor_input, write_softshrink, "NaN"},
@@ -372,21 +372,34 @@ static bool bind(call *c) {
     return fxp_bind(c->ctx, signature, c->node, c->bound, &fault);
 }
 
-fxp_step *fxp_lower_with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
+/* NULL where the call needs no writing out, or is refused. Without a `type` it is never written out. */
+static fxp_step *with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
     const fxp_lowering *all = scope->all;
-    call c = {scope, all->ctx, all->sym, node, type, NULL, 0};
+    call c = {scope, all->ctx, all->sym, node, type ? type : node->type, NULL, 0};
     bool is_aten = node->op && !node->op->custom && fxp_starts_with(node->target, "aten.");
     const char *stem = is_aten ? node->target + strlen("aten.") : "";
     const size_t length = strcspn(stem, ".");
     for (size_t i = 0; is_aten && !all->ignores_changed_kernels && i < FXP_COUNT(changes); i++) {
         const kernel_change *change = &changes[i];
-        if (!fxp_is_listed(stem, length, change->operators) || !bind(&c) || !change->can_differ(&c)) continue;
+        const bool listed = fxp_is_listed(stem, length, change->operators);
+        /* A variant in place has the same kernel, but what is written out would not write. */
+        const bool in_place =
+            length && stem[length - 1] == '_' && fxp_is_listed(stem, length - 1, change->operators);
+        if (!(listed || in_place) || !bind(&c) || !change->can_differ(&c)) continue;
         bool is_between = c.origin > change->last_old && c.origin < change->first_new;
-        if (change->write_out && !is_between && !argument(&c, "out") && crosses(&c, change, readers(all))) {
+        if (type && listed && change->write_out && !is_between && !argument(&c, "out") &&
+            crosses(&c, change, readers(all))) {
             fxp_step *step = written_out(&c, change);
             if (step) return step;
         }
         if (crosses(&c, change, all->releases)) refuse(&c, change, is_between);
     }
-    return fxp_lower_call(scope, node, node->op, type);
+    return NULL;
 }
+
+fxp_step *fxp_lower_with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
+    fxp_step *step = with_meaning(scope, node, type);
+    return step ? step : fxp_lower_call(scope, node, node->op, type);
+}
+
+void fxp_need_same_kernel(fxp_scope *scope, const fxp_node *node) { with_meaning(scope, node, NULL); }

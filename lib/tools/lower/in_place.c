@@ -108,6 +108,7 @@ static const char *rewrite_reshape(fxp_scope *scope, fxp_step *call, fxp_step *t
 
 fxp_step *fxp_lower_in_place(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
     FXP_PUSH(scope->all->ctx, scope->all->result->changed, node);
+    fxp_need_same_kernel(scope, node);
     fxp_step *call = fxp_lower_call(scope, node, fxp_functional_twin(scope, node->op), type);
     fxp_step *target = fxp_first_operand(call);
     const char *fault = NULL;

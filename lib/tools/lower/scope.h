@@ -218,6 +218,8 @@ void fxp_close_duties(fxp_scope *scope);
 /* changed_kernels.c */
 /* Like fxp_lower_call, but the step computes what the node did in the release that it came from. */
 fxp_step *fxp_lower_with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type);
+/* Refuses the call if its kernel may differ in the target. */
+void fxp_need_same_kernel(fxp_scope *scope, const fxp_node *node);
 
 /* old_releases.c */
 bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node);
@@ -239,6 +241,9 @@ void fxp_track_aliases(fxp_scope *scope, fxp_step *call);
 fxp_step *fxp_after_writes(fxp_step *step);
 /* The step that holds this tensor's present value; refuses a view that a write has left behind. */
 fxp_step *fxp_present_value(fxp_scope *scope, fxp_step *step);
+/* 2.4 deletes a call whose results go unused, even if it updates running statistics. Refuses a graph with
+ * one. */
+void fxp_need_statistics_kept(fxp_scope *scope);
 void fxp_refuse_write(fxp_scope *scope, const char *why);
 /* Whether no two of the tensor's elements can be one. */
 bool fxp_is_one_to_one(fxp_scope *scope, fxp_step *tensor);

@@ -187,6 +187,7 @@ static fxp_lowered_graph *lower_graph(fxp_lowering *all, fxp_scope *outer, const
     fxp_lower_nodes(&scope, graph);
     fxp_close_duties(&scope);
     fxp_lower_outputs(&scope);
+    if (all->oldest == FXP_TORCH_2_4) fxp_need_statistics_kept(&scope);
     return scope.out;
 }
 
