@@ -184,6 +184,21 @@ class Diff(FxportTest):
         renamed = "~ weight head.weight (was fc.weight): name fc.weight -> head.weight"
         self.assert_changes(LINEAR, LINEAR.replace("fc.", "head."), renamed)
 
+    def test_tied_weights_differ_from_equal_ones(self):
+        def weights(tie_of_a="", tie_of_b=""):
+            entry = "{type: 'f32[1]', kind: buffer, target: %s}"
+            return graph(
+                f"inputs: {{a: {entry % f'a{tie_of_a}'}, b: {entry % f'b{tie_of_b}'}}}", "a", "b", returns="a, b"
+            )
+
+        line, tied = "~ weight b: shares storage with (absent) -> a", weights(tie_of_b=", tied_to: a")
+        self.assert_changes(weights(), tied, line)
+        self.assert_changes(weights(tie_of_a=", tied_to: b"), tied)
+        self.write("w.safetensors", safetensors(a=([1], [1]), b=([1], [1])))
+        for name, text in ("apart.pt2", weights()), ("tied.pt2", tied):
+            self.fxport("export", "-", "--weights=w.safetensors", "-o", name, stdin=text)
+        self.assertEqual(self.changes_between("apart.pt2", "tied.pt2"), [line])
+
     def test_damaged_values_are_not_taken_for_equal(self):
         good = self.export_with(LINEAR_WEIGHTS, "good.pt2").read_bytes()
         self.write("bad.pt2", good.replace(LINEAR_WEIGHTS[-16:], bytes(16)))

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "archive/weights.h"
+#include "archive/parts.h"
 #include "registry/registry.h"
 #include "report/outliner.h"
 #include "text/text_forms.h"
@@ -147,19 +147,21 @@ static const char *describe_values(fxp_context *ctx, const fxp_weight *weight) {
     return out.bytes;
 }
 
-/* NULL where there is nothing that two weights could share. */
-static const fxp_storage *storage_of(const fxp_input_spec *input) {
-    const fxp_weight *weight = input->target ? input->weight : NULL;
-    return weight && (weight->pickled || fxp_weight_bytes(weight)) ? weight->storage : NULL;
+/* What tied weights have in common: their storage or, without values, the target that they are tied to. */
+static const void *tie_of(const fxp_node *node) {
+    const fxp_weight *weight = node->input->weight;
+    if (!node->input->target) return NULL;
+    if (weight && !weight->pickled && !fxp_weight_bytes(weight)) return NULL;
+    return weight && weight->storage ? (const void *)weight->storage : fxp_tie_of(node);
 }
 
 void fxp_outline_ties(fxp_outliner *o) {
     const fxp_graph *graph = o->program->graph;
     for (size_t i = 0; i < graph->placeholders.count; i++) {
-        const fxp_input_spec *input = graph->placeholders.items[i]->input;
-        if (!storage_of(input)) continue;
-        fxp_map_slot *owner = fxp_map_insert(o->ctx, &o->owners, storage_of(input));
-        if (!owner->constant || strcmp(input->target, owner->constant) < 0) owner->constant = input->target;
+        const fxp_node *node = graph->placeholders.items[i];
+        const char *target = node->input->target;
+        fxp_map_slot *owner = tie_of(node) ? fxp_map_insert(o->ctx, &o->owners, tie_of(node)) : NULL;
+        if (owner && (!owner->constant || strcmp(target, owner->constant) < 0)) owner->constant = target;
     }
 }
 
@@ -175,6 +177,6 @@ void fxp_outline_input(fxp_outliner *o, const fxp_node *placeholder) {
     bool transient = input->kind == FXP_INPUT_BUFFER && !input->persistent;
     add_property(o, "kind", transient ? "non-persistent buffer" : fxp_input_kind_name(input->kind), NULL);
     add_property(o, "values", describe_values(o->ctx, input->weight), NULL);
-    const char *owner = storage_of(input) ? fxp_map_get(&o->owners, storage_of(input)) : NULL;
+    const char *owner = tie_of(placeholder) ? fxp_map_get(&o->owners, tie_of(placeholder)) : NULL;
     if (owner && owner != input->target) add_property(o, "shares storage with", owner, NULL);
 }
