@@ -188,7 +188,8 @@ static const fxp_explanation explanations[] = {
            "Range constraints: {s0: VR[2, 64]}\n") "fxport export m.txt -o m.pt2\n",
      "Give fxport an archive of PyTorch 2.10 or later, or state the guards; `[]` or --assume-complete says that "
      "there are none:",
-     WRITE("spec.yaml", "traced_guards: [s0 // 2 == 14]\n") "fxport export m.txt --spec spec.yaml -o m.pt2\n"},
+     WRITE("spec.yaml", "dims: {s0: {min: 28, max: 29}}\ntraced_guards: [s0 // 2 == 14]\n")
+     "fxport export m.txt --spec spec.yaml -o m.pt2\n"},
 };
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
