@@ -153,6 +153,17 @@ class Objects(LossTest):
         self.assert_unfit(archive, "fxport", "net.weight")
         self.assertIn("'net.weight' is a pickled object", self.refusal(LINEAR, weights=archive))
 
+    def test_attributes_are_kept_in_a_pickle_or_reported(self):
+        for key, reported in (("tag", True), ("_dynamo_static_input_type", False)):
+            state = b"\x89ccollections\nOrderedDict\n)R}" + text(key) + b"K\x01stRr"
+            archive = self.repickled(
+                lambda p, state=state: p.replace(b"_parameter\n", b"_parameter_with_state\n", 1).replace(
+                    b"\x89ccollections\n" + END_OF_TENSOR + b"r", state, 1
+                )
+            )
+            self.assertEqual("attributes of 'net.weight'" in self.fxport("export", "-", stdin=archive).err, reported)
+            self.assertEqual(text(key) in self.export(archive, target="torch-2.6"), reported)
+
     def test_values_are_not_replaced_by_none(self):
         self.assertIn("and none in", self.refusal(self.linear(), weights=self.export()))
 

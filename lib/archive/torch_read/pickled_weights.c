@@ -119,6 +119,14 @@ static bool is_global(const fxp_pickled *value, const char *name) {
     return value && value->kind == FXP_PICKLED_GLOBAL && strcmp(value->text, name) == 0;
 }
 
+/* The marks that tracing leaves on a tensor are not the model's. */
+static bool has_attributes(const fxp_pickled *state) {
+    const fxp_pickled *key;
+    for (size_t i = 0; (key = fxp_pickled_part(state, FXP_PICKLED_CONTAINER, i)) != NULL; i += 2)
+        if (key->kind != FXP_PICKLED_TEXT || !fxp_starts_with(key->text, "_dynamo_")) return true;
+    return state && state->kind != FXP_PICKLED_CONTAINER;
+}
+
 /* False for anything but a plain strided tensor. */
 static bool read_tensor(lister *l, const fxp_pickled *value) {
     if (fxp_is_call_of(value, FXP_FAKE_TENSOR)) {
@@ -130,7 +138,7 @@ static bool read_tensor(lister *l, const fxp_pickled *value) {
     const fxp_pickled *args = fxp_pickled_part(value, FXP_PICKLED_CALL, 1);
     if (is_global(callee, "torch._tensor._rebuild_from_type_v2")) { /* a tensor with attributes */
         if (!is_global(fxp_call_argument(value, 1), "torch.Tensor")) return false;
-        l->weight->has_attributes = true;
+        l->weight->has_attributes = has_attributes(fxp_call_argument(value, 3));
         callee = fxp_call_argument(value, 0);
         args = fxp_call_argument(value, 2);
     }
@@ -140,11 +148,12 @@ static bool read_tensor(lister *l, const fxp_pickled *value) {
 }
 
 static bool read_weight(lister *l, const fxp_pickled *value) {
-    l->weight->has_attributes = fxp_is_call_of(value, "torch._utils._rebuild_parameter_with_state");
-    if (!fxp_is_call_of(value, "torch._utils._rebuild_parameter") && !l->weight->has_attributes)
+    bool with_state = fxp_is_call_of(value, "torch._utils._rebuild_parameter_with_state");
+    if (!with_state && !fxp_is_call_of(value, "torch._utils._rebuild_parameter"))
         return read_tensor(l, value);
     if (!read_tensor(l, fxp_call_argument(value, 0))) return false;
     l->weight->is_parameter = true;
+    l->weight->has_attributes |= with_state && has_attributes(fxp_call_argument(value, 3));
     l->weight->requires_grad = argument(l, value->parts.items[1], 1, FXP_PICKLED_INT)->integer;
     return true;
 }
