@@ -137,6 +137,12 @@ static const fxp_expr *divide_floats(fxp_sym *s, fxp_expr_kind kind, const fxp_e
     return kind == FXP_EXPR_FLOORDIV ? quotient : fxp_sub(s, a, fxp_mul(s, b, quotient));
 }
 
+bool fxp_divides_floats(const fxp_expr *e) {
+    for (size_t i = 0; i < e->count; i++)
+        if (fxp_divides_floats(e->args[i])) return true;
+    return e->sort == FXP_SORT_FLOAT && (e->kind == FXP_EXPR_FLOORDIV || e->kind == FXP_EXPR_MOD);
+}
+
 const fxp_expr *fxp_floordiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
     if (fxp_either_is_float(a, b)) return divide_floats(s, FXP_EXPR_FLOORDIV, a, b);
     return divide_integers(s, FXP_EXPR_FLOORDIV, fxp_bool_as_int(s, a), fxp_bool_as_int(s, b));

@@ -97,6 +97,8 @@ const fxp_expr *fxp_mul_int(fxp_sym *s, const fxp_expr *a, int64_t b);
 const fxp_expr *fxp_floordiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_ceildiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_mod(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
+/* Whether it holds a // or % of floats that floor(a / b) cannot express. */
+bool fxp_divides_floats(const fxp_expr *e);
 const fxp_expr *fxp_truediv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_pow(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_min(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);

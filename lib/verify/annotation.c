@@ -156,6 +156,8 @@ static const fxp_expr *reconcile_size(comparison *k, const fxp_expr *written, co
     inferred = fxp_substitute(v->sym, inferred, &v->renames);
     const fxp_expr *claimed = fxp_substitute(v->sym, written, &v->bindings);
     if (claimed == inferred || (v->at_sizes && !fxp_data_dim_in(v, inferred))) return inferred;
+    /* Writers describe these by floor(a / b), which is only close. */
+    if (claimed->sort == inferred->sort && fxp_divides_floats(inferred)) return inferred;
     if (claimed->sort != inferred->sort || inferred->sort == FXP_SORT_FLOAT) {
         if (claimed->sort == FXP_SORT_BOOL || inferred->sort == FXP_SORT_BOOL ||
             !floats_agree(v, claimed, inferred))

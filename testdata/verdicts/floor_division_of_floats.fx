@@ -7,7 +7,7 @@ inputs:
 graph():
     %x = placeholder[target=x]
     %n = call_function[target=aten.sym_size.int](args = (%x, 0))
-    %tenths = call_function[target=operator.floordiv](args = (%n, 0.1))
+    %tenths : Sym(float(floor(n/0.1))) = call_function[target=operator.floordiv](args = (%n, 0.1))
     %count = call_function[target=math.trunc](args = (%tenths,))
     %y = call_function[target=aten.new_ones](args = (%x, [%count]))
     %rest = call_function[target=operator.mod](args = (%n, 0.1))

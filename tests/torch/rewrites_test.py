@@ -111,6 +111,13 @@ class SizeRewrites(LoadingTest):
         text = graph({"x": "i64[n]"}, *lines, "return (n, value, n)", spec="dims:\n  n: {}")
         self.assertEqual(self.load(text).module()(torch.arange(5)), (5, 10, 5))
 
+    def test_no_rewrite_rests_on_the_annotation_of_a_float(self):
+        lines = ["n = aten.sym_size.int(%x, 0)", "half = operator.truediv(%n, 2)", "r = math.ceil(%half)"]
+        text = graph({"x": "f32[n]"}, *lines, "return (r,)", spec="dims:\n  n: {example: 4}")
+        claimed = text.replace("%half =", "%half : Sym(2.0) =")
+        self.assertNotEqual(claimed, text)
+        self.assertEqual(self.load(claimed).module()(torch.ones(9)), 5)
+
     def quotients(self):
         floats = {
             "operator.truediv(%a, %b)": lambda a, b: a / b,

@@ -95,18 +95,11 @@ static bool is_plainly_large(const fxp_expr *e) {
     return true;
 }
 
-static bool divides_floats(const fxp_expr *e) {
-    if (e->sort != FXP_SORT_FLOAT) return false;
-    for (size_t i = 0; i < e->count; i++)
-        if (divides_floats(e->args[i])) return true;
-    return e->kind == FXP_EXPR_FLOORDIV || e->kind == FXP_EXPR_MOD;
-}
-
 /* The loader only shows the recorded sizes of intermediate values, so a symbol can stand in where it would
  * fail: on comparing a // or % of floats; up to 2.10 on a power that overflows at the hints; and in 2.4 on
  * all but sympy's own functions, and on bounding a quotient of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
-    if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && divides_floats(e->args[0])) return true;
+    if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
     if (sizes->release > FXP_TORCH_2_4)
         return sizes->release <= FXP_TORCH_2_10 && e->kind == FXP_EXPR_POW && e->sort == FXP_SORT_INT &&
                !hint_of(sizes, e) && hint_of(sizes, e->args[1]);

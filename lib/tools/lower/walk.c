@@ -29,6 +29,8 @@ static const fxp_type *without_strides(fxp_context *ctx, const fxp_type *type) {
 const fxp_type *fxp_type_to_record(fxp_scope *scope, const fxp_node *node) {
     const fxp_type *type = node->type, *claim = node->annotation;
     if (!type) return claim;
+    /* These annotations are not proved, so no rewrite may rest on them. */
+    if (type->value && (type->value->sort == FXP_SORT_FLOAT || fxp_divides_floats(type->value))) return type;
     if (!claim || claim->kind != type->kind || claim->count != type->count)
         return without_strides(scope->all->ctx, type);
     if (claim->device || !type->device) return claim;
