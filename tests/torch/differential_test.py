@@ -11,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 import torch
 from differential.judge import Disagreement, Trial
+from known_differences import PROGRAMS, outdated
 
 BATCH = 100
 
@@ -55,7 +56,10 @@ def main() -> int:
         counts += judge_in_child(seeds[first : first + BATCH], options.show)
     for what, count in sorted(counts.items()):
         print(f"{count:8} {what}")
-    return int(counts["disagreements"] > 0 or not counts["sizes accepted, and every type matches"])
+    examples = (judge_in_child(range(entry.seed, entry.seed + 1), options.show) for entry in PROGRAMS)
+    stale = [line for entry, met in zip(PROGRAMS, examples) for line in outdated([entry], met)]
+    print(*stale, sep="\n", end="\n" * bool(stale))
+    return int(bool(stale) or counts["disagreements"] > 0 or not counts["sizes accepted, and every type matches"])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ tensors. fxport must refuse the calls that PyTorch refuses, and give the others 
 
 import argparse
 import collections
+import itertools
 import json
 import os
 import random
@@ -17,6 +18,7 @@ import warnings
 from pathlib import Path
 
 import torch
+from known_differences import ELEMENTWISE, FXPORT_REFUSES, OTHER_TYPE, PYTORCH_REFUSES, Difference, excuse, outdated
 from torch.fx.graph import dtype_abbrs
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -44,33 +46,6 @@ STRINGS = {
 }
 LEFT_OUT = {"generator", "layout", "device", "pin_memory"}
 MEMORY_FOR_CALLS = 512 << 20
-
-# Refusals that depend on the values in a tensor, on a kernel for c32 or an 8-bit float, or on a fault of PyTorch's.
-UNSEEN_REFUSALS = (
-    r"ZeroDivision|out of bounds\.|sum to zero|'ComplexHalf'|'Float8|view size|Expected out tensor|a crash"
-)
-# Calls where fxport is known to differ. PyTorch's answer comes from the steps that it happens to take inside.
-KNOWN_DIFFERENCES = [
-    # An inner step has, or lacks, a kernel for the dtype.
-    r"^(poisson_nll_loss|ldexp_?|_safe_softmax|hinge_embedding_loss|nansum)\..*\b(b8|u8|u16|u64|c64|c128)\[",
-    r"^(_foreach_pow|pow|float_power|isin|count_nonzero|cum\w+_|random|norm|margin_ranking).*(f8e4m3fn|u16|u64)",
-    r"^(hinge_embedding_loss|rrelu|histogram|cov).*f16|^gradient.*dim=\[\]",
-    # The values overflow.
-    r"^l..space.*(300|-1000000000|dtype=torch.u?int)",
-    # An out= tensor is not resized, or takes any dtype.
-    r"^(binary_cross_entropy|huber_loss|normal|l..space|rrelu|_logcumsumexp).*(out|grad_input)=",
-    # Arguments that the Python interface would refuse.
-    r"^binary_cross_entropy.*self=\w+\[1?\]|^log_sigmoid_backward|^_foreach_copy|^_foreach_norm.*ord=True",
-    # With no elements, the mask has the input's dtype and the norm cannot be reshaped.
-    r"^(native_dropout|norm_except_dim)\..*[\[ ]0[,\]]",
-    # A size depends on data.
-    r"^_ctc_loss.Tensor",
-]
-# Operators that only PyTorch calls, after it has checked their arguments. Only their types are compared.
-INTERNAL = r"_backward|^_pdist|^_cdist|^_histogramdd|^_fused|^_euclidean"
-# Calls that PyTorch may answer early, without the checks that fxport always makes.
-TRIVIAL_FOR_DTYPES = r"self=\w+\[\].*does not implement"
-TRIVIAL = r"[\[ ]0[,\]]|window_length=[01]\b|pdist.*\[1,"
 
 
 class Tensor(collections.namedtuple("Tensor", "dtype shape transposed", defaults=[False])):
@@ -235,11 +210,15 @@ def describe(result):
     return [describe(item) for item in result or ()]
 
 
-def attempt(op, chosen):
-    try:
-        return {"result": describe(op(**{key: realize(key, value) for key, value in chosen.items()}))}
-    except (RuntimeError, ValueError, IndexError, TypeError) as error:
-        return {"refusal": str(error).partition("\n")[0]}
+def attempt(op, candidates):
+    """The result for the first of these arguments that PyTorch takes, or else its last refusal."""
+    refusal = "nothing to try"
+    for chosen in candidates:
+        try:
+            return {"result": describe(op(**{key: realize(key, value) for key, value in chosen.items()}))}
+        except (RuntimeError, ValueError, IndexError, TypeError) as error:
+            refusal = str(error).partition("\n")[0]
+    return {"refusal": refusal}
 
 
 def cap_memory():
@@ -259,8 +238,8 @@ def outcomes(calls):
                 cap_memory()
                 # PyTorch's C++ side would print thousands of warnings.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-                for op, chosen in calls[len(found) :]:
-                    os.write(writing, f"{json.dumps(attempt(op, chosen))}\n".encode())
+                for op, candidates in calls[len(found) :]:
+                    os.write(writing, f"{json.dumps(attempt(op, candidates))}\n".encode())
             finally:
                 os._exit(0)
         os.close(writing)
@@ -277,25 +256,45 @@ def draw_calls(name, op, options):
     return {f"{name}({', '.join(f'{key}={show(value)}' for key, value in call.items())})": call for call in drawn}
 
 
-def disagreements(name, op, calls, results, counts):
+def differences(name, calls, results, counts):
     graph = Graph()
     # bcomplex32 is new in PyTorch 2.14, and no archive can hold it.
     judged = {call: outcome for call, outcome in zip(calls, results) if not re.search("bc32|BComplex", str(outcome))}
     for call, outcome in judged.items():
         graph.add_call(call, name, calls[call], outcome.get("result"))
     faults = graph.faults()
-    # Many kernels want out= in the result's very dtype. fxport asks only that the result can be cast to it.
-    lenient = any(parameter.is_out for parameter in op._schema.arguments)
     for call, outcome in judged.items():
-        fault, internal = faults.get(call), re.search(INTERNAL, name)
         counts["ran" if "result" in outcome else "refused"] += 1
+        fault, args = faults.get(call), with_tensors(calls[call], lambda t: t._replace(dtype=dtype_abbrs[t.dtype]))
         if "result" in outcome and fault:
-            trivial = re.search(TRIVIAL, call) or re.search(TRIVIAL_FOR_DTYPES, f"{call} {fault['message']}")
-            if fault["code"] == "annotation-mismatch" or not (internal or trivial):
-                yield call, f"ran, but fxport says {fault['code']}: {fault['message']}"
-        elif "refusal" in outcome and not (fault or internal or lenient):
-            if not re.search(UNSEEN_REFUSALS, outcome["refusal"]):
-                yield call, f"fxport accepts, but PyTorch says {outcome['refusal']}"
+            kind = OTHER_TYPE if fault["code"] in ("annotation-mismatch", "data-dependent") else FXPORT_REFUSES
+            yield call, Difference(kind, name, fault["message"], args)
+        elif "refusal" in outcome and not fault:
+            yield call, Difference(PYTORCH_REFUSES, name, outcome["refusal"], args)
+
+
+def with_tensors(value, change):
+    if isinstance(value, dict):
+        return {key: with_tensors(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_tensors(item, change) for item in value]
+    return change(value) if isinstance(value, Tensor) else value
+
+
+def variations(op, chosen, difference):
+    """Arguments like the call's, which show what a difference hangs on."""
+    if difference.kind == FXPORT_REFUSES:
+        yield with_tensors(chosen, lambda t: t._replace(shape=tuple(size or 2 for size in t.shape)))
+        return
+    outs = [each.name for each in op._schema.arguments if each.is_out and isinstance(chosen[each.name], Tensor)]
+    for dtypes in itertools.product(dict.fromkeys([*DTYPES, *RARE_DTYPES, torch.int16]), repeat=len(outs)):
+        yield chosen | {name: chosen[name]._replace(dtype=dtype) for name, dtype in zip(outs, dtypes)}
+
+
+def facts_from(difference, varied):
+    if difference.kind == FXPORT_REFUSES:
+        return frozenset(["fails once no operand is empty"] if "refusal" in varied else [])
+    return frozenset(["runs with another dtype of out="] if "result" in varied else [])
 
 
 def main():
@@ -308,16 +307,22 @@ def main():
     torch.set_num_threads(1)
     counts = collections.Counter()
     plan = [(name, op, draw_calls(name, op, options)) for name, op in overloads() if re.search(options.pattern, name)]
-    results = iter(outcomes([(op, chosen) for _, op, calls in plan for chosen in calls.values()]))
-    for name, op, calls in plan:
-        counts["overloads"] += 1
-        for call, what in disagreements(name, op, calls, results, counts):
-            known = re.search("|".join(KNOWN_DIFFERENCES), call)
-            counts["known differences" if known else "disagreements"] += 1
-            if not known:
-                print(f"{call}: {what}")
-    print(dict(counts))
-    return int(counts["disagreements"] > 0 or not counts["ran"])
+    results = iter(outcomes([(op, [chosen]) for _, op, calls in plan for chosen in calls.values()]))
+    counts["overloads"] = len(plan)
+    found = [
+        (call, difference, (op, variations(op, calls[call], difference)))
+        for name, op, calls in plan
+        for call, difference in differences(name, calls, results, counts)
+    ]
+    faults = []
+    for (call, difference, _), varied in zip(found, outcomes([experiment for _, _, experiment in found])):
+        difference.facts = facts_from(difference, varied)
+        if not excuse(ELEMENTWISE, difference, counts):
+            faults.append(f"{call}: {difference.kind}: {difference.message}")
+    if options == parser.parse_args([]):
+        faults += outdated(ELEMENTWISE, counts)
+    print(*faults, *(f"{count:8} {what}" for what, count in sorted(counts.items())), sep="\n")
+    return int(bool(faults) or not counts["ran"])
 
 
 if __name__ == "__main__":

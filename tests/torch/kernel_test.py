@@ -2,22 +2,16 @@
 
 import json
 import os
-import re
 import unittest
 import warnings
+from collections import Counter
 
 import torch
-from kernel_calls import Dice, damaged, valid_calls
+from kernel_calls import Dice, damaged, overload, valid_calls
 from kernel_graph import describe, diagnostics, result_types
+from known_differences import FXPORT_REFUSES, KERNELS, OTHER_TYPE, PYTORCH_REFUSES, Difference, excuse, outdated
 
 ROUNDS, SEED = int(os.environ.get("ROUNDS", "8")), int(os.environ.get("SEED", "0"))
-
-# Failures that come from values, or from limits of one release or backend, which fxport does not state.
-NOT_ABOUT_TYPES = re.compile(
-    "`zero_point` must be between|Pivots given to|window overlap add|quantization range must include|"
-    "Subtraction, the `-` operator|INTERNAL ASSERT|to be greater than 0, got 0|Expected LU_pivots to have shape|"
-    "cannot reshape tensor of 0 elements"
-)
 
 
 def outcome(call):
@@ -48,9 +42,14 @@ def outcomes(calls):
     return found[: len(calls)]
 
 
-def gives_nonsense(call):
-    """On empty or broadcast operands, these return a shape that is not their definition's."""
-    return call.op == "_trilinear" or (call.op == "addmv" and 0 in call.args[1].shape)
+def difference_in(call, ran, said):
+    args = dict(zip((each.name for each in overload(call.op)._schema.arguments), call.args)) | call.kwargs
+    if "error" in ran and not said:
+        return Difference(PYTORCH_REFUSES, call.op, ran["error"], args)
+    if "result" in ran and said:
+        kind = OTHER_TYPE if said[0]["code"] == "annotation-mismatch" else FXPORT_REFUSES
+        return Difference(kind, call.op, said[0]["message"], args)
+    return None
 
 
 def compared(calls):
@@ -72,16 +71,14 @@ class KernelTest(unittest.TestCase):
     def test_damaged_calls_get_pytorch_s_verdict(self):
         dice = Dice(SEED)
         calls = [damaged(call, dice) for call in valid_calls(ROUNDS, SEED) for _ in range(4)]
-        wrong, stricter = [], 0
-        for call, ran, said in compared([call for call in calls if not gives_nonsense(call)]):
-            if "error" in ran and not said and not NOT_ABOUT_TYPES.search(ran["error"]):
-                wrong.append(f"{describe(call)}: accepted, but {ran['error']}")
-            elif "result" in ran and said and said[0]["code"] == "annotation-mismatch":
-                wrong.append(f"{describe(call)}: {said[0]['message']}")
-            stricter += "result" in ran and bool(said)
+        wrong, counts = [], Counter()
+        for call, ran, said in compared(calls):
+            difference = difference_in(call, ran, said)
+            if difference and not excuse(KERNELS, difference, counts):
+                wrong.append(f"{describe(call)}: {difference.kind}: {difference.message}")
         self.assertEqual(wrong, [])
-        # Some kernels check nothing, and read past a short operand; fxport refuses those calls.
-        self.assertLess(stricter, 0.03 * len(calls))
+        if (ROUNDS, SEED) == (8, 0):
+            self.assertEqual(outdated(KERNELS, counts), [])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import math
 import random
@@ -12,6 +13,7 @@ from collections import Counter
 from typing import Any
 
 import torch
+from known_differences import FXPORT_REFUSES, OTHER_TYPE, PROGRAMS, PYTORCH_REFUSES, Difference, excuse
 
 from . import math_operators, shape_operators
 from .operands import Builder
@@ -27,14 +29,6 @@ FUNCTIONS = {
     "floor": math.floor,
     "ceil": math.ceil,
     "Piecewise": lambda *cases: next(value for value, condition in cases if condition),
-}
-# What fxport does not claim to find. Each is counted.
-BEYOND_TYPES = {
-    "no kernel for the dtype": re.compile("not implemented for '"),
-    "strides that fxport does not know": re.compile(
-        r"view size is not compatible|stride|storage_offset|single memory location"
-    ),
-    "values": re.compile("ZeroDivisionError|failed to converge|conjugate|negative bit"),
 }
 # The strides of what these make of inputs are always known.
 PLAIN_VIEWS = re.compile(r"|aten\.(view|permute|transpose|t|slice|select|narrow|unsqueeze|unfold|diagonal)\.\w+")
@@ -76,17 +70,17 @@ def sizes_to_try(rng: random.Random, dims: list[Dim]) -> list[Point]:
 
 
 def size_matches(said: int | str, real: int, names: dict[str, Any]) -> bool:
-    """A data-dependent symbol takes its value where it first stands alone."""
+    """A data-dependent symbol takes its value where it first stands alone. Until then, some value must fit."""
     if isinstance(said, int):
         return said == real
     if said.isidentifier():
         return bool(names.setdefault(said, real) == real)
-    try:
-        return bool(eval(said, FUNCTIONS, names) == real)  # sizes print in Python's syntax
-    except NameError:
-        return True
-    except ZeroDivisionError:
-        return False
+    unbound = sorted(set(re.findall(r"\bu\d+\b", said)) - names.keys())
+    for values in itertools.product(range(max(real, 0) + 20), repeat=len(unbound)):
+        with contextlib.suppress(ZeroDivisionError):
+            if eval(said, FUNCTIONS, names | dict(zip(unbound, values))) == real:  # sizes print in Python's syntax
+                return True
+    return False
 
 
 def type_matches(said: dict[str, Any], real: Any, names: dict[str, Any]) -> bool:
@@ -105,8 +99,10 @@ def outline(value: Any) -> Any:
     return len(value) if isinstance(value, list | tuple) else None
 
 
-def has_empty_tensor(run: Run) -> bool:
-    return any(isinstance(real, torch.Tensor) and real.numel() == 0 for real in run.values.values())
+def tensors_at(node: Node, run: Run) -> dict[str, torch.Tensor]:
+    """The node's operands and result."""
+    values = {each.name: run.values.get(each.name) for each in (*node.operands(), node)}
+    return {name: value for name, value in values.items() if isinstance(value, torch.Tensor)}
 
 
 class Trial:
@@ -134,71 +130,55 @@ class Trial:
     def differs_from_example(self, run: Run) -> bool:
         return any(outline(run.values[name]) != outline(node.value) for name, node in self.nodes.items())
 
-    def leans_on_size_one(self, run: Run) -> bool:
-        """PyTorch broadcasts and squeezes a size that happens to be 1, where the graph takes it to be 2 or more."""
-        for name, real in run.values.items():
-            if isinstance(real, torch.Tensor):
-                said = self.symbolic.get(name, {}).get("shape", ["?"] * real.dim())
-                if any(size == 1 and claim != 1 for size, claim in zip(real.shape, said, strict=False)):
-                    return True
-        return False
-
-    def passes_minus_one(self, run: Run, node: Node | None) -> bool:
-        """A computed size that comes to -1 means "keep" or "infer" to PyTorch, and not what its expression says."""
-        values = (run.values[each.name] for each in node.operands()) if node else ()
-        takes_sizes = node and re.search("expand|view|reshape", node.target)
-        return bool(takes_sizes) and any(isinstance(value, int) and value == -1 for value in values)
-
-    def sized_by_data(self, node: Node) -> bool:
-        said = (self.symbolic.get(each.name, {}) for each in (node, *node.operands()))
-        return any(re.search(r"\bu\d", json.dumps([each.get("shape"), each.get("sym")])) for each in said)
+    def has_dynamic_one(self, name: str, real: torch.Tensor) -> bool:
+        said = self.symbolic.get(name, {}).get("shape", ["?"] * real.dim())
+        return any(size == 1 and claim != 1 for size, claim in zip(real.shape, said, strict=False))
 
     def has_plain_strides(self, node: Node) -> bool:
         plain = PLAIN_VIEWS.fullmatch(node.target) is not None
         return plain and (not node.target or self.has_plain_strides(node.args[0]))
 
-    def excuse_for(self, node: Node, error: str) -> str | None:
-        if self.sized_by_data(node):
-            return "sizes that depend on data"
-        if node.target == "aten.view.default" and self.has_plain_strides(node):
-            return None
-        return next((excuse for excuse, pattern in BEYOND_TYPES.items() if pattern.search(error)), None)
+    def follows(self, node: Node, code: str) -> bool:
+        """A warning bears on the nodes from its own on, and a guard on data from the one that finds the count."""
+        earlier = list(self.nodes)[: self.program.nodes.index(node) + 1]
+        warnings = [d for d in self.diagnostics if d["code"] == code]
+        return any(d.get("node") == name or f"'{name}' finds" in d["message"] for d in warnings for name in earlier)
+
+    def explain(self, kind: str, node: Node | None, message: str, point: Point, run: Run, *more: str) -> None:
+        """Counts a known difference, and fails on any other."""
+        if node:
+            tensors = tensors_at(node, run)
+            facts = {
+                "a dynamic size of an operand is 1": any(itertools.starmap(self.has_dynamic_one, tensors.items())),
+                "an operand or the result is empty": any(tensor.numel() == 0 for tensor in tensors.values()),
+                "at or after a guard on data": self.follows(node, "data-dependent"),
+                "at or after an edge-size warning": self.follows(node, "edge-size"),
+                "a dim is 0 or 1": min(point.values()) <= 1,
+                "plain strides": node.target == "aten.view.default" and self.has_plain_strides(node),
+            }
+            true = frozenset([*more, *(fact for fact, holds in facts.items() if holds)])
+            if excuse(PROGRAMS, Difference(kind, node.target.removeprefix("aten."), message, facts=true), self.counts):
+                return
+        raise Disagreement(kind, node, f"at {point}: {message}")
 
     def check_accepted(self, point: Point, run: Run, said: dict[str, Any]) -> None:
-        guards_data = any(d["code"] == "data-dependent" for d in self.diagnostics)
-        differs = self.first_mismatch(said, run, {}) or self.first_mismatch(self.symbolic, run, point)
-        if guards_data and (run.failed_at or differs):
-            self.counts["sizes accepted with a run-time guard on data, which the data breaks"] += 1
-            return
-        if run.failed_at:
-            excuse = self.excuse_for(run.failed_at, run.error)
-            if not excuse:
-                raise Disagreement("wrongly accepted", run.failed_at, f"at {point}: {run.error}")
-            self.counts[f"sizes accepted where PyTorch fails on {excuse}"] += 1
-            return
         if wrong := self.first_mismatch(said, run, {}):
-            raise Disagreement(
-                "wrong type", wrong, f"at {point}: {said[wrong.name]}, not {describe(run.values[wrong.name])}"
-            )
-        wrong = self.first_mismatch(self.symbolic, run, point)
-        if wrong and not any(d["code"] == "edge-size" for d in self.diagnostics):
-            real = describe(run.values[wrong.name])
-            raise Disagreement("wrong symbolic type", wrong, f"at {point}: {self.symbolic[wrong.name]}, not {real}")
-        self.counts["sizes accepted, as edge-size warned" if wrong else "sizes accepted, and every type matches"] += 1
-
-    def check_rejected(self, point: Point, run: Run, node: Node | None, reason: str) -> None:
-        if run.failed_at:
-            self.counts["sizes rejected, and PyTorch fails"] += 1
-        elif self.differs_from_example(run):
-            self.counts["sizes rejected, and a rank or a number of results differs"] += 1
-        elif self.passes_minus_one(run, node):
-            self.counts["sizes rejected where a computed size is -1"] += 1
-        elif "broadcast" in reason and self.leans_on_size_one(run):
-            self.counts["sizes rejected where PyTorch runs with a dynamic size of 1"] += 1
-        elif has_empty_tensor(run):
-            self.counts["sizes rejected where PyTorch skips a check on an empty tensor"] += 1
+            self.explain(OTHER_TYPE, wrong, f"{said[wrong.name]}, not {describe(run.values[wrong.name])}", point, run)
+        elif run.failed_at:
+            self.explain(PYTORCH_REFUSES, run.failed_at, run.error, point, run)
+        elif wrong := self.first_mismatch(self.symbolic, run, point):
+            message = f"{self.symbolic[wrong.name]}, not {describe(run.values[wrong.name])}"
+            self.explain(OTHER_TYPE, wrong, message, point, run, "symbolic")
         else:
-            raise Disagreement("wrongly rejected", node, f"at {point}: {reason}")
+            self.counts["sizes accepted, and every type matches"] += 1
+
+    def check_rejected(self, what: str, point: Point, run: Run, node: Node | None, reason: str) -> None:
+        if run.failed_at:
+            self.counts[f"{what}, and PyTorch fails"] += 1
+        elif self.differs_from_example(run):
+            self.counts[f"{what}, and a rank or a number of results differs"] += 1
+        else:
+            self.explain(FXPORT_REFUSES, node, reason, point, run)
 
     def check_point(self, point: Point) -> None:
         run = self.program.run(point)
@@ -208,7 +188,7 @@ class Trial:
         else:
             reason = next(line for line in done.stderr.splitlines() if "error" in line)
             blamed = re.search(r"%(v\d+) =", done.stderr[done.stderr.index(reason) :])
-            self.check_rejected(point, run, self.nodes[blamed[1]] if blamed else None, reason)
+            self.check_rejected("sizes rejected", point, run, self.nodes[blamed[1]] if blamed else None, reason)
 
     def check_counterexample(self, diagnostic: dict[str, Any]) -> None:
         found = re.search(r"fails at ((?:\w+=-?\d+(?:, )?)+)", diagnostic["message"])
@@ -216,17 +196,8 @@ class Trial:
         if not sizes or not sizes.keys() <= self.program.example.keys() or max(sizes.values()) > 100:
             return
         point = self.program.example | sizes
-        run = self.program.run(point)
-        if run.failed_at or self.differs_from_example(run):
-            self.counts["counterexamples confirmed"] += 1
-        elif self.passes_minus_one(run, self.nodes.get(diagnostic.get("node", ""))):
-            self.counts["counterexamples where a computed size is -1"] += 1
-        elif has_empty_tensor(run):
-            self.counts["counterexamples where PyTorch skips a check on an empty tensor"] += 1
-        else:
-            raise Disagreement(
-                "false counterexample", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"]
-            )
+        node = self.nodes.get(diagnostic.get("node", ""))
+        self.check_rejected("counterexamples", point, self.program.run(point), node, diagnostic["message"])
 
     def judge(self) -> None:
         report = json.loads(self.ask("check", "--format=json", "--target=fxport").stdout)
@@ -249,7 +220,9 @@ class Trial:
                     self.check_point(point)
                 elif never_valid:
                     node = self.nodes.get(never_valid[0].get("node", ""))
-                    self.check_rejected(point, self.program.run(point), node, never_valid[0]["message"])
+                    self.check_rejected(
+                        "sizes rejected", point, self.program.run(point), node, never_valid[0]["message"]
+                    )
 
 
 def describe(value: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import gc
+import importlib
 import io
 import logging
 import os
@@ -71,13 +72,22 @@ def run_module(module: torch.nn.Module, program: Program, point: Point) -> Outco
             setattr(module, name, value)
 
 
+def loaded_from(archive: bytes) -> torch.export.ExportedProgram:
+    try:
+        return torch.export.load(io.BytesIO(archive))
+    except RuntimeError as error:
+        if "check the warnings above" in str(error):  # from 2.10, the cause is only logged
+            importlib.import_module("torch.export.pt2_archive._package").load_pt2(io.BytesIO(archive))
+        raise
+
+
 def answer(program: Program, points: list[Point], archive: bytes | None) -> list[Outcome] | str:
     if archive is None:
         return [run_eagerly(program, point) for point in points]
     try:
-        module = torch.export.load(io.BytesIO(archive)).module()
+        module = loaded_from(archive).module()
     except Exception as error:
-        return message_of(error.__context__ if "error when deserializing" in str(error) else error)
+        return message_of(error)
     return [run_module(module, program, point) for point in points]
 
 
