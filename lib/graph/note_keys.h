@@ -29,9 +29,6 @@
 #define FXP_NOTE_GUARDS_CODE "guards_code"
 /* The name under which package_pt2 holds the program: "encoder". Default: "model". */
 #define FXP_NOTE_PROGRAM_NAME "program_name"
-/* Only in the protobuf record: the rows of its arguments, from 0 and with spaces between, whose strings are
- * the digits of integers from 2**63 up. */
-#define FXP_NOTE_UINT64_ROWS "fxport.uint64_rows"
 
 /* On a node. Every key without this prefix is an entry of the node's `metadata`, kept as it is. */
 #define FXP_NOTE_OWN_PREFIX "fxport."

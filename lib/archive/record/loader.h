@@ -30,7 +30,6 @@ typedef struct fxp_loader {
     const char *part;
     size_t row;
     size_t next_node, next_arg, next_real, next_note, claimed_args;
-    const char *uint64_rows; /* what is left of that note; NULL without it */
 } fxp_loader;
 
 _Noreturn void fxp_bad_record(const fxp_loader *loader, const char *format, ...) FXP_PRINTF(2, 3);

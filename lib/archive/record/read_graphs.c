@@ -1,11 +1,9 @@
 /* Loads the graphs of a record, with their nodes, arguments and notes. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "archive/record/loader.h"
 #include "base/limits.h"
-#include "text/number_syntax.h"
 
 fxp_notes fxp_load_notes(fxp_loader *l, size_t count) {
     const Fxport__Notes *table = l->record->notes;
@@ -55,8 +53,11 @@ static void load_value(fxp_loader *l, const fxp_graph *graph, fxp_arg *arg, int6
         if (arg->kind == FXP_ARG_COMPLEX) arg->imaginary = next_real(l);
         break;
     case FXP_ARG_OPERATOR: arg->text = operator_at(l, value); break;
-    case FXP_ARG_STRING:
     case FXP_ARG_UINT64:
+        if (value >= 0) fxp_bad_record(l, "an unsigned integer would fit in a signed one");
+        arg->text = fxp_name(l->ctx, fxp_format(l->ctx, "%" PRIu64, (uint64_t)value));
+        break;
+    case FXP_ARG_STRING:
     case FXP_ARG_DEVICE:
     case FXP_ARG_LAYOUT:
     case FXP_ARG_MEMORY_FORMAT: arg->text = fxp_required_row(l, &l->strings, value); break;
@@ -71,15 +72,6 @@ static void load_value(fxp_loader *l, const fxp_graph *graph, fxp_arg *arg, int6
         arg->count = (size_t)value;
         break;
     }
-}
-
-static void settle_uint64(fxp_loader *l, fxp_arg *arg, size_t row) {
-    char *rest;
-    if (strtoull(l->uint64_rows, &rest, 10) != row || rest == l->uint64_rows) return;
-    l->uint64_rows = rest;
-    if (fxp_uint64_digits(l->ctx, arg->text, arg->text + strlen(arg->text)) != arg->text)
-        fxp_bad_record(l, "an argument is not the unsigned integer that a note says it is");
-    arg->kind = FXP_ARG_UINT64;
 }
 
 fxp_arg *fxp_load_args(fxp_loader *l, const fxp_graph *graph, uint64_t count, int depth) {
@@ -97,7 +89,6 @@ fxp_arg *fxp_load_args(fxp_loader *l, const fxp_graph *graph, uint64_t count, in
         if (args[i].keyword ? depth > 0 : i > 0 && args[i - 1].keyword)
             fxp_bad_record(l, "a keyword is on a list's item, or before a positional argument");
         load_value(l, graph, &args[i], table->values[at], depth);
-        if (l->uint64_rows && args[i].kind == FXP_ARG_STRING) settle_uint64(l, &args[i], at);
     }
     return args;
 }

@@ -3,7 +3,6 @@
 
 #include "archive/record/loader.h"
 #include "base/limits.h"
-#include "graph/note_keys.h"
 #include "text/spec.h"
 #include "text/type_syntax.h"
 
@@ -52,9 +51,6 @@ static void load_program_notes(fxp_loader *l) {
     for (size_t i = 0; i < notes.count; i++)
         if (fxp_map_insert(l->ctx, &seen, notes.items[i].key)->index++)
             fxp_bad_record(l, "the note '%s' is given twice", notes.items[i].key);
-    if (!notes.count || strcmp(notes.items[0].key, FXP_NOTE_UINT64_ROWS) != 0) return;
-    l->uint64_rows = notes.items[0].value;
-    l->program->notes = (fxp_notes){notes.items + 1, notes.count - 1};
 }
 
 static void load_input(fxp_loader *l, fxp_input_spec *input, const Fxport__Input *row) {

@@ -104,6 +104,7 @@ static const uint8_t arg_kinds[] = {
     [FXPORT__ARGUMENTS__KIND__OPERATOR] = FXP_ARG_OPERATOR,
     [FXPORT__ARGUMENTS__KIND__LIST] = FXP_ARG_LIST,
     [FXPORT__ARGUMENTS__KIND__TUPLE] = FXP_ARG_TUPLE,
+    [FXPORT__ARGUMENTS__KIND__UINT64] = FXP_ARG_UINT64,
 };
 
 static const uint8_t input_kinds[] = {
@@ -146,7 +147,7 @@ static const uint8_t omissions[] = {
 };
 
 _Static_assert(FXP_COUNT(expr_kinds) == FXP_EXPR_OR + 1 && FXP_COUNT(dtypes) == FXP_DTYPE_COUNT &&
-                   FXP_COUNT(arg_kinds) == FXP_ARG_TUPLE + 1 &&
+                   FXP_COUNT(arg_kinds) == FXP_ARG_UINT64 + 1 &&
                    FXP_COUNT(input_kinds) == FXP_INPUT_KIND_COUNT &&
                    FXP_COUNT(output_kinds) == FXP_OUTPUT_KIND_COUNT,
                "a new kind needs a value in schema/fxport.proto");

@@ -1,10 +1,10 @@
 /* Turns a program into the tables of proto/model.pb. Rows are numbered as they are first used, and never by
  * address or node id, so equal programs give equal bytes whichever reader built them. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "archive/record/wire.h"
-#include "graph/note_keys.h"
 
 typedef struct writer {
     fxp_context *ctx;
@@ -14,7 +14,7 @@ typedef struct writer {
     Fxport__Arguments arguments;
     Fxport__Notes notes;
 
-    fxp_buffer text, type_key, uint64_rows;
+    fxp_buffer text, type_key;
     fxp_map string_rows, expr_rows, type_rows;
     uint32_t *node_rows; /* by id */
 } writer;
@@ -125,6 +125,7 @@ static int64_t arg_value(writer *w, const fxp_arg *arg) {
     case FXP_ARG_NODE: return (int64_t)w->nodes.n_kinds - w->node_rows[arg->node->id];
     case FXP_ARG_BOOL:
     case FXP_ARG_INT: return arg->integer;
+    case FXP_ARG_UINT64: return (int64_t)strtoull(arg->text, NULL, 10);
     case FXP_ARG_DTYPE: return fxp_to_wire(FXP_WIRE_DTYPE, arg->dtype);
     case FXP_ARG_LIST:
     case FXP_ARG_TUPLE: return (int64_t)arg->count;
@@ -138,11 +139,7 @@ static double plain_real(double real) { return isnan(real) ? NAN : real; }
 static void add_args(writer *w, const fxp_arg *args, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const fxp_arg *arg = &args[i];
-        bool is_uint64 = arg->kind == FXP_ARG_UINT64;
-        if (is_uint64)
-            fxp_putf(&w->uint64_rows, "%s%zu", w->uint64_rows.length ? " " : "", w->arguments.n_kinds);
-        APPEND(w, w->arguments, kinds,
-               fxp_to_wire(FXP_WIRE_ARG_KIND, is_uint64 ? FXP_ARG_STRING : arg->kind));
+        APPEND(w, w->arguments, kinds, fxp_to_wire(FXP_WIRE_ARG_KIND, arg->kind));
         APPEND(w, w->arguments, keywords, string_row(w, arg->keyword));
         APPEND(w, w->arguments, values, arg_value(w, arg));
         if (arg->kind == FXP_ARG_FLOAT || arg->kind == FXP_ARG_COMPLEX)
@@ -158,18 +155,6 @@ static uint32_t add_notes(writer *w, const fxp_notes *notes) {
         APPEND(w, w->notes, values, string_row(w, notes->items[i].value));
     }
     return (uint32_t)notes->count;
-}
-
-/* For a note of the program that is known only once the others have been added. */
-static void add_first_note(writer *w, const char *key, const char *value) {
-    w->record.note_count +=
-        add_notes(w, &(fxp_notes){&(fxp_note){fxp_name(w->ctx, key), fxp_name(w->ctx, value)}, 1});
-    uint32_t *columns[] = {w->notes.keys, w->notes.values};
-    for (size_t i = 0, others = w->notes.n_keys - 1; i < FXP_COUNT(columns); i++) {
-        uint32_t added = columns[i][others];
-        memmove(columns[i] + 1, columns[i], others * sizeof added);
-        columns[i][0] = added;
-    }
 }
 
 static void add_node(writer *w, const fxp_node *node) {
@@ -252,7 +237,6 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
                 .notes = FXPORT__NOTES__INIT,
                 .text = {.ctx = ctx},
                 .type_key = {.ctx = ctx},
-                .uint64_rows = {.ctx = ctx},
                 .node_rows = FXP_NEW_ARRAY(ctx, uint32_t, program->node_count)};
     w.record.major = FXP_FORMAT_MAJOR;
     w.record.minor = FXP_FORMAT_MINOR;
@@ -263,7 +247,6 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
     add_graph(&w, program->graph, 0);
     for (size_t i = 0; i < program->graph->placeholders.count; i++)
         add_input(&w, program->graph->placeholders.items[i]->input);
-    if (w.uint64_rows.length) add_first_note(&w, FXP_NOTE_UINT64_ROWS, w.uint64_rows.bytes);
     add_outputs(&w, program);
     for (size_t i = 0; i < program->dims.count; i++) add_dim(&w, program->dims.items[i]);
     add_guards(&w, program->guards.items, program->guards.count);
