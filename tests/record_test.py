@@ -16,7 +16,7 @@ FLOAT32, TUPLE, LIST_ARGUMENT = 12, 2, 12
 
 
 def format_version():
-    header = (ROOT / "lib/archive/archive.h").read_text()
+    header = (ROOT / "lib/proto/record.h").read_text()
     return ".".join(re.search(rf"FXP_FORMAT_{part} (\d+)", header)[1] for part in ("MAJOR", "MINOR"))
 
 

@@ -62,7 +62,7 @@ class RuleCasesTest(FxportTest):
                 self.assertEqual(re.findall("the word '(.*?)'", done.stderr), [wrong] if wrong else [])
 
     def test_each_declared_word_is_one_that_the_source_reads(self):
-        source = "".join(path.read_text() for path in (TESTDATA.parent / "lib/verify/rules").iterdir())
+        source = "".join(path.read_text() for path in (TESTDATA.parent / "lib/verify").glob("*/*"))
         declared = {word for words in re.findall(r"words: ([^,\n]*)", WORDS.read_text()) for word in words.split()}
         reductions = {"add", "multiply", "sum", "prod", "mean", "amax", "amin", "max", "min"}  # values of `reduce`
         words = {word.removesuffix("=N") for word in declared if not word.isupper()} - reductions

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/parallel.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 
 typedef struct request {
     fxp_context *ctx;

@@ -1,7 +1,7 @@
 /* Read access to diagnostics, and their text. */
 #include "api/entry.h"
 #include "report/verdict.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 
 const char *fxp_diagnostic_code_at(size_t index) {
     return index < FXP_CODE_COUNT ? fxp_code_name((fxp_code)index) : NULL;

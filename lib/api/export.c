@@ -1,10 +1,10 @@
 /* Writing a program as an archive. */
 #include "api/entry.h"
 #include "archive/archive.h"
-#include "archive/missing_weights.h"
 #include "base/output.h"
-#include "tools/transform.h"
+#include "transform/transform.h"
 #include "verify/verify.h"
+#include "weights/weights.h"
 
 static void attach_weights(fxp_program *program, void *request) {
     fxp_attach_weights(program, fxp_open_public_file(program->ctx, *(const fxp_file **)request));
@@ -64,7 +64,7 @@ static void export_archive(fxp_program *program, void *request) {
     if (wanted->path)
         fxp_spare_inputs(ctx, wanted->path, program->archive ? program->archive->zip->input : NULL);
     size_t errors = ctx->error_count;
-    if (options.target.releases) options.lowered = fxp_lower(program, &options.target);
+    options.lowered = fxp_lower(program, &options.target);
     if (options.target.releases && handle->stage == FXP_STAGE_SOUND && fxp_has_all_values(program))
         fxp_require_complete(program);
     if (ctx->error_count > errors || handle->stage != FXP_STAGE_SOUND) fxp_unwind(ctx, FXP_INVALID);

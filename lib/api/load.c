@@ -1,10 +1,10 @@
 /* Loading a program, and the checks beyond the verifier's. */
 #include "api/entry.h"
 #include "archive/archive.h"
-#include "archive/torch_write/loadable.h"
-#include "archive/torch_write/torch_write.h"
-#include "text/ops_file.h"
+#include "text/spec/ops_file.h"
 #include "text/text_forms.h"
+#include "torch/loads/loadable.h"
+#include "torch/write/torch_write.h"
 #include "verify/verify.h"
 
 typedef struct load_request {
@@ -97,7 +97,7 @@ static void check_target(fxp_program *program, void *request) {
     const char *name = *(const char **)request;
     fxp_target target = fxp_parse_target(program->ctx, name ? name : "torch");
     const fxp_lowered *lowered =
-        fxp_stage_of(program) >= FXP_STAGE_FAULTY ? fxp_check_fit(program, &target) : NULL;
+        fxp_stage_of(program) >= FXP_STAGE_FAULTY ? fxp_lower(program, &target) : NULL;
     if (fxp_stage_of(program) == FXP_STAGE_SOUND) fxp_check_torch_entries(program, &target, lowered);
     if (fxp_stage_of(program) == FXP_STAGE_SOUND)
         fxp_check_payload(program, &target, name ? FXP_TO_CHECK_TARGET : FXP_TO_CHECK);

@@ -1,6 +1,6 @@
 /* Reading fxport.yaml. */
 #include "api/check.h"
-#include "text/yaml_tree.h"
+#include "encoding/yaml_tree.h"
 
 typedef struct reader {
     fxp_context *ctx;

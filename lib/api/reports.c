@@ -1,11 +1,12 @@
 /* The reports on a program. */
 #include "api/entry.h"
 #include "base/output.h"
+#include "diff/diff.h"
 #include "report/explanations.h"
-#include "report/picture.h"
 #include "report/report.h"
 #include "report/summary.h"
-#include "report/writing.h"
+#include "report/view/picture.h"
+#include "text/print/writing.h"
 #include "text/text_forms.h"
 
 typedef struct print_request {

@@ -7,7 +7,7 @@
 #include "api/check.h"
 #include "archive/parts.h"
 #include "base/limits.h"
-#include "text/dump.h"
+#include "text/read/dump.h"
 #include "text/text_forms.h"
 
 enum { HEAD_BYTES = 1 << 20 };

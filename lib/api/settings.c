@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "api/check.h"
+#include "registry/target.h"
 #include "report/explanations.h"
-#include "tools/target.h"
 
 const char *fxp_setting_name(fxp_setting setting) {
     static const char names[FXP_SETTING_COUNT][16] = {"targets", "dynamic", "allow", "deny",           "ops",

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/entry.h"
-#include "archive/weights.h"
+#include "weights/weights.h"
 
 bool fxp_node_has_values(const fxp_node *node) {
     const fxp_weight *weight = node->kind == FXP_PLACEHOLDER && node->input ? node->input->weight : NULL;

@@ -1,39 +1,7 @@
 /* What only `check` and `export` look at: unsafe content, checksums, and weights without values. */
 #include "archive/parts.h"
-#include "archive/torch_read/torch_read.h"
-#include "archive/torch_read/unsafe.h"
-
-void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format, ...) {
-    fxp_context *ctx = archive->zip->ctx;
-    va_list arguments;
-    va_start(arguments, format);
-    const char *what = fxp_vformat(ctx, format, arguments);
-    va_end(arguments);
-    if (fxp_map_insert(ctx, &archive->noted, fxp_name(ctx, fxp_format(ctx, "%s %s", entry, what)))->index++)
-        return;
-    FXP_PUSH(ctx, archive->unsafe, (fxp_unsafe_finding){.entry = entry, .what = what});
-}
-
-static void report_finding(fxp_context *ctx, fxp_severity severity, const char *subject, const char *what) {
-    fxp_report(ctx, severity, FXP_UNSAFE_CONTENT, FXP_NOWHERE, "%s %s", subject, what)->help =
-        severity == FXP_ERROR ? "do not load this in PyTorch unless you trust its author; if you "
-                                "do, `fxport export --keep-unsafe` passes the content on"
-                              : NULL;
-}
-
-size_t fxp_report_unsafe(fxp_archive *archive, fxp_severity severity, const fxp_zip_entry *left_out) {
-    fxp_context *ctx = archive->zip->ctx;
-    size_t count = 0;
-    for (size_t i = 0; i < archive->unsafe.count; i++) {
-        fxp_unsafe_finding *found = &archive->unsafe.items[i];
-        if (left_out && found->entry == left_out->name) continue;
-        count++;
-        if (!found->reported)
-            report_finding(ctx, severity, fxp_format(ctx, "the entry '%s'", found->entry), found->what);
-        found->reported = true;
-    }
-    return count;
-}
+#include "torch/read/torch_read.h"
+#include "torch/safety/unsafe.h"
 
 typedef struct text_audit {
     fxp_context *ctx;
@@ -44,7 +12,7 @@ typedef struct text_audit {
 static void report_in_text(void *state, const char *what) {
     text_audit *audit = state;
     audit->count++;
-    report_finding(audit->ctx, audit->severity, "the program", what);
+    fxp_report_unsafe_content(audit->ctx, audit->severity, "the program", what);
 }
 
 size_t fxp_audit_text(fxp_program *program, fxp_severity severity) {

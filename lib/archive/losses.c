@@ -1,8 +1,9 @@
 /* What an input archive holds beside its program and weights, and an export could not keep. */
 #include "archive/parts.h"
-#include "archive/torch_write/torch_write.h"
-#include "archive/zip_format.h"
+#include "encoding/zip_format.h"
 #include "graph/note_keys.h"
+#include "proto/record.h"
+#include "torch/write/torch_write.h"
 
 enum { MOST_FIELDS_SHOWN = 20 };
 

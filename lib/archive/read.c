@@ -1,9 +1,9 @@
 /* Reads an archive, from the protobuf record where there is one. */
 #include "archive/parts.h"
-#include "archive/record/record.h"
-#include "archive/torch_read/torch_read.h"
-#include "archive/torch_write/torch_write.h"
 #include "graph/note_keys.h"
+#include "proto/record.h"
+#include "torch/read/torch_read.h"
+#include "torch/write/torch_write.h"
 
 void fxp_list_weights(fxp_context *ctx, fxp_archive *archive) {
     if (archive->layout == FXP_LAYOUT_FXPORT)

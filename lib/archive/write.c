@@ -1,8 +1,8 @@
 /* Writes an archive: PyTorch's entries or the bare weights, what is carried through, and the record. */
 #include "archive/parts.h"
-#include "archive/record/record.h"
-#include "archive/torch_write/torch_write.h"
 #include "base/output.h"
+#include "proto/record.h"
+#include "torch/write/torch_write.h"
 
 typedef struct progress {
     const fxp_write_options *options;
@@ -54,7 +54,7 @@ static void write_entries(fxp_program *program, const fxp_write_options *options
         if (archive && archive->example_inputs && !options->strip)
             fxp_copy_entry(writer, "data/sample_inputs/model.pt", archive->example_inputs);
     } else {
-        fxp_write_torch_entries(program, options, plan, writer);
+        fxp_write_torch_entries(program, &options->target, options->lowered, options->strip, plan, writer);
     }
     for (size_t i = 0; archive && i < archive->carried.count; i++) {
         const fxp_carried_entry *carried = &archive->carried.items[i];

@@ -61,9 +61,18 @@ fxp_graph *fxp_add_subgraph(fxp_program *program, fxp_graph *parent, const char 
         fxp_error(ctx, FXP_DUPLICATE_NAME, place, "the subgraph '%s' is defined twice", name);
     fxp_graph *graph = FXP_NEW(ctx, fxp_graph);
     *graph = (fxp_graph){.name = name, .parent = parent, .depth = parent->depth + 1};
+    graph->index = parent->subgraphs.count;
     FXP_PUSH(ctx, parent->subgraphs, graph);
     fxp_map_set(ctx, &parent->subgraphs_by_name, name, graph);
     return graph;
+}
+
+fxp_graph *fxp_next_graph(const fxp_graph *root, const fxp_graph *graph) {
+    if (graph->subgraphs.count) return graph->subgraphs.items[0];
+    for (; graph != root; graph = graph->parent)
+        if (graph->index + 1 < graph->parent->subgraphs.count)
+            return graph->parent->subgraphs.items[graph->index + 1];
+    return NULL;
 }
 
 const char *fxp_find_note(const fxp_notes *notes, const char *key) {

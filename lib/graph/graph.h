@@ -114,6 +114,7 @@ struct fxp_graph {
     const char *name; /* the attribute of `parent` that holds it; NULL at the top */
     fxp_graph *parent;
     int depth;
+    size_t index;              /* among the subgraphs of `parent` */
     FXP_VEC(fxp_node *) nodes; /* in order; the output is last */
     FXP_VEC(fxp_node *) placeholders;
     fxp_node *output;
@@ -129,6 +130,30 @@ fxp_node *fxp_add_node(fxp_program *program, fxp_graph *graph, fxp_node_kind kin
                        fxp_place place);
 fxp_arg fxp_refer(fxp_program *program, const fxp_graph *graph, const char *name, fxp_place place);
 fxp_graph *fxp_add_subgraph(fxp_program *program, fxp_graph *parent, const char *name, fxp_place place);
+
+/* After `graph`, in the order of a walk from `root` that takes each graph before its subgraphs; NULL at the
+ * end. */
+fxp_graph *fxp_next_graph(const fxp_graph *root, const fxp_graph *graph);
+
+typedef struct fxp_node_walk {
+    const fxp_graph *root, *graph;
+    size_t next;
+} fxp_node_walk;
+
+static inline fxp_node *fxp_next_node(fxp_node_walk *walk) {
+    for (; walk->graph; walk->graph = fxp_next_graph(walk->root, walk->graph), walk->next = 0)
+        if (walk->next < walk->graph->nodes.count) return walk->graph->nodes.items[walk->next++];
+    return NULL;
+}
+
+/* Loops over a graph and all of its subgraphs, and over their nodes. `break` and `continue` work as usual. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare
+#define FXP_EACH_GRAPH(each, root)                                                                           \
+    for (const fxp_graph *each = (root); each; each = fxp_next_graph(root, each))
+#define FXP_EACH_NODE(each, root)                                                                            \
+    for (fxp_node_walk each##_walk = {root, root, 0}; each##_walk.graph; each##_walk.graph = NULL)           \
+        for (fxp_node * each; (each = fxp_next_node(&each##_walk)) != NULL;)
+// NOLINTEND(bugprone-macro-parentheses)
 
 const char *fxp_find_note(const fxp_notes *notes, const char *key);
 void fxp_set_note(fxp_context *ctx, fxp_notes *notes, const char *key, const char *value);

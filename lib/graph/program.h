@@ -6,7 +6,7 @@
 #include "sym/facts.h"
 
 typedef struct fxp_registry fxp_registry; /* registry/registry.h */
-typedef struct fxp_archive fxp_archive;   /* archive/archive.h */
+typedef struct fxp_archive fxp_archive;   /* container/container.h */
 
 typedef enum fxp_dim_kind {
     FXP_DIM_DECLARED, /* the caller promises the whole range, so a guard on it is an error */

@@ -2,10 +2,11 @@
 #ifndef FXP_GRAPH_WEIGHT_H
 #define FXP_GRAPH_WEIGHT_H
 
+#include "base/context.h"
 #include "graph/dtype.h"
 
-typedef struct fxp_storage fxp_storage;     /* archive/weights.h */
-typedef struct fxp_zip_entry fxp_zip_entry; /* archive/zip.h */
+typedef struct fxp_storage fxp_storage;     /* weights/weights.h */
+typedef struct fxp_zip_entry fxp_zip_entry; /* encoding/zip.h */
 typedef struct fxp_weight fxp_weight;
 
 struct fxp_weight {
@@ -32,5 +33,7 @@ struct fxp_weight {
     bool has_attributes; /* in Python, as after `weight.tag = 1` */
     const void *object;  /* equal where two names are one Python object; NULL if that is not known */
 };
+
+typedef FXP_VEC(fxp_weight *) fxp_weights;
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "report/verdict.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 
 /* A longer line is cut to a window around the caret. Both are in bytes. */
 enum { WIDEST_QUOTE = 160, BEFORE_CARET = 60 };

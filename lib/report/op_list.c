@@ -4,7 +4,7 @@
 
 #include "registry/registry.h"
 #include "report/report.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 
 /* A glob may leave out the namespace; anything else may stand anywhere in the name. */
 static bool matches(const char *pattern, const char *name) {

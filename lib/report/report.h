@@ -2,7 +2,7 @@
 #ifndef FXP_REPORT_REPORT_H
 #define FXP_REPORT_REPORT_H
 
-#include "report/outline.h"
+#include "graph/program.h"
 
 static inline const char *fxp_form_word(fxp_form form) {
     static const char words[][16] = {[FXP_FORM_NODE] = "node_text",
@@ -22,11 +22,5 @@ void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t cou
 /* Reports unknown-op if no operator matches. */
 void fxp_write_op_list(fxp_program *program, const char *pattern, fxp_report_format format,
                        const fxp_sink *sink);
-
-/* Compares each stored weight with the checksum that stands for it in an outline. */
-void fxp_check_stored_weights(fxp_program *program);
-/* Returns the number of changes. */
-size_t fxp_write_diff(fxp_context *ctx, const fxp_outline *before, const fxp_outline *after,
-                      fxp_report_format format, const fxp_sink *sink);
 
 #endif

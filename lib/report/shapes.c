@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "report/report.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 #include "verify/verify.h"
 
 enum { WIDEST_NAME_COLUMN = 32 };

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "archive/parts.h"
-#include "archive/torch_write/loadable.h"
-#include "archive/torch_write/torch_write.h"
+#include "diff/outline.h"
 #include "graph/note_keys.h"
-#include "report/outline.h"
+#include "torch/loads/loadable.h"
+#include "torch/write/torch_write.h"
 
 static uint64_t saturated_sum(uint64_t a, uint64_t b) { return a + b < a ? UINT64_MAX : a + b; }
 
@@ -93,7 +93,7 @@ static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
     fxp_context *ctx = program->ctx;
     fxp_target target = fxp_release_target(ctx, release);
     size_t diagnostics = ctx->diagnostics.count;
-    fxp_check_torch_entries(program, &target, fxp_check_fit(program, &target));
+    fxp_check_torch_entries(program, &target, fxp_lower(program, &target));
     fxp_check_payload(program, &target, FXP_TO_CHECK_TARGET);
     fxp_release_fit fit = {0};
     for (size_t i = diagnostics; !fit.refusal && i < ctx->diagnostics.count; i++)

@@ -2,7 +2,7 @@
 #include "archive/archive.h"
 #include "report/report.h"
 #include "report/summary.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 #include "text/text_forms.h"
 #include "verify/verify.h"
 

@@ -3,7 +3,7 @@
 
 #include "archive/archive.h"
 #include "report/summary.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 #include "text/text_forms.h"
 #include "verify/verify.h"
 

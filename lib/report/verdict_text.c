@@ -1,6 +1,6 @@
 /* The verdicts that people read: plain text, and the same with GitHub's annotations. */
 #include "report/verdict.h"
-#include "report/writing.h"
+#include "text/print/writing.h"
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 

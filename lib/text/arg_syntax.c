@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "base/number_syntax.h"
 #include "registry/registry.h"
-#include "text/number_syntax.h"
 
 /* One statement says no more than this of undefined names, each of which costs a search for a suggestion. */
 enum { MOST_UNDEFINED_REPORTED = 8 };

@@ -2,9 +2,9 @@
 #ifndef FXP_TEXT_SCANNER_H
 #define FXP_TEXT_SCANNER_H
 
+#include "base/characters.h"
+#include "encoding/lines.h"
 #include "graph/program.h"
-#include "text/characters.h"
-#include "text/lines.h"
 
 typedef struct fxp_scanner {
     fxp_program *program;

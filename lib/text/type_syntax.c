@@ -1,7 +1,7 @@
 #include "text/type_syntax.h"
 
 #include "base/limits.h"
-#include "text/size_syntax.h"
+#include "sym/size_syntax.h"
 
 #define DYNAMIC_SIZE_HELP "give a size that varies a name, such as n, and list it under dims"
 

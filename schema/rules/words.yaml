@@ -1,5 +1,5 @@
 # The words that each rule reads from a row's `with`; the rule's source explains them. Any other is an error.
-# KERNELS stands for the classes of dtypes in lib/verify/rules/elements.h, N for a number, and OPERATOR for an overload.
+# KERNELS stands for the classes of dtypes in lib/verify/support/elements.h, N for a number, and OPERATOR for an overload.
 - words: KERNELS
   rules: [addcdiv, arange, bernoulli, binary_cross_entropy, binary_cross_entropy_with_logits, bucketize, celu,
           cosine_embedding_loss, cosine_similarity, covariance, create, cross_entropy, ctc_loss, diff, dist,

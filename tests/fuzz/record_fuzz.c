@@ -1,8 +1,8 @@
 /* The protobuf records, behind right checksums. An input is proto/model.pb and, after "<weights>" if it has
  * that, proto/weights.pb. */
-#include "archive/record/record.h"
 #include "archive_round_trip.h"
-#include "text/characters.h"
+#include "base/characters.h"
+#include "proto/record.h"
 
 #define SEPARATOR "<weights>"
 

@@ -2,9 +2,9 @@
 #ifndef FXP_TESTS_FUZZ_TORCH_ARCHIVE_H
 #define FXP_TESTS_FUZZ_TORCH_ARCHIVE_H
 
-#include "archive/zip.h"
 #include "archive_round_trip.h"
 #include "base/text.h"
+#include "encoding/zip.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,6 @@
 /* The ZIP reader, and what sorts an archive's entries. An input is a whole file. */
-#include "archive/zip.h"
 #include "archive_round_trip.h"
+#include "encoding/zip.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

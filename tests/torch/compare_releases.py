@@ -5,7 +5,7 @@
     ANY compare_releases.py compare FOLDER      the calls that two neighbouring releases answer differently
 
 Each call is also made with zeros, tiny, large, tied and non-finite values in its operands. What `compare` lists
-belongs in lib/tools/lower/changed_kernels.c.
+belongs in lib/torch/lower/changed_kernels.c.
 """
 
 import collections

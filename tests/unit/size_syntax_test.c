@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "text/size_syntax.h"
+#include "sym/size_syntax.h"
 
 static int make_table(void **state) {
     fxp_context *ctx = fxp_context_new(NULL);

@@ -9,7 +9,7 @@
 
 #include "sym/evaluate.h"
 #include "sym/facts.h"
-#include "text/size_syntax.h"
+#include "sym/size_syntax.h"
 
 enum { SYMBOLS = 3, SIDE = 7, POINTS = SIDE * SIDE * SIDE };
 

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "archive/weights.h"
+#include "weights/weights.h"
 
 enum { STORAGE_BYTES = 20 << 20, HEADER = 5, RANKS = 5, ROUNDS = 3000 };
 

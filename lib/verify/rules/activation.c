@@ -1,8 +1,8 @@
 /* Activations with more to require than a dtype, softmax, and dropout. */
 #include <math.h>
 
-#include "verify/layout.h"
 #include "verify/rules/pointwise.h"
+#include "verify/support/layout.h"
 
 static const fxp_type *gelu(fxp_call *c) {
     fxp_option(c, "approximate", "none tanh", "none");

@@ -1,5 +1,5 @@
 /* Scaled dot-product attention, its fused kernels, and the fused transformer layers. */
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 typedef struct attention {
     const fxp_type *query, *key, *value;

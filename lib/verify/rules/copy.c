@@ -1,9 +1,9 @@
 /* Casts, copies and fills, and the operators that move elements about within one shape. */
 #include <string.h>
 
-#include "verify/layout.h"
-#include "verify/rules/elements.h"
-#include "verify/value_bounds.h"
+#include "verify/support/elements.h"
+#include "verify/support/layout.h"
+#include "verify/support/value_bounds.h"
 
 static const fxp_type *cast(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self|a");

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "verify/layout.h"
-#include "verify/value_bounds.h"
+#include "verify/support/layout.h"
+#include "verify/support/value_bounds.h"
 
 static fxp_dtype chosen_dtype(fxp_call *c, fxp_dtype otherwise) {
     fxp_dtype dtype = fxp_requested_dtype(c, otherwise);

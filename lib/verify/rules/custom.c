@@ -1,6 +1,6 @@
 /* Applies the formula of a user's operator. */
 #include "verify/formula.h"
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 /* What the names of a formula stand for in one call. A name that only a None would bind stays unbound. */
 typedef struct bindings {

@@ -1,9 +1,9 @@
 /* einsum: a subscript stands for one size, and "..." for axes that broadcast. */
 #include <string.h>
 
-#include "verify/autocast.h"
-#include "verify/rules/elements.h"
-#include "verify/rules/kernel.h"
+#include "verify/support/autocast.h"
+#include "verify/support/elements.h"
+#include "verify/support/kernel.h"
 
 /* The letters come first, in the order that an implicit result has them; then the axes under "...", from its
  * end. */

@@ -1,6 +1,6 @@
 /* Look-ups of a table's rows. */
-#include "verify/rules/elements.h"
 #include "verify/rules/indexing.h"
+#include "verify/support/elements.h"
 
 static const char row_count[] = "the number of rows in the table";
 

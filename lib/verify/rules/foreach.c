@@ -2,7 +2,7 @@
  * one word names that operator; without it, that of _foreach_NAME is NAME.default. */
 #include <string.h>
 
-#include "verify/rules/elements.h"
+#include "verify/support/elements.h"
 #include "verify/verifier.h"
 
 static const fxp_op *single_operator(fxp_call *c) {

@@ -1,7 +1,7 @@
 /* Fourier transforms. The word `from_real` halves the last transformed axis, and `to_real` restores it. */
 #include <string.h>
 
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 /* The transformed axes, each with its number of points, which is NULL where the input decides it. */
 typedef struct transform {

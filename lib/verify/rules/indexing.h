@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_INDEXING_H
 #define FXP_VERIFY_RULES_INDEXING_H
 
-#include "verify/rules/view_builder.h"
+#include "verify/support/view_builder.h"
 
 /* Requires i64, or else i32 where the operator takes that too. */
 void fxp_require_index_dtype(fxp_call *c, const fxp_type *index, bool takes_i32);

@@ -1,7 +1,7 @@
 /* Operators that join tensors, or repeat one. */
 #include <string.h>
 
-#include "verify/rules/view_builder.h"
+#include "verify/support/view_builder.h"
 
 /* A list that the rule may change. */
 static fxp_tensors some_tensors(fxp_call *c) {

@@ -3,7 +3,7 @@
 
 #include "verify/rules/distance.h"
 #include "verify/rules/pointwise.h"
-#include "verify/value_bounds.h"
+#include "verify/support/value_bounds.h"
 
 enum { NO_REDUCTION, MEAN, SUM };
 

@@ -1,5 +1,5 @@
 /* Matrix products of integers, of 8-bit floats with scales, of packed weights, and in groups. */
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 static const unsigned activation_dtypes = FXP_KERNEL_HALF | 1U << FXP_F32;
 static const unsigned scaled_dtypes = FXP_KERNEL_FLOAT8 | 1U << FXP_F4E2M1FNX2;

@@ -1,7 +1,7 @@
 /* Products of vectors, matrices and batches of them. */
-#include "verify/autocast.h"
-#include "verify/rules/kernel.h"
 #include "verify/rules/reduction.h"
+#include "verify/support/autocast.h"
+#include "verify/support/kernel.h"
 
 static const unsigned product_dtypes = FXP_KERNEL_NUMERIC | FXP_KERNEL_FLOAT8 | 1U << FXP_C32;
 

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "verify/autocast.h"
-#include "verify/rules/elements.h"
-#include "verify/value_bounds.h"
+#include "verify/support/autocast.h"
+#include "verify/support/elements.h"
+#include "verify/support/value_bounds.h"
 
 #define MATRIX "self|A|input|LU_data"
 

@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_MATRICES_H
 #define FXP_VERIFY_RULES_MATRICES_H
 
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 typedef struct fxp_matrices {
     const fxp_type *type;

@@ -1,5 +1,5 @@
 /* Batch, instance, group, layer, RMS and weight normalisation, and their gradients. */
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 static const char *const channel_parameters[] = {"weight", "bias", "running_mean", "running_var"};
 

@@ -1,7 +1,7 @@
 /* Padding. Amounts come in pairs, from the last axis backward, and a negative one crops. */
 #include <string.h>
 
-#include "verify/rules/view_builder.h"
+#include "verify/support/view_builder.h"
 
 /* Numbered as aten._pad_enum numbers them. */
 typedef enum pad_mode { REFLECT, REPLICATE, CIRCULAR, CONSTANT, MODE_COUNT } pad_mode;

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "verify/layout.h"
-#include "verify/value_bounds.h"
+#include "verify/support/layout.h"
+#include "verify/support/value_bounds.h"
 
 enum { MOST_OPERANDS = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_POINTWISE_H
 #define FXP_VERIFY_RULES_POINTWISE_H
 
-#include "verify/rules/elements.h"
+#include "verify/support/elements.h"
 
 /* The operands are the call's tensors, and those of its numbers that stand where a tensor could. The row's
  * words are the kernel classes, and these:

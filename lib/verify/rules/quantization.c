@@ -1,5 +1,5 @@
 /* Fake quantization, and the quantized_decomposed operators, which keep quantized values in plain tensors. */
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 static const unsigned activation_dtypes = FXP_KERNEL_HALF | 1U << FXP_F32;
 static const unsigned storage_dtypes =

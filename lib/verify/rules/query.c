@@ -1,7 +1,7 @@
 /* Operators that take a number out of a tensor or its shape, and those that assert something. */
 #include <string.h>
 
-#include "verify/layout.h"
+#include "verify/support/layout.h"
 
 static const fxp_type *size(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");

@@ -1,6 +1,6 @@
 /* Operators that reorder, broadcast or restride axes. */
-#include "verify/rules/view_builder.h"
-#include "verify/value_bounds.h"
+#include "verify/support/value_bounds.h"
+#include "verify/support/view_builder.h"
 
 /* Axis i of the result is axis order[i] of `self`. */
 static const fxp_type *permuted(fxp_call *c, const fxp_type *self, const int *order, int rank) {

@@ -1,5 +1,5 @@
 /* Recurrent layers and their cells. The word gates=N says how many gates share a weight: 4 makes an LSTM. */
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 enum { LSTM_GATES = 4 };
 

@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_REDUCTION_H
 #define FXP_VERIFY_RULES_REDUCTION_H
 
-#include "verify/rules/elements.h"
+#include "verify/support/elements.h"
 
 /* `axes` is a mask of 1 << axis. */
 fxp_type *fxp_reduce_axes(fxp_call *c, fxp_dtype dtype, const fxp_type *tensor, uint64_t axes,

@@ -1,5 +1,5 @@
 /* The same elements under another shape or dtype. */
-#include "verify/rules/view_builder.h"
+#include "verify/support/view_builder.h"
 
 static const fxp_type *alias(fxp_call *c) { return fxp_alias_of(c, fxp_tensor(c, "source|self")); }
 

@@ -1,5 +1,5 @@
 /* Slices, single indices and diagonals, with the operators that write into them. */
-#include "verify/rules/view_builder.h"
+#include "verify/support/view_builder.h"
 
 /* A rule here serves three operators: the view of `self`, its `_scatter` and its `_backward`. */
 

@@ -1,5 +1,5 @@
 /* Operators that cut one axis into several results. */
-#include "verify/rules/view_builder.h"
+#include "verify/support/view_builder.h"
 
 static fxp_type *new_pieces(fxp_call *c, int64_t count) {
     if (count > FXP_MAX_RESULTS)

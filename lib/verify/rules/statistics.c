@@ -1,5 +1,5 @@
 /* Histograms and covariance. */
-#include "verify/rules/elements.h"
+#include "verify/support/elements.h"
 
 static const fxp_type *histogram_counts(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");

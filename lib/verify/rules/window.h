@@ -2,7 +2,7 @@
 #ifndef FXP_VERIFY_RULES_WINDOW_H
 #define FXP_VERIFY_RULES_WINDOW_H
 
-#include "verify/rules/kernel.h"
+#include "verify/support/kernel.h"
 
 /* Each list has an item for each spatial axis. */
 typedef struct fxp_window {

@@ -1,0 +1,109 @@
+/* An opened .pt2, fxport's own or PyTorch's: which entry is what, and what the readers have found in it.
+ *
+ * Weights are stored once and described once. Beside a record of PyTorch's they are where and as that release
+ * wants them; with the protobuf record alone they are data/weights/weight_N, listed in proto/weights.pb. */
+#ifndef FXP_CONTAINER_CONTAINER_H
+#define FXP_CONTAINER_CONTAINER_H
+
+#include "encoding/zip.h"
+#include "registry/target.h"
+
+#define FXP_RECORD_ENTRY "proto/model.pb"
+#define FXP_WEIGHT_LIST_ENTRY "proto/weights.pb"
+
+typedef enum fxp_archive_layout {
+    FXP_LAYOUT_FXPORT, /* no record of PyTorch's */
+    FXP_LAYOUT_FLAT,   /* up to 2.7: serialized_exported_program.json and serialized_*.pt, with no root folder
+                        */
+    FXP_LAYOUT_PICKLED, /* 2.8: models/NAME.json and data/weights/NAME.pt */
+    FXP_LAYOUT_RAW      /* later: models/NAME.json and data/weights/NAME_weights_config.json */
+} fxp_archive_layout;
+
+/* An entry that fxport passes on without reading it. */
+typedef struct fxp_carried_entry {
+    const char *name; /* below the root folder; the flat layout's extra_files/NAME is extra/NAME */
+    fxp_zip_entry *entry;
+} fxp_carried_entry;
+
+/* Something that would run code in PyTorch's loader. */
+typedef struct fxp_unsafe_finding {
+    const char *entry; /* its full name */
+    const char *what;  /* the rest of a sentence about the entry: "is a pickle that calls posix.system" */
+    bool reported;
+} fxp_unsafe_finding;
+
+/* A field of a record or of a list of weights that fxport does not know, and so cannot write. */
+typedef struct fxp_unknown_field {
+    const char *what; /* "the field "scale" of a node in model/models/model.json" */
+    bool empty;
+} fxp_unknown_field;
+
+struct fxp_archive {
+    fxp_zip *zip;
+    fxp_archive_layout layout;
+    const char *root;  /* "model/", or "" */
+    const char *model; /* NAME above, nearly always "model" */
+
+    fxp_zip_entry *proto_record, *torch_record; /* either may be NULL */
+    fxp_zip_entry *example_inputs;              /* a torch.save file; NULL if absent or empty */
+    FXP_VEC(fxp_carried_entry) carried; /* all but records, weights, example inputs and version marks */
+    fxp_map understood;                 /* the entries that list or hold weights, and the example inputs */
+    FXP_VEC(fxp_unknown_field) unknown_fields;
+    bool newer_schema; /* PyTorch's record is of a later minor than fxport knows */
+
+    uint32_t format_major, format_minor; /* of the protobuf record */
+    /* Set when PyTorch's record is read, which beside a protobuf record is only when the two are compared. */
+    int64_t schema_major, schema_minor;
+    const char *torch_version; /* NULL if the record does not say */
+    const struct fxp_torch_record *as_written;
+
+    fxp_weights weights; /* all that it lists, whether or not an input takes them */
+    FXP_VEC(fxp_unsafe_finding) unsafe;
+    fxp_map noted; /* the text of each finding */
+    bool audited;  /* `unsafe` is complete */
+};
+
+/* Adds to `unsafe`, unless the same is there. Audit and export turn these into `unsafe-content`. */
+void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format, ...) FXP_PRINTF(3, 4);
+/* The layout that an archive for this target has. */
+fxp_archive_layout fxp_target_layout(const fxp_target *target);
+
+/* Whether the input is binary, and so for fxp_read_archive to read or to refuse by name. */
+bool fxp_is_binary_input(fxp_context *ctx, const fxp_input *input);
+typedef enum fxp_file_kind {
+    FXP_FILE_TEXT,
+    FXP_FILE_ZIP,
+    FXP_FILE_SAFETENSORS,
+    FXP_FILE_ONNX,
+    FXP_FILE_PICKLE,
+    FXP_FILE_GGUF,
+    FXP_FILE_EXECUTORCH,
+    FXP_FILE_COMPRESSED,
+    FXP_FILE_BINARY /* of no known kind */
+} fxp_file_kind;
+
+fxp_file_kind fxp_kind_of_file(fxp_context *ctx, const fxp_input *input);
+/* These say what the file is instead, and unwind. `code` is FXP_BAD_WEIGHTS where weights were wanted, and
+ * FXP_BAD_ARCHIVE where a program was. */
+_Noreturn void fxp_refuse_file(fxp_context *ctx, const fxp_input *input, fxp_file_kind kind, fxp_code code);
+_Noreturn void fxp_refuse_zip(const fxp_zip *zip, fxp_code code);
+
+/* Tells the layout and sorts the entries, reading none of them. */
+fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code code);
+/* Where a carried entry goes in a layout, below the root folder. */
+const char *fxp_carried_name(fxp_context *ctx, const fxp_carried_entry *carried, fxp_archive_layout layout);
+/* Takes what `understood` holds out of `carried`. */
+void fxp_settle_carried(fxp_archive *archive);
+/* Whether a loader would take an entry of this name for a part of the program `model`, in some layout. */
+bool fxp_is_reserved_name(fxp_context *ctx, const char *name, const char *model);
+/* What torch.export.load looks for; other names come from package_pt2. */
+#define FXP_USUAL_PROGRAM_NAME "model"
+const char *fxp_program_name(const fxp_program *program);
+
+/* Reports each finding once, and counts them. Those in `left_out`, which may be NULL, are passed over. */
+size_t fxp_report_unsafe(fxp_archive *archive, fxp_severity severity, const fxp_zip_entry *left_out);
+/* `subject` and `what` make a sentence. */
+void fxp_report_unsafe_content(fxp_context *ctx, fxp_severity severity, const char *subject,
+                               const char *what);
+
+#endif

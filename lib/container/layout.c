@@ -1,0 +1,142 @@
+/* Where things are in an archive of each layout. */
+#include <string.h>
+#include <strings.h>
+
+#include "container/container.h"
+#include "encoding/zip_format.h"
+#include "graph/note_keys.h"
+
+#define EXTRA "extra/"
+#define MODELS "models/"
+
+/* What every export writes anew, beside the program and its weights. */
+static const char *const rewritten[] = {
+    FXP_RECORD_ENTRY, ".data/version", ".data/serialization_id", "archive_format", "archive_version",
+    "byteorder",      "version",
+};
+
+/* PyTorch's reader ignores case, so a name in another case is the same name. */
+static bool starts_with(const char *name, const char *prefix) {
+    return strncasecmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_rewritten(const char *name) {
+    for (size_t i = 0; i < FXP_COUNT(rewritten); i++)
+        if (strcasecmp(name, rewritten[i]) == 0) return true;
+    return false;
+}
+
+bool fxp_is_reserved_name(fxp_context *ctx, const char *name, const char *model) {
+    static const char *const of_model[][2] = {{"data/weights/", ".pt"},
+                                              {"data/weights/", "_weights_config.json"},
+                                              {"data/constants/", ".pt"},
+                                              {"data/constants/", "_constants_config.json"}};
+    static const char *const prefixes[] = {"serialized_", "data/sample_inputs/", FXP_WEIGHT_LIST_ENTRY};
+    for (size_t i = 0; i < FXP_COUNT(prefixes); i++)
+        if (starts_with(name, prefixes[i])) return true;
+    for (size_t i = 0; i < FXP_COUNT(of_model); i++)
+        if (starts_with(name, of_model[i][0]) &&
+            strcasecmp(name, fxp_format(ctx, "%s%s%s", of_model[i][0], model, of_model[i][1])) == 0)
+            return true;
+    return false;
+}
+
+static bool is_record(const char *name) {
+    return strcasecmp(name, FXP_RECORD_ENTRY) == 0 ||
+           (starts_with(name, MODELS) && fxp_ends_with(name, ".json"));
+}
+
+/* NULL if no folder holds a record. */
+static const char *find_root(const fxp_zip *zip) {
+    if (fxp_find_entry(zip, "", FXP_FLAT_RECORD)) return "";
+    for (size_t i = 0; i < zip->count; i++) {
+        const char *name = zip->entries[i].name, *slash = strchr(name, '/');
+        if (slash && is_record(slash + 1)) return fxp_intern(zip->ctx, name, (size_t)(slash + 1 - name));
+    }
+    return fxp_find_entry(zip, "", FXP_RECORD_ENTRY) ? "" : NULL;
+}
+
+static void take_torch_record(fxp_archive *archive, fxp_zip_entry *entry, const char *name) {
+    fxp_context *ctx = archive->zip->ctx;
+    if (!fxp_ends_with(name, ".json") || !*archive->root || !fxp_starts_with(name, MODELS))
+        fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,
+                  "the entry '%s' is where PyTorch looks for programs, and is not one", entry->name);
+    if (archive->torch_record) {
+        fxp_error(ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE,
+                  "the archive holds several programs, '%s' and '%s', and fxport reads archives of one",
+                  archive->torch_record->name, entry->name)
+            ->help = "save each program by itself with torch.export.save";
+        fxp_unwind(ctx, FXP_INVALID);
+    }
+    archive->torch_record = entry;
+    archive->model = fxp_intern(ctx, name + strlen(MODELS), strlen(name) - strlen(MODELS ".json"));
+}
+
+static void sort_entry(fxp_archive *archive, fxp_zip_entry *entry) {
+    fxp_context *ctx = archive->zip->ctx;
+    if (!fxp_starts_with(entry->name, archive->root)) {
+        if (entry->name[0] != '/' && !fxp_starts_with(entry->name, "../"))
+            fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,
+                      "the entry '%s' is outside the archive's folder '%s'", entry->name, archive->root);
+        /* The audit reports such a name as unsafe. */
+        FXP_PUSH(ctx, archive->carried, (fxp_carried_entry){entry->name, entry});
+        return;
+    }
+    const char *name = entry->name + strlen(archive->root);
+    if (starts_with(name, MODELS)) take_torch_record(archive, entry, name);
+    if (entry == archive->torch_record || is_rewritten(name)) return;
+    if (archive->layout == FXP_LAYOUT_FLAT && fxp_starts_with(name, FXP_FLAT_EXTRA))
+        name = fxp_format(ctx, EXTRA "%s", name + strlen(FXP_FLAT_EXTRA));
+    FXP_PUSH(ctx, archive->carried, (fxp_carried_entry){name, entry});
+}
+
+void fxp_settle_carried(fxp_archive *archive) {
+    size_t kept = 0;
+    for (size_t i = 0; i < archive->carried.count; i++)
+        if (!fxp_map_find(&archive->understood, archive->carried.items[i].entry))
+            archive->carried.items[kept++] = archive->carried.items[i];
+    archive->carried.count = kept;
+}
+
+const char *fxp_carried_name(fxp_context *ctx, const fxp_carried_entry *carried, fxp_archive_layout layout) {
+    bool renamed = layout == FXP_LAYOUT_FLAT && fxp_starts_with(carried->name, EXTRA);
+    return renamed ? fxp_format(ctx, FXP_FLAT_EXTRA "%s", carried->name + strlen(EXTRA)) : carried->name;
+}
+
+static fxp_zip_entry *model_entry(const fxp_archive *archive, const char *folder, const char *suffix) {
+    const char *name = fxp_format(archive->zip->ctx, "%s%s%s", folder, archive->model, suffix);
+    return fxp_find_entry(archive->zip, archive->root, name);
+}
+
+fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code code) {
+    fxp_zip *zip = fxp_open_zip(ctx, input);
+    fxp_archive *archive = FXP_NEW(ctx, fxp_archive);
+    *archive = (fxp_archive){.zip = zip, .root = find_root(zip), .model = "model"};
+    if (!archive->root) fxp_refuse_zip(zip, code);
+    archive->proto_record = fxp_find_entry(zip, archive->root, FXP_RECORD_ENTRY);
+    archive->torch_record = fxp_find_entry(zip, "", FXP_FLAT_RECORD);
+    archive->layout = archive->torch_record ? FXP_LAYOUT_FLAT : FXP_LAYOUT_FXPORT;
+    for (size_t i = 0; i < zip->count; i++) sort_entry(archive, &zip->entries[i]);
+
+    fxp_zip_entry *examples = fxp_find_entry(zip, "", "serialized_example_inputs.pt");
+    if (archive->layout != FXP_LAYOUT_FLAT) {
+        examples = model_entry(archive, "data/sample_inputs/", ".pt");
+        /* Where both are there, PyTorch takes the pickle. */
+        bool pickled = model_entry(archive, "data/weights/", ".pt");
+        if (archive->torch_record) archive->layout = pickled ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
+    }
+    if (examples) fxp_map_insert(ctx, &archive->understood, examples);
+    archive->example_inputs = examples && examples->size ? examples : NULL;
+    return archive;
+}
+
+fxp_archive_layout fxp_target_layout(const fxp_target *target) {
+    if (!target->releases) return FXP_LAYOUT_FXPORT;
+    if (target->releases & (1U << FXP_TORCH_2_4 | 1U << FXP_TORCH_2_6)) return FXP_LAYOUT_FLAT;
+    return target->releases & 1U << FXP_TORCH_2_8 ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
+}
+
+const char *fxp_program_name(const fxp_program *program) {
+    const char *name = fxp_find_note(&program->notes, FXP_NOTE_PROGRAM_NAME);
+    return name ? name : FXP_USUAL_PROGRAM_NAME;
+}

@@ -1,0 +1,325 @@
+#include "sym/size_syntax.h"
+
+#include <math.h>
+
+#include "base/characters.h"
+#include "base/limits.h"
+#include "base/number_syntax.h"
+#include "sym/size_functions.h"
+
+/* Written out, one level of an expression takes up to two of syntax: a call and its parentheses. */
+enum { MAX_SYNTAX_DEPTH = 2 * FXP_MAX_EXPR_DEPTH + 8 };
+
+/* Each operand of a sum costs a copy of its terms, even where they cancel. */
+enum { LONGEST_CHAIN = 2 * FXP_MAX_EXPR_TERMS };
+#define CHAIN_TOO_LONG "the size has too many terms"
+
+/* Python's, loosest first. */
+typedef enum precedence {
+    OR,
+    AND,
+    NOT,
+    COMPARISON,
+    BIT_OR,
+    BIT_XOR,
+    BIT_AND,
+    SHIFT,
+    SUM,
+    TERM,
+    SIGN
+} precedence;
+
+typedef struct infix {
+    const char *text;
+    precedence level;
+    fxp_binary_size *build;
+} infix;
+
+/* An operator comes before any that is a prefix of it. */
+static const infix infixes[] = {{"+", SUM, fxp_add},
+                                {"-", SUM, fxp_sub},
+                                {"*", TERM, fxp_mul},
+                                {"//", TERM, fxp_floordiv},
+                                {"/", TERM, fxp_truediv},
+                                {"%", TERM, fxp_mod},
+                                {"<<", SHIFT, fxp_lshift},
+                                {">>", SHIFT, fxp_rshift},
+                                {"==", COMPARISON, fxp_eq},
+                                {"!=", COMPARISON, fxp_ne},
+                                {"<=", COMPARISON, fxp_le},
+                                {">=", COMPARISON, fxp_ge},
+                                {"<", COMPARISON, fxp_lt},
+                                {">", COMPARISON, fxp_gt},
+                                {"&", BIT_AND, fxp_size_bit_and},
+                                {"^", BIT_XOR, fxp_size_bit_xor},
+                                {"|", BIT_OR, fxp_size_bit_or},
+                                {"and", AND, fxp_size_and},
+                                {"or", OR, fxp_size_or}};
+
+static const fxp_expr *read_expression(fxp_size_reader *r);
+static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest);
+
+static const fxp_expr *fail(fxp_size_reader *r, const char *problem) {
+    r->problem = problem;
+    return NULL;
+}
+
+static const fxp_expr *fail_limit(fxp_size_reader *r, const char *problem) {
+    r->past_limit = true;
+    return fail(r, problem);
+}
+
+static const char *next_token(const fxp_size_reader *r) {
+    const char *at = r->at;
+    while (at < r->end && (fxp_is_blank(*at) || *at == '\n')) at++;
+    return at;
+}
+
+static bool is_next(const fxp_size_reader *r, const char *at, const char *token) {
+    if (at == r->end || *at != token[0]) return false;
+    return fxp_starts_name(*at) ? fxp_span_starts_word(at, r->end, token)
+                                : fxp_span_starts(at, r->end, token);
+}
+
+static bool accept(fxp_size_reader *r, const char *token) {
+    const char *at = next_token(r);
+    if (!is_next(r, at, token)) return false;
+    r->at = at + strlen(token);
+    return true;
+}
+
+static bool expect(fxp_size_reader *r, const char *token) {
+    if (accept(r, token)) return true;
+    r->at = next_token(r);
+    return fail(r, fxp_format(r->sym->ctx, "expected '%s'", token)) != NULL;
+}
+
+static const fxp_expr *closed(fxp_size_reader *r, const fxp_expr *e) {
+    return e && expect(r, ")") ? e : NULL;
+}
+
+/* The text between quotes, where a Symbol or a Float has it; NULL if there is none. */
+static const char *accept_quoted(fxp_size_reader *r) {
+    const char *at = next_token(r);
+    if (at == r->end || (*at != '\'' && *at != '"')) return NULL;
+    const char *close = memchr(at + 1, *at, (size_t)(r->end - at - 1));
+    if (!close || memchr(at, '\0', (size_t)(close - at))) return NULL;
+    r->at = close + 1;
+    return fxp_intern(r->sym->ctx, at + 1, (size_t)(close - at - 1));
+}
+
+/* assumptions = ("," name "=" ("True" | "False" | "None" | number))* ")" */
+static bool skip_assumptions(fxp_size_reader *r) {
+    while (accept(r, ",")) {
+        r->at = fxp_name_end(next_token(r), r->end);
+        if (!expect(r, "=")) return false;
+        if (accept(r, "True") || accept(r, "False") || accept(r, "None")) continue;
+        fxp_number number = fxp_read_number(r->sym->ctx, r->at, r->end);
+        if (number.kind != FXP_NUMBER_INT) return fail(r, "expected True, False or a number") != NULL;
+        r->at = number.end;
+    }
+    return expect(r, ")");
+}
+
+/* symbol = "Symbol(" quoted assumptions */
+static const fxp_expr *read_symbol_call(fxp_size_reader *r) {
+    const char *name = accept_quoted(r);
+    if (!name || !fxp_is_symbol_name(name)) return fail(r, "expected a symbol's name in quotes");
+    return skip_assumptions(r) ? fxp_symbol(r->sym, name) : NULL;
+}
+
+/* float = ("Float(" | "float(") quoted assumptions */
+static const fxp_expr *read_quoted_float(fxp_size_reader *r, const char *text) {
+    fxp_number number = fxp_read_number(r->sym->ctx, text, text + strlen(text));
+    if (number.kind == FXP_NUMBER_ABSENT || *number.end) return fail(r, "expected a number in the quotes");
+    return skip_assumptions(r) ? fxp_float(r->sym, number.real) : NULL;
+}
+
+/* branches = "ExprCondPair"? "(" expression "," expression ")" ("," branches)? */
+static const fxp_expr *read_branches(fxp_size_reader *r) {
+    (void)accept(r, "ExprCondPair");
+    const fxp_expr *then = expect(r, "(") ? read_expression(r) : NULL;
+    const fxp_expr *condition = then && expect(r, ",") ? closed(r, read_expression(r)) : NULL;
+    if (!condition) return NULL;
+    if (!accept(r, ","))
+        return condition == r->sym->yes ? then : fail(r, "the last condition of a Piecewise must be True");
+    r->depth++;
+    const fxp_expr *otherwise = read_branches(r);
+    r->depth--;
+    return otherwise ? fxp_choice(r->sym, condition, then, otherwise) : NULL;
+}
+
+/* operands = expression ("," expression)* | "[" operands "]" */
+static const fxp_expr *read_folded(fxp_size_reader *r, fxp_binary_size *fold) {
+    bool listed = accept(r, "[");
+    const fxp_expr *result = read_expression(r);
+    for (int count = 1; result && accept(r, ","); count++) {
+        if (count >= LONGEST_CHAIN) return fail_limit(r, CHAIN_TOO_LONG);
+        const fxp_expr *next = read_expression(r);
+        if (!next) return NULL;
+        if (fold) result = fold(r->sym, result, next);
+    }
+    return result && (!listed || expect(r, "]")) ? result : NULL;
+}
+
+static const fxp_expr *read_operands(fxp_size_reader *r, const fxp_size_function *function) {
+    if (function->fold) return read_folded(r, function->fold);
+    if (!function->unary && !function->binary && !function->ternary) {
+        r->unmodelled = true;
+        return read_folded(r, NULL);
+    }
+    const fxp_expr *a = read_expression(r);
+    if (!a || function->unary) return a ? function->unary(r->sym, a) : NULL;
+    const fxp_expr *b = expect(r, ",") ? read_expression(r) : NULL;
+    if (!b || function->binary) return b ? function->binary(r->sym, a, b) : NULL;
+    const fxp_expr *c = expect(r, ",") ? read_expression(r) : NULL;
+    return c ? function->ternary(r->sym, a, b, c) : NULL;
+}
+
+/* call = symbol | float | "Piecewise(" branches ")" | function "(" operands ")" */
+static const fxp_expr *read_call(fxp_size_reader *r, const char *name, const char *end) {
+    if (fxp_span_is(name, end, "Symbol")) return read_symbol_call(r);
+    if (fxp_span_is(name, end, "Piecewise")) return closed(r, read_branches(r));
+    if (fxp_span_is(name, end, "Float") || fxp_span_is(name, end, "float")) {
+        const char *text = accept_quoted(r);
+        if (text) return read_quoted_float(r, text);
+    }
+    const fxp_size_function *function = fxp_find_size_function(name, end);
+    if (function) return closed(r, read_operands(r, function));
+    r->at = name;
+    return fail(r, fxp_format(r->sym->ctx, "'%.*s' is not a function of sizes", (int)(end - name), name));
+}
+
+static const fxp_expr *named_constant(fxp_sym *s, const char *name, const char *end) {
+    if (fxp_span_is(name, end, "True") || fxp_span_is(name, end, "true")) return s->yes;
+    if (fxp_span_is(name, end, "False") || fxp_span_is(name, end, "false")) return s->no;
+    if (fxp_span_is(name, end, "int_oo")) return fxp_int(s, INT64_MAX);
+    if (fxp_span_starts(name, end, "math.")) name += strlen("math.");
+    if (fxp_span_is(name, end, "inf") || fxp_span_is(name, end, "oo")) return fxp_float(s, INFINITY);
+    return fxp_span_is(name, end, "nan") ? fxp_float(s, NAN) : NULL;
+}
+
+bool fxp_is_symbol_name(const char *name) {
+    static const char reserved[][8] = {"True",   "true", "False", "false", "None", "inf", "oo",
+                                       "int_oo", "nan",  "and",   "or",    "not",  "if",  "else"};
+    size_t length = strlen(name);
+    if (!length || fxp_name_end(name, name + length) != name + length) return false;
+    for (size_t i = 0; i < FXP_COUNT(reserved); i++)
+        if (name[0] == reserved[i][0] && strcmp(name, reserved[i]) == 0) return false;
+    return fxp_valid_utf8_length(name, length) == length && !strstr(name, FXP_NO_BREAK_SPACE);
+}
+
+/* named = call | constant | name */
+static const fxp_expr *read_named(fxp_size_reader *r) {
+    if (r->read_operand) {
+        const fxp_expr *operand = r->read_operand(r);
+        if (operand || r->problem) return operand;
+    }
+    const char *start = r->at, *end = fxp_dotted_name_end(start, r->end);
+    r->at = end;
+    if (accept(r, "(")) return read_call(r, start, end);
+    const fxp_expr *constant = named_constant(r->sym, start, end);
+    if (constant) return constant;
+    const char *name = fxp_intern(r->sym->ctx, start, (size_t)(end - start));
+    if (fxp_is_symbol_name(name)) return fxp_symbol(r->sym, name);
+    r->at = start;
+    return fail(r, "expected a size");
+}
+
+/* operand = named | number | "(" expression ")" */
+static const fxp_expr *read_operand(fxp_size_reader *r) {
+    r->at = next_token(r);
+    if (r->at < r->end && fxp_starts_name(*r->at)) return read_named(r);
+    if (accept(r, "(")) return closed(r, read_expression(r));
+    fxp_number number = fxp_read_number(r->sym->ctx, r->at, r->end);
+    if (number.kind == FXP_NUMBER_ABSENT) return fail(r, "expected a size");
+    if (number.kind == FXP_NUMBER_TOO_LARGE) return fail_limit(r, "the number does not fit in 64 bits");
+    r->at = number.end;
+    return number.kind == FXP_NUMBER_INT ? fxp_int(r->sym, number.integer) : fxp_float(r->sym, number.real);
+}
+
+/* sympy writes "not" as "~". */
+static const fxp_expr *invert(fxp_sym *s, const fxp_expr *a) {
+    return a->sort == FXP_SORT_BOOL ? fxp_not(s, a) : fxp_add_int(s, fxp_neg(s, a), -1);
+}
+
+static const fxp_expr *read_prefixed(fxp_size_reader *r, precedence level, fxp_unary_size *build) {
+    const fxp_expr *operand = read_operators(r, level);
+    return operand && build ? build(r->sym, operand) : operand;
+}
+
+/* unary = "not" operators | ("-" | "+" | "~") unary | operand ("**" unary)? */
+static const fxp_expr *read_unary(fxp_size_reader *r, precedence loosest) {
+    /* The one integer whose magnitude does not fit. */
+    if (accept(r, "-9223372036854775808")) return fxp_int(r->sym, INT64_MIN);
+    if (loosest <= NOT && accept(r, "not")) return read_prefixed(r, NOT, fxp_size_not);
+    if (accept(r, "-")) return read_prefixed(r, SIGN, fxp_neg);
+    if (accept(r, "+")) return read_prefixed(r, SIGN, NULL);
+    if (accept(r, "~")) return read_prefixed(r, SIGN, invert);
+    const fxp_expr *base = read_operand(r);
+    if (!base || !accept(r, "**")) return base;
+    const fxp_expr *exponent = read_operators(r, SIGN);
+    return exponent ? fxp_pow(r->sym, base, exponent) : NULL;
+}
+
+static const infix *accept_infix(fxp_size_reader *r, precedence loosest) {
+    const char *at = next_token(r);
+    for (const infix *op = infixes; op < infixes + FXP_COUNT(infixes); op++) {
+        if (!is_next(r, at, op->text)) continue;
+        if (op->level < loosest) return NULL;
+        r->at = at + strlen(op->text);
+        return op;
+    }
+    return NULL;
+}
+
+/* operators = unary (infix unary)*, where a < b < c is a < b and b < c */
+static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest) {
+    if (r->depth >= MAX_SYNTAX_DEPTH) return fail_limit(r, "the size is nested too deeply");
+    r->depth++;
+    const fxp_expr *left = read_unary(r, loosest), *compared = NULL;
+    const infix *op;
+    for (int count = 1; left && (op = accept_infix(r, loosest)) != NULL; count++) {
+        const fxp_expr *right = count < LONGEST_CHAIN ? read_operators(r, (precedence)(op->level + 1))
+                                                      : fail_limit(r, CHAIN_TOO_LONG);
+        if (!right)
+            left = NULL;
+        else if (op->level == TERM && op->build != fxp_mul && right == r->sym->zero)
+            left = fail(r, "the size divides by zero");
+        else if (op->level == COMPARISON && compared)
+            left = fxp_and(r->sym, left, op->build(r->sym, compared, right));
+        else
+            left = op->build(r->sym, left, right);
+        compared = op->level == COMPARISON ? right : NULL;
+    }
+    r->depth--;
+    return left;
+}
+
+/* expression = operators ("if" operators "else" expression)? */
+static const fxp_expr *read_expression(fxp_size_reader *r) {
+    const fxp_expr *then = read_operators(r, OR);
+    if (!then || !accept(r, "if")) return then;
+    const fxp_expr *condition = read_operators(r, OR);
+    if (!condition || !expect(r, "else")) return NULL;
+    r->depth++;
+    const fxp_expr *otherwise = read_expression(r);
+    r->depth--;
+    return otherwise ? fxp_choice(r->sym, fxp_to_bool(r->sym, condition), then, otherwise) : NULL;
+}
+
+const fxp_expr *fxp_read_size(fxp_size_reader *reader) {
+    const char *start = next_token(reader);
+    const fxp_expr *size = read_expression(reader);
+    if (!size) {
+        reader->unmodelled = false;
+        return NULL;
+    }
+    if (reader->unmodelled) {
+        reader->problem = "the size uses a function that fxport cannot reason about";
+        return NULL;
+    }
+    if (!fxp_is_invalid(size)) return size;
+    reader->at = start;
+    return fail_limit(reader, "the size has no value in 64 bits, or is too large an expression");
+}

@@ -1,0 +1,257 @@
+/* Reads guards_code, such as L['x'].size()[2] // 2 == 14, as conditions over the program's dims.
+ * L holds the arguments of forward, so a path is followed through the call structure to an input. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "graph/note_keys.h"
+#include "sym/size_syntax.h"
+#include "torch/python_code.h"
+#include "torch/read/record.h"
+
+/* An argument of forward, or a part of one. A step to a part is a key or field as it is, or "#" and an index.
+ */
+typedef struct argument {
+    const fxp_node *input; /* of a leaf */
+    fxp_map parts;         /* step -> argument */
+} argument;
+
+typedef struct call {
+    fxp_program *program;
+    fxp_map namedtuples; /* type name -> its field names */
+    size_t next_input;
+    argument locals, flat;
+    const argument *keywords;
+} call;
+
+static const char *index_step(fxp_context *ctx, long long index) {
+    return fxp_name(ctx, fxp_format(ctx, "#%lld", index));
+}
+
+static const char *key_step(fxp_context *ctx, const fxp_tree *key) {
+    if (key && key->kind == FXP_TREE_NUMBER) return fxp_name(ctx, fxp_format(ctx, "#%s", key->text));
+    return fxp_tree_string(key);
+}
+
+static const argument *part(const argument *whole, const char *step) {
+    return whole && step ? fxp_map_get(&whole->parts, step) : NULL;
+}
+
+static const fxp_node *next_user_input(call *c) {
+    const fxp_graph *graph = c->program->graph;
+    while (c->next_input < graph->placeholders.count) {
+        const fxp_node *node = graph->placeholders.items[c->next_input++];
+        if (node->input->kind == FXP_INPUT_USER) return node;
+    }
+    return NULL;
+}
+
+/* The keys of a dictionary, or the fields of a named tuple or dataclass; NULL for a sequence. */
+static const fxp_tree *keys_of(const call *c, const fxp_tree *spec) {
+    const char *type = fxp_tree_string(fxp_tree_member(spec, "type"));
+    const fxp_tree *context = fxp_tree_member(spec, "context");
+    const char *text = fxp_tree_string(context);
+    if (!text) return fxp_tree_member(context, "dict_context");
+    if (strcmp(type, "collections.namedtuple") == 0) return fxp_map_get(&c->namedtuples, text);
+    const fxp_tree *keys = fxp_parse_tree(c->program->ctx, text), *first = fxp_tree_item(keys, 0);
+    if (first && first->kind == FXP_TREE_ARRAY) return first;
+    return first ? keys : NULL;
+}
+
+static argument *build_argument(call *c, const fxp_tree *spec) {
+    fxp_context *ctx = c->program->ctx;
+    argument *whole = FXP_NEW(ctx, argument);
+    const char *type = fxp_tree_string(fxp_tree_member(spec, "type"));
+    if (!type) {
+        whole->input = next_user_input(c);
+        fxp_map_set(ctx, &c->flat.parts, index_step(ctx, (long long)c->flat.parts.count), whole);
+        return whole;
+    }
+    const fxp_tree *children = fxp_tree_member(spec, "children_spec"), *keys = keys_of(c, spec);
+    bool is_sequence = !keys || strcmp(type, "collections.namedtuple") == 0;
+    for (size_t i = 0; i < fxp_tree_count(children); i++) {
+        const argument *child = build_argument(c, fxp_tree_item(children, i));
+        const char *key = key_step(ctx, fxp_tree_item(keys, i));
+        if (key) fxp_map_set(ctx, &whole->parts, key, child);
+        if (is_sequence) fxp_map_set(ctx, &whole->parts, index_step(ctx, (long long)i), child);
+    }
+    return whole;
+}
+
+static void describe_call(call *c) {
+    fxp_context *ctx = c->program->ctx;
+    const fxp_notes *notes = &c->program->notes;
+    const fxp_tree *namedtuples = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_NAMEDTUPLE_FIELDS));
+    for (size_t i = 0; i < fxp_tree_count(namedtuples); i++) {
+        const fxp_tree *type = fxp_tree_item(namedtuples, i);
+        if (type->key) fxp_map_set(ctx, &c->namedtuples, type->key, fxp_tree_member(type, "field_names"));
+    }
+    const fxp_tree *spec = fxp_tree_item(fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_IN_SPEC)), 1);
+    const argument *root = build_argument(c, spec), *positional = part(root, index_step(ctx, 0));
+    c->keywords = part(root, index_step(ctx, 1));
+    const fxp_tree *names = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES));
+    for (size_t i = 0; i < fxp_tree_count(names); i++) {
+        const char *name = fxp_tree_string(fxp_tree_item(names, i));
+        const argument *found = part(positional, index_step(ctx, (long long)i));
+        if (name && found) fxp_map_set(ctx, &c->locals.parts, name, found);
+    }
+}
+
+/* step = "[" string "]" | "[" integer "]" | "." name. NULL, and no move, for anything else. */
+static const char *read_step(fxp_context *ctx, const char **at) {
+    const char *text = *at;
+    if (text[0] == '.') {
+        size_t length = strspn(text + 1, FXP_NAME_CHARACTERS);
+        *at += 1 + length;
+        return fxp_intern(ctx, text + 1, length);
+    }
+    if (text[0] != '[') return NULL;
+    if (text[1] == '\'' || text[1] == '"') {
+        const char *close = strchr(text + 2, text[1]);
+        if (!close || close[1] != ']') return NULL;
+        *at = close + 2;
+        return fxp_intern(ctx, text + 2, (size_t)(close - text - 2));
+    }
+    char *end;
+    long long index = strtoll(text + 1, &end, 10);
+    if (end == text + 1 || *end != ']') return NULL;
+    *at = end + 1;
+    return index_step(ctx, index);
+}
+
+/* For forward(*inputs) the record has the names inputs_0, inputs_1, ..., and for **options just the keys. */
+static const argument *read_local(const call *c, const char **at) {
+    fxp_context *ctx = c->program->ctx;
+    const char *name = read_step(ctx, at);
+    if (!name) return NULL;
+    const argument *found = part(&c->locals, name);
+    if (found || (found = part(c->keywords, name)) != NULL) return found;
+    if (strcmp(name, "flat_args") == 0) return &c->flat;
+    const char *step = read_step(ctx, at);
+    if (!step || *step != '#') return part(c->keywords, step);
+    return part(&c->locals, fxp_name(ctx, fxp_format(ctx, "%s_%s", name, step + 1)));
+}
+
+static bool accept(const char **at, const char *text) {
+    if (!fxp_starts_with(*at, text)) return false;
+    *at += strlen(text);
+    return true;
+}
+
+/* axis = integer ("]" | ")") */
+static const fxp_expr *read_axis(const char **at, const fxp_expr *const *sizes, int rank) {
+    char *end;
+    long long axis = strtoll(*at, &end, 10);
+    if (!sizes || end == *at || (*end != ']' && *end != ')') || axis < -rank || axis >= rank) return NULL;
+    *at = end + 1;
+    return sizes[axis < 0 ? axis + rank : axis];
+}
+
+/* property = (".size()[" | ".size(" | ".shape[" | ".stride()[" | ".stride(") axis | ".storage_offset()" */
+static const fxp_expr *read_property(fxp_sym *sym, const fxp_type *tensor, const char **at) {
+    if (accept(at, ".size()[") || accept(at, ".size(") || accept(at, ".shape["))
+        return read_axis(at, tensor->sizes, tensor->rank);
+    if (!tensor->strides && !tensor->contiguous) return NULL;
+    if (accept(at, ".stride()[") || accept(at, ".stride("))
+        return read_axis(at, fxp_strides_or_contiguous(sym, tensor), tensor->rank);
+    if (accept(at, ".storage_offset()")) return tensor->storage_offset ? tensor->storage_offset : sym->zero;
+    return NULL;
+}
+
+static const fxp_expr *read_input_value(fxp_sym *sym, const fxp_node *input, const char **at) {
+    const fxp_type *type = input->annotation;
+    const fxp_arg *value = input->input->value;
+    if (type && type->kind == FXP_TYPE_TENSOR) return read_property(sym, type, at);
+    if (type && type->kind == FXP_TYPE_SYM) return type->value;
+    if (value && value->kind == FXP_ARG_INT) return fxp_int(sym, value->integer);
+    if (value && value->kind == FXP_ARG_BOOL) return fxp_bool(sym, value->integer);
+    return value && value->kind == FXP_ARG_FLOAT ? fxp_float(sym, value->real) : NULL;
+}
+
+/* operand = "L" step+ property? */
+static const fxp_expr *read_operand(fxp_size_reader *reader) {
+    if (!fxp_starts_with(reader->at, "L[")) return NULL;
+    const char *at = reader->at + 1;
+    const argument *found = read_local(reader->state, &at);
+    while (found && !found->input) found = part(found, read_step(reader->sym->ctx, &at));
+    const fxp_expr *e = found ? read_input_value(reader->sym, found->input, &at) : NULL;
+    if (e)
+        reader->at = at;
+    else
+        reader->problem = "this is not the size of an input";
+    return e;
+}
+
+static const fxp_expr *parse_guard(call *c, const char *code) {
+    if (!fxp_is_plain_guard(code)) return NULL;
+    fxp_size_reader reader = {.sym = c->program->sym,
+                              .at = code,
+                              .end = code + strlen(code),
+                              .read_operand = read_operand,
+                              .state = c};
+    const fxp_expr *e = fxp_read_size(&reader);
+    if (!e || reader.at[strspn(reader.at, " ")]) return NULL;
+    e = fxp_to_bool(reader.sym, e);
+    return !fxp_is_invalid(e) && fxp_is_over_dims(c->program, e, false) ? e : NULL;
+}
+
+void fxp_read_guards_code(fxp_program *program, const fxp_tree *guards_code) {
+    if (!fxp_tree_count(guards_code)) return;
+    call c = {.program = program};
+    describe_call(&c);
+    fxp_map seen = {0};
+    for (size_t i = 0; i < fxp_tree_count(guards_code); i++) {
+        const char *code = fxp_tree_item(guards_code, i)->text;
+        const fxp_expr *condition = parse_guard(&c, code);
+        const void *key = condition ? (const void *)condition : code;
+        if (condition == program->sym->yes || fxp_map_find(&seen, key)) continue;
+        fxp_map_insert(program->ctx, &seen, key);
+        FXP_PUSH(
+            program->ctx, program->guards,
+            (fxp_guard){.kind = FXP_GUARD_TRACED, .condition = condition, .code = condition ? NULL : code});
+    }
+}
+
+/* The length of the "['name']" at `at`, or 0. */
+static size_t key_length(const char *at) {
+    const char *end = fxp_starts_with(at, "['") ? strstr(at + 2, "']") : NULL;
+    return end ? (size_t)(end + 2 - at) : 0;
+}
+
+static bool is_parameter(fxp_context *ctx, const fxp_tree *names, const char *key) {
+    size_t length = key_length(key);
+    const char *name = length ? fxp_intern(ctx, key + 2, length - 4) : NULL;
+    for (size_t i = 0; name && i < fxp_tree_count(names); i++)
+        if (fxp_tree_item(names, i)->text == name) return true;
+    return false;
+}
+
+const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_tree *names, const char *code) {
+    fxp_buffer out = {.ctx = ctx};
+    for (const char *at; (at = strstr(code, "L['")) != NULL;) {
+        const char *first = at + 1, *second = first + key_length(first);
+        fxp_put_bytes(&out, code, (size_t)(first - code));
+        code = !is_parameter(ctx, names, first) && is_parameter(ctx, names, second) ? second : first;
+    }
+    fxp_put(&out, code);
+    return fxp_name(ctx, fxp_buffer_text(&out));
+}
+
+const fxp_guard *fxp_guard_without_code(const fxp_program *program, const fxp_notes *notes) {
+    fxp_context *ctx = program->ctx;
+    size_t first = 0;
+    while (first < program->guards.count && program->guards.items[first].condition) first++;
+    if (first == program->guards.count) return NULL;
+    const fxp_tree *lines = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_GUARDS_CODE));
+    const fxp_tree *names = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES));
+    fxp_map held = {0};
+    for (size_t i = 0; i < fxp_tree_count(lines); i++) {
+        const char *code = fxp_tree_string(fxp_tree_item(lines, i));
+        if (code) fxp_map_insert(ctx, &held, fxp_guard_code_for_loader(ctx, names, code));
+    }
+    for (size_t i = first; i < program->guards.count; i++) {
+        const fxp_guard *guard = &program->guards.items[i];
+        if (!guard->condition && !fxp_map_find(&held, fxp_guard_code_for_loader(ctx, names, guard->code)))
+            return guard;
+    }
+    return NULL;
+}

@@ -1,0 +1,38 @@
+#include "torch/read/torch_read.h"
+
+#include "graph/note_keys.h"
+#include "torch/read/record.h"
+
+static void take_output_specs(fxp_program *program, const fxp_torch_record *record) {
+    size_t count = record->output_specs.count;
+    if (count != record->graph.outputs.count)
+        fxp_fatal(program->ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,
+                  "%s: the graph has %zu outputs and the signature %zu", record->json.name,
+                  record->graph.outputs.count, count);
+    bool all_users = true;
+    for (size_t i = 0; i < count; i++)
+        all_users = all_users && record->output_specs.items[i].kind == FXP_OUTPUT_USER;
+    for (size_t i = 0; i < count && !all_users; i++) {
+        const fxp_torch_spec *spec = &record->output_specs.items[i];
+        FXP_PUSH(program->ctx, program->outputs,
+                 (fxp_output_spec){.kind = (fxp_output_kind)spec->kind, .target = spec->target});
+    }
+}
+
+void fxp_read_torch_record(fxp_program *program, fxp_archive *archive) {
+    fxp_torch_record *record = fxp_read_torch_json(program, archive, archive->torch_record);
+    archive->schema_major = record->major;
+    archive->schema_minor = record->minor;
+    archive->torch_version = record->torch_version;
+    /* Records name their release only from 2.6 on, and what a call means depends on it. */
+    if (!record->torch_version && record->major && record->major < 8)
+        fxp_set_note(program->ctx, &program->notes, FXP_NOTE_TORCH_VERSION,
+                     record->major > 5 ? "2.5" : "2.4");
+    fxp_settle_dims(&record->sizes, record->ranges.items, record->ranges.count);
+    fxp_build_torch_graph(record);
+    take_output_specs(program, record);
+    fxp_read_guards_code(program, record->guards_code);
+    /* Schema 5 has no automatic dims, and its export refuses a guard that the ranges do not imply. */
+    if (record->major > 5 && !record->guards_code && fxp_has_dynamic_input(program))
+        program->guards_left_out_by = FXP_LEFT_OUT_BY_SAVE;
+}
