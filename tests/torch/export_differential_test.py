@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 from differential.export_judge import TARGETS, ExportTrial
 from differential.release import Release, prepare_torch
+from known_differences import RELEASES, outdated
 
 PIECE = 50
 
@@ -62,7 +63,12 @@ def main() -> int:
     counts = sum((Counter(piece["counts"]) for piece in pieces), Counter())
     for what, count in sorted(counts.items()):
         print(f"{count:8} {what}")
-    return int(counts["programs with a fault"] > 0 or not counts["calls that give the numbers of eager"])
+    stale = []
+    if "2.4" in releases:
+        examples = judge([entry.seed for entry in RELEASES], {"2.4": releases["2.4"]}, options.show)
+        stale = outdated(RELEASES, examples["counts"])
+    print(*stale, sep="\n", end="\n" * bool(stale))
+    return int(bool(stale) or counts["programs with a fault"] > 0 or not counts["calls that give the numbers of eager"])
 
 
 if __name__ == "__main__":

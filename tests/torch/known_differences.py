@@ -431,3 +431,15 @@ PROGRAMS = [
         seed=1855,
     ),
 ]
+
+# Here an older release raises, also when run eagerly, where the newest does not. Each seed shows it in 2.4.
+RELEASES = [
+    Known(
+        "constant padding of an empty axis",
+        "Older kernels take a result of size 0 for a negative one.",
+        PYTORCH_REFUSES,
+        "pad",
+        says("resulted in a negative output size"),
+        seed=12188,
+    ),
+]

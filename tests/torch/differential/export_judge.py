@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+from known_differences import PYTORCH_REFUSES, RELEASES, Difference, excuse
 
 from .effects import build
 from .judge import sizes_to_try
@@ -118,9 +119,22 @@ class ExportTrial:
             self.counts["calls that raise at sizes which `shapes --dim` rejects"] += 1
             return None
         (own,) = release.ask(self.program, [point])
+        if isinstance(own, str) and isinstance(got, str):
+            target, _, message = own.removeprefix("aten.").partition(": ")
+            if excuse(RELEASES, Difference(PYTORCH_REFUSES, target, message), self.counts):
+                return None
         if difference(own, wanted):
             return f"kernel differs at {point}: {difference(own, wanted)}"
         return f"{'wrongly raises' if isinstance(got, str) else 'wrong numbers'} at {point}: {wrong}"
+
+    def blame(self, release: Release, crash: Crashed) -> str | None:
+        """Some kernels crash on empty tensors, with or without an archive."""
+        try:
+            release.ask(self.program, self.points)
+        except Crashed:
+            self.counts["archives whose program crashes that release when run eagerly too"] += 1
+            return None
+        return f"PyTorch crashed: {crash}"
 
     def load(self, release: Release, archive: bytes) -> str | None:
         reread = subprocess.run([self.fxport, "check", "--target=fxport", "-"], input=archive, capture_output=True)
@@ -132,7 +146,7 @@ class ExportTrial:
                 return f"does not load: {outcomes}"
             faults = [self.compare(release, *each) for each in zip(self.points, outcomes, self.wanted)]
         except Crashed as crash:
-            return f"PyTorch crashed: {crash}"
+            return self.blame(release, crash)
         return next(filter(None, faults), None)
 
     def faults(self, releases: dict[str, Release]) -> Iterator[str]:
