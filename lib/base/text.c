@@ -252,23 +252,15 @@ double fxp_parse_double(const char *text, const char **end) {
 }
 
 bool fxp_is_listed(const char *word, size_t length, const char *words) {
-    for (size_t span; *words; words += span + 1) {
-        span = strcspn(words, " ");
-        if (span == length && memcmp(words, word, length) == 0) return true;
-    }
+    for (const char *at = words; length && *word && (at = strchr(at, *word)) != NULL; at++)
+        if ((at == words || at[-1] == ' ') && strcspn(at, " ") == length && memcmp(at, word, length) == 0)
+            return true;
     return false;
 }
 
 bool fxp_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text), tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
-}
-
-bool fxp_lists_word(const char *words, const char *word) {
-    const size_t length = strlen(word);
-    for (const char *at = words; length && (at = strstr(at, word)) != NULL; at++)
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
-    return false;
 }
 
 enum { LONGEST_SUGGESTION = 96 };

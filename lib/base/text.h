@@ -65,10 +65,11 @@ static inline bool fxp_starts_with(const char *text, const char *prefix) {
     return !*prefix;
 }
 bool fxp_ends_with(const char *text, const char *suffix);
-/* Whether the `length` bytes of `word` are one of `words`, which have a space after each. */
+/* Whether the `length` bytes of `word` are one of `words`, which spaces separate. */
 bool fxp_is_listed(const char *word, size_t length, const char *words);
-/* Whether `words`, separated by spaces, include this one. */
-bool fxp_lists_word(const char *words, const char *word);
+static inline bool fxp_lists_word(const char *words, const char *word) {
+    return fxp_is_listed(word, strlen(word), words);
+}
 /* The length of the well-formed character that the bytes start with, or 0. */
 size_t fxp_decode_utf8(const void *bytes, size_t left, uint32_t *code);
 /* Whether it controls a terminal, breaks or reorders a line, or is refused by YAML. */

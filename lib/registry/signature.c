@@ -1,33 +1,29 @@
 #include "registry/signature.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "base/cursor.h"
 
 typedef struct parser {
     fxp_context *ctx;
-    const char *at, *problem;
+    fxp_cursor in;
+    const char *problem;
 } parser;
 
 typedef FXP_VEC(fxp_param) params;
 
 static bool fail(parser *p, const char *expected) {
-    p->problem = *p->at ? fxp_format(p->ctx, "expected %s at '%.20s'", expected, p->at)
-                        : fxp_format(p->ctx, "expected %s at the end", expected);
+    p->problem = fxp_skip_space(&p->in) ? fxp_format(p->ctx, "expected %s at '%.20s'", expected, p->in.at)
+                                        : fxp_format(p->ctx, "expected %s at the end", expected);
     return false;
 }
 
-static bool accept(parser *p, const char *text) {
-    p->at += strspn(p->at, " \n");
-    if (!fxp_starts_with(p->at, text)) return false;
-    p->at += strlen(text);
-    return true;
-}
-
 static const char *read_word(parser *p) {
-    p->at += strspn(p->at, " \n");
-    const size_t length = strspn(p->at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.");
-    p->at += length;
-    return length ? fxp_intern(p->ctx, p->at - length, length) : NULL;
+    fxp_skip_space(&p->in);
+    const size_t length =
+        strspn(p->in.at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.");
+    p->in.at += length;
+    return length ? fxp_intern(p->ctx, p->in.at - length, length) : NULL;
 }
 
 static fxp_param_kind kind_named(const char *name) {
@@ -58,31 +54,31 @@ static fxp_param_kind kind_named(const char *name) {
 /* type = word (alias | "?" | "[" digits? "]")*
  * alias = "(" ... "!"? ... ")" */
 static bool parse_type(parser *p, fxp_param *param) {
-    const char *start = p->at + strspn(p->at, " \n"), *base = read_word(p);
+    const char *start = fxp_next_token(&p->in), *base = read_word(p);
     if (!base) return fail(p, "a type");
     param->kind = kind_named(base);
     for (;;) {
-        if (*p->at == '(') {
-            const size_t length = strcspn(p->at, ")");
+        if (*p->in.at == '(') {
+            const size_t length = strcspn(p->in.at, ")");
             param->aliased = true;
-            param->written |= memchr(p->at, '!', length) != NULL;
-            p->at += length;
-            if (!accept(p, ")")) return fail(p, "')'");
-        } else if (*p->at == '?') {
+            param->written |= memchr(p->in.at, '!', length) != NULL;
+            p->in.at += length;
+            if (!fxp_accept(&p->in, ")")) return fail(p, "')'");
+        } else if (*p->in.at == '?') {
             param->optional = true;
-            p->at++;
-        } else if (*p->at == '[') {
+            p->in.at++;
+        } else if (*p->in.at == '[') {
             char *end;
-            const long length = strtol(p->at + 1, &end, 10);
+            const long length = strtol(p->in.at + 1, &end, 10);
             if (*end != ']' || length < 0 || length > 64) return fail(p, "'[]' or a short length");
             if (param->is_list) param->kind = FXP_PARAM_OTHER;
             param->optional_items = param->optional;
             param->optional = false;
             param->is_list = true;
             param->list_length = (int)length;
-            p->at = end + 1;
+            p->in.at = end + 1;
         } else {
-            param->type_text = fxp_intern(p->ctx, start, (size_t)(p->at - start));
+            param->type_text = fxp_intern(p->ctx, start, (size_t)(p->in.at - start));
             return true;
         }
     }
@@ -104,12 +100,12 @@ static fxp_arg enumerated(parser *p, fxp_param_kind kind, int64_t number) {
 /* quoted = quote (character | "\\" character)* quote */
 static bool parse_quoted(parser *p, const fxp_param *param, fxp_arg *value) {
     fxp_buffer text = {.ctx = p->ctx};
-    for (const char quote = *p->at++; *p->at != quote; p->at++) {
-        if (*p->at == '\\') p->at++;
-        if (!*p->at) return fail(p, "a closing quote");
-        fxp_put_char(&text, *p->at);
+    for (const char quote = *p->in.at++; *p->in.at != quote; p->in.at++) {
+        if (*p->in.at == '\\') p->in.at++;
+        if (!*p->in.at) return fail(p, "a closing quote");
+        fxp_put_char(&text, *p->in.at);
     }
-    p->at++;
+    p->in.at++;
     *value = (fxp_arg){.kind = param->kind == FXP_PARAM_DEVICE ? FXP_ARG_DEVICE : FXP_ARG_STRING,
                        .text = fxp_name(p->ctx, fxp_buffer_text(&text))};
     return true;
@@ -117,33 +113,34 @@ static bool parse_quoted(parser *p, const fxp_param *param, fxp_arg *value) {
 
 /* literal = "None" | "True" | "False" | quoted | number */
 static bool parse_literal(parser *p, const fxp_param *param, fxp_arg *value) {
-    if (accept(p, "None")) return true;
-    const bool is_true = accept(p, "True");
-    if (is_true || accept(p, "False")) {
+    fxp_skip_space(&p->in);
+    if (fxp_accept(&p->in, "None")) return true;
+    const bool is_true = fxp_accept(&p->in, "True");
+    if (is_true || fxp_accept(&p->in, "False")) {
         *value = (fxp_arg){.kind = FXP_ARG_BOOL, .integer = is_true};
         return true;
     }
-    if (*p->at == '"' || *p->at == '\'') return parse_quoted(p, param, value);
+    if (*p->in.at == '"' || *p->in.at == '\'') return parse_quoted(p, param, value);
     char *integer_end;
-    const int64_t integer = strtoll(p->at, &integer_end, 10);
-    if (integer_end > p->at && (!*integer_end || !strchr(".eE", *integer_end))) {
+    const int64_t integer = strtoll(p->in.at, &integer_end, 10);
+    if (integer_end > p->in.at && (!*integer_end || !strchr(".eE", *integer_end))) {
         *value = enumerated(p, param->kind, integer);
-        p->at = integer_end;
+        p->in.at = integer_end;
         return true;
     }
-    const char *start = p->at;
-    *value = (fxp_arg){.kind = FXP_ARG_FLOAT, .real = fxp_parse_double(start, &p->at)};
-    return p->at > start || fail(p, "a default value");
+    const char *start = p->in.at;
+    *value = (fxp_arg){.kind = FXP_ARG_FLOAT, .real = fxp_parse_double(start, &p->in.at)};
+    return p->in.at > start || fail(p, "a default value");
 }
 
 /* default = literal | "[" (literal ("," literal)*)? "]" */
 static bool parse_default(parser *p, fxp_param *param) {
     fxp_arg *value = FXP_NEW(p->ctx, fxp_arg);
     param->default_value = value;
-    if (!accept(p, "[")) return parse_literal(p, param, value);
+    if (!fxp_accept(&p->in, "[")) return parse_literal(p, param, value);
     FXP_VEC(fxp_arg) items = {0};
-    while (!accept(p, "]")) {
-        if (items.count && !accept(p, ",")) return fail(p, "',' or ']'");
+    while (!fxp_accept(&p->in, "]")) {
+        if (items.count && !fxp_accept(&p->in, ",")) return fail(p, "',' or ']'");
         FXP_PUSH(p->ctx, items, (fxp_arg){0});
         if (!parse_literal(p, param, &items.items[items.count - 1])) return false;
     }
@@ -155,18 +152,18 @@ static bool parse_default(parser *p, fxp_param *param) {
  * param = "*" | "..." | type word? ("=" default)? */
 static bool parse_params(parser *p, params *list, bool *variadic, bool named) {
     bool keyword_only = false;
-    for (bool first = true; !accept(p, ")"); first = false) {
-        if (!first && !accept(p, ",")) return fail(p, "',' or ')'");
+    for (bool first = true; !fxp_accept(&p->in, ")"); first = false) {
+        if (!first && !fxp_accept(&p->in, ",")) return fail(p, "',' or ')'");
         fxp_param param = {.keyword_only = keyword_only};
-        if (accept(p, "*")) {
+        if (fxp_accept(&p->in, "*")) {
             keyword_only = true;
-        } else if (accept(p, "...")) {
+        } else if (fxp_accept(&p->in, "...")) {
             *variadic = true;
         } else {
             if (!parse_type(p, &param)) return false;
             param.name = read_word(p);
             if (named && !param.name) return fail(p, "a parameter's name");
-            if (accept(p, "=") && !parse_default(p, &param)) return false;
+            if (fxp_accept(&p->in, "=") && !parse_default(p, &param)) return false;
             FXP_PUSH(p->ctx, *list, param);
         }
     }
@@ -176,10 +173,10 @@ static bool parse_params(parser *p, params *list, bool *variadic, bool named) {
 /* signature = "(" params "->" ("(" params | type word?) */
 static bool parse_whole(parser *p, params *inputs, params *results, bool *variadic) {
     bool variadic_results = false;
-    if (!accept(p, "(")) return fail(p, "'('");
+    if (!fxp_accept(&p->in, "(")) return fail(p, "'('");
     if (!parse_params(p, inputs, variadic, true)) return false;
-    if (!accept(p, "->")) return fail(p, "'->'");
-    if (accept(p, "(")) {
+    if (!fxp_accept(&p->in, "->")) return fail(p, "'->'");
+    if (fxp_accept(&p->in, "(")) {
         if (!parse_params(p, results, &variadic_results, false)) return false;
     } else {
         fxp_param result = {0};
@@ -187,11 +184,11 @@ static bool parse_whole(parser *p, params *inputs, params *results, bool *variad
         result.name = read_word(p);
         FXP_PUSH(p->ctx, *results, result);
     }
-    return !p->at[strspn(p->at, " \n")] || fail(p, "the end");
+    return !fxp_skip_space(&p->in) || fail(p, "the end");
 }
 
 const fxp_signature *fxp_parse_signature(fxp_context *ctx, const char *text, const char **problem) {
-    parser p = {.ctx = ctx, .at = text};
+    parser p = {.ctx = ctx, .in = fxp_cursor_over(text)};
     params inputs = {0}, results = {0};
     bool variadic = false;
     if (!parse_whole(&p, &inputs, &results, &variadic)) {

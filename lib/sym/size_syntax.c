@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/characters.h"
 #include "base/limits.h"
 #include "base/number_syntax.h"
 #include "sym/size_functions.h"
@@ -69,28 +68,9 @@ static const fxp_expr *fail_limit(fxp_size_reader *r, const char *problem) {
     return fail(r, problem);
 }
 
-static const char *next_token(const fxp_size_reader *r) {
-    const char *at = r->at;
-    while (at < r->end && (fxp_is_blank(*at) || *at == '\n')) at++;
-    return at;
-}
-
-static bool is_next(const fxp_size_reader *r, const char *at, const char *token) {
-    if (at == r->end || *at != token[0]) return false;
-    return fxp_starts_name(*at) ? fxp_span_starts_word(at, r->end, token)
-                                : fxp_span_starts(at, r->end, token);
-}
-
-static bool accept(fxp_size_reader *r, const char *token) {
-    const char *at = next_token(r);
-    if (!is_next(r, at, token)) return false;
-    r->at = at + strlen(token);
-    return true;
-}
-
 static bool expect(fxp_size_reader *r, const char *token) {
-    if (accept(r, token)) return true;
-    r->at = next_token(r);
+    if (fxp_accept(&r->in, token)) return true;
+    fxp_skip_space(&r->in);
     return fail(r, fxp_format(r->sym->ctx, "expected '%s'", token)) != NULL;
 }
 
@@ -98,32 +78,22 @@ static const fxp_expr *closed(fxp_size_reader *r, const fxp_expr *e) {
     return e && expect(r, ")") ? e : NULL;
 }
 
-/* The text between quotes, where a Symbol or a Float has it; NULL if there is none. */
-static const char *accept_quoted(fxp_size_reader *r) {
-    const char *at = next_token(r);
-    if (at == r->end || (*at != '\'' && *at != '"')) return NULL;
-    const char *close = memchr(at + 1, *at, (size_t)(r->end - at - 1));
-    if (!close || memchr(at, '\0', (size_t)(close - at))) return NULL;
-    r->at = close + 1;
-    return fxp_intern(r->sym->ctx, at + 1, (size_t)(close - at - 1));
-}
-
 /* assumptions = ("," name "=" ("True" | "False" | "None" | number))* ")" */
 static bool skip_assumptions(fxp_size_reader *r) {
-    while (accept(r, ",")) {
-        r->at = fxp_name_end(next_token(r), r->end);
+    while (fxp_accept(&r->in, ",")) {
+        r->in.at = fxp_name_end(fxp_next_token(&r->in), r->in.end);
         if (!expect(r, "=")) return false;
-        if (accept(r, "True") || accept(r, "False") || accept(r, "None")) continue;
-        fxp_number number = fxp_read_number(r->sym->ctx, r->at, r->end);
+        if (fxp_accept(&r->in, "True") || fxp_accept(&r->in, "False") || fxp_accept(&r->in, "None")) continue;
+        fxp_number number = fxp_read_number(r->sym->ctx, r->in.at, r->in.end);
         if (number.kind != FXP_NUMBER_INT) return fail(r, "expected True, False or a number") != NULL;
-        r->at = number.end;
+        r->in.at = number.end;
     }
     return expect(r, ")");
 }
 
 /* symbol = "Symbol(" quoted assumptions */
 static const fxp_expr *read_symbol_call(fxp_size_reader *r) {
-    const char *name = accept_quoted(r);
+    const char *name = fxp_accept_quoted(r->sym->ctx, &r->in);
     if (!name || !fxp_is_symbol_name(name)) return fail(r, "expected a symbol's name in quotes");
     return skip_assumptions(r) ? fxp_symbol(r->sym, name) : NULL;
 }
@@ -137,11 +107,11 @@ static const fxp_expr *read_quoted_float(fxp_size_reader *r, const char *text) {
 
 /* branches = "ExprCondPair"? "(" expression "," expression ")" ("," branches)? */
 static const fxp_expr *read_branches(fxp_size_reader *r) {
-    (void)accept(r, "ExprCondPair");
+    (void)fxp_accept(&r->in, "ExprCondPair");
     const fxp_expr *then = expect(r, "(") ? read_expression(r) : NULL;
     const fxp_expr *condition = then && expect(r, ",") ? closed(r, read_expression(r)) : NULL;
     if (!condition) return NULL;
-    if (!accept(r, ","))
+    if (!fxp_accept(&r->in, ","))
         return condition == r->sym->yes ? then : fail(r, "the last condition of a Piecewise must be True");
     r->depth++;
     const fxp_expr *otherwise = read_branches(r);
@@ -151,9 +121,9 @@ static const fxp_expr *read_branches(fxp_size_reader *r) {
 
 /* operands = expression ("," expression)* | "[" operands "]" */
 static const fxp_expr *read_folded(fxp_size_reader *r, fxp_binary_size *fold) {
-    bool listed = accept(r, "[");
+    bool listed = fxp_accept(&r->in, "[");
     const fxp_expr *result = read_expression(r);
-    for (int count = 1; result && accept(r, ","); count++) {
+    for (int count = 1; result && fxp_accept(&r->in, ","); count++) {
         if (count >= LONGEST_CHAIN) return fail_limit(r, CHAIN_TOO_LONG);
         const fxp_expr *next = read_expression(r);
         if (!next) return NULL;
@@ -181,12 +151,12 @@ static const fxp_expr *read_call(fxp_size_reader *r, const char *name, const cha
     if (fxp_span_is(name, end, "Symbol")) return read_symbol_call(r);
     if (fxp_span_is(name, end, "Piecewise")) return closed(r, read_branches(r));
     if (fxp_span_is(name, end, "Float") || fxp_span_is(name, end, "float")) {
-        const char *text = accept_quoted(r);
+        const char *text = fxp_accept_quoted(r->sym->ctx, &r->in);
         if (text) return read_quoted_float(r, text);
     }
     const fxp_size_function *function = fxp_find_size_function(name, end);
     if (function) return closed(r, read_operands(r, function));
-    r->at = name;
+    r->in.at = name;
     return fail(r, fxp_format(r->sym->ctx, "'%.*s' is not a function of sizes", (int)(end - name), name));
 }
 
@@ -215,26 +185,25 @@ static const fxp_expr *read_named(fxp_size_reader *r) {
         const fxp_expr *operand = r->read_operand(r);
         if (operand || r->problem) return operand;
     }
-    const char *start = r->at, *end = fxp_dotted_name_end(start, r->end);
-    r->at = end;
-    if (accept(r, "(")) return read_call(r, start, end);
+    const char *start = r->in.at, *end = fxp_dotted_name_end(start, r->in.end);
+    r->in.at = end;
+    if (fxp_accept(&r->in, "(")) return read_call(r, start, end);
     const fxp_expr *constant = named_constant(r->sym, start, end);
     if (constant) return constant;
     const char *name = fxp_intern(r->sym->ctx, start, (size_t)(end - start));
     if (fxp_is_symbol_name(name)) return fxp_symbol(r->sym, name);
-    r->at = start;
+    r->in.at = start;
     return fail(r, "expected a size");
 }
 
 /* operand = named | number | "(" expression ")" */
 static const fxp_expr *read_operand(fxp_size_reader *r) {
-    r->at = next_token(r);
-    if (r->at < r->end && fxp_starts_name(*r->at)) return read_named(r);
-    if (accept(r, "(")) return closed(r, read_expression(r));
-    fxp_number number = fxp_read_number(r->sym->ctx, r->at, r->end);
+    if (fxp_skip_space(&r->in) && fxp_starts_name(*r->in.at)) return read_named(r);
+    if (fxp_accept(&r->in, "(")) return closed(r, read_expression(r));
+    fxp_number number = fxp_read_number(r->sym->ctx, r->in.at, r->in.end);
     if (number.kind == FXP_NUMBER_ABSENT) return fail(r, "expected a size");
     if (number.kind == FXP_NUMBER_TOO_LARGE) return fail_limit(r, "the number does not fit in 64 bits");
-    r->at = number.end;
+    r->in.at = number.end;
     return number.kind == FXP_NUMBER_INT ? fxp_int(r->sym, number.integer) : fxp_float(r->sym, number.real);
 }
 
@@ -251,23 +220,23 @@ static const fxp_expr *read_prefixed(fxp_size_reader *r, precedence level, fxp_u
 /* unary = "not" operators | ("-" | "+" | "~") unary | operand ("**" unary)? */
 static const fxp_expr *read_unary(fxp_size_reader *r, precedence loosest) {
     /* The one integer whose magnitude does not fit. */
-    if (accept(r, "-9223372036854775808")) return fxp_int(r->sym, INT64_MIN);
-    if (loosest <= NOT && accept(r, "not")) return read_prefixed(r, NOT, fxp_size_not);
-    if (accept(r, "-")) return read_prefixed(r, SIGN, fxp_neg);
-    if (accept(r, "+")) return read_prefixed(r, SIGN, NULL);
-    if (accept(r, "~")) return read_prefixed(r, SIGN, invert);
+    if (fxp_accept(&r->in, "-9223372036854775808")) return fxp_int(r->sym, INT64_MIN);
+    if (loosest <= NOT && fxp_accept(&r->in, "not")) return read_prefixed(r, NOT, fxp_size_not);
+    if (fxp_accept(&r->in, "-")) return read_prefixed(r, SIGN, fxp_neg);
+    if (fxp_accept(&r->in, "+")) return read_prefixed(r, SIGN, NULL);
+    if (fxp_accept(&r->in, "~")) return read_prefixed(r, SIGN, invert);
     const fxp_expr *base = read_operand(r);
-    if (!base || !accept(r, "**")) return base;
+    if (!base || !fxp_accept(&r->in, "**")) return base;
     const fxp_expr *exponent = read_operators(r, SIGN);
     return exponent ? fxp_pow(r->sym, base, exponent) : NULL;
 }
 
 static const infix *accept_infix(fxp_size_reader *r, precedence loosest) {
-    const char *at = next_token(r);
+    fxp_cursor ahead = r->in;
     for (const infix *op = infixes; op < infixes + FXP_COUNT(infixes); op++) {
-        if (!is_next(r, at, op->text)) continue;
+        if (!fxp_accept(&ahead, op->text)) continue;
         if (op->level < loosest) return NULL;
-        r->at = at + strlen(op->text);
+        r->in = ahead;
         return op;
     }
     return NULL;
@@ -299,7 +268,7 @@ static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest) {
 /* expression = operators ("if" operators "else" expression)? */
 static const fxp_expr *read_expression(fxp_size_reader *r) {
     const fxp_expr *then = read_operators(r, OR);
-    if (!then || !accept(r, "if")) return then;
+    if (!then || !fxp_accept(&r->in, "if")) return then;
     const fxp_expr *condition = read_operators(r, OR);
     if (!condition || !expect(r, "else")) return NULL;
     r->depth++;
@@ -309,7 +278,7 @@ static const fxp_expr *read_expression(fxp_size_reader *r) {
 }
 
 const fxp_expr *fxp_read_size(fxp_size_reader *reader) {
-    const char *start = next_token(reader);
+    const char *start = fxp_next_token(&reader->in);
     const fxp_expr *size = read_expression(reader);
     if (!size) {
         reader->unmodelled = false;
@@ -320,6 +289,6 @@ const fxp_expr *fxp_read_size(fxp_size_reader *reader) {
         return NULL;
     }
     if (!fxp_is_invalid(size)) return size;
-    reader->at = start;
+    reader->in.at = start;
     return fail_limit(reader, "the size has no value in 64 bits, or is too large an expression");
 }

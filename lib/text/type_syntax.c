@@ -7,10 +7,10 @@
 
 const fxp_expr *fxp_scan_size(fxp_scanner *sc) {
     fxp_scan_peek(sc);
-    fxp_size_reader reader = {.sym = sc->program->sym, .at = sc->at, .end = sc->end};
+    fxp_size_reader reader = {.sym = sc->program->sym, .in = {sc->at, sc->end}};
     const fxp_expr *size = fxp_read_size(&reader);
     bool tolerated = reader.unmodelled && sc->unmodelled;
-    if (tolerated || !reader.unmodelled) sc->at = reader.at;
+    if (tolerated || !reader.unmodelled) sc->at = reader.in.at;
     if (size) return size;
     if (tolerated) {
         *sc->unmodelled = true;

@@ -10,11 +10,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void round_trip(void *state) {
     fxp_size_reader *reader = state;
     const fxp_expr *size = fxp_read_size(reader);
-    if (reader->at > reader->end || (!size && !reader->problem)) abort();
+    if (reader->in.at > reader->in.end || (!size && !reader->problem)) abort();
     if (!size) return;
     const char *text = fxp_expr_text(reader->sym->ctx, size);
-    fxp_size_reader again = {.sym = reader->sym, .at = text, .end = text + strlen(text)};
-    if (fxp_read_size(&again) == size && again.at == again.end) return;
+    fxp_size_reader again = {.sym = reader->sym, .in = fxp_cursor_over(text)};
+    if (fxp_read_size(&again) == size && again.in.at == again.in.end) return;
     (void)fprintf(stderr, "this does not read back: %s\n", text);
     abort();
 }
@@ -22,8 +22,7 @@ static void round_trip(void *state) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fxp_context *ctx = size ? fxp_context_new(NULL) : NULL;
     if (!ctx) return 0;
-    fxp_size_reader reader = {
-        .sym = fxp_sym_new(ctx), .at = (const char *)data, .end = (const char *)data + size};
+    fxp_size_reader reader = {.sym = fxp_sym_new(ctx), .in = {(const char *)data, (const char *)data + size}};
     (void)fxp_protect(ctx, round_trip, &reader);
     fxp_context_free(ctx);
     return 0;

@@ -21,13 +21,13 @@ static int free_table(void **state) {
 }
 
 static fxp_size_reader reader_of(fxp_sym *s, const char *text) {
-    return (fxp_size_reader){.sym = s, .at = text, .end = text + strlen(text)};
+    return (fxp_size_reader){.sym = s, .in = fxp_cursor_over(text)};
 }
 
 static const fxp_expr *read_whole(fxp_sym *s, const char *text) {
     fxp_size_reader reader = reader_of(s, text);
     const fxp_expr *size = fxp_read_size(&reader);
-    if (!size || reader.at != reader.end)
+    if (!size || reader.in.at != reader.in.end)
         fail_msg("%s: %s", text, size ? "not read to its end" : reader.problem);
     return size;
 }
@@ -91,7 +91,7 @@ static void reading_stops_after_the_expression(void **state) {
     for (size_t i = 0; i < FXP_COUNT(rests); i++) {
         fxp_size_reader reader = reader_of(s, fxp_format(s->ctx, "n + 1%s", rests[i]));
         assert_ptr_equal(fxp_read_size(&reader), read_whole(s, "1 + n"));
-        assert_string_equal(reader.at, rests[i]);
+        assert_string_equal(reader.in.at, rests[i]);
     }
 }
 
@@ -116,7 +116,7 @@ static void faults_have_a_place_and_a_kind(void **state) {
         fxp_size_reader reader = reader_of(*state, cases[i].text);
         assert_null(fxp_read_size(&reader));
         assert_non_null(reader.problem);
-        assert_string_equal(reader.at, cases[i].rest);
+        assert_string_equal(reader.in.at, cases[i].rest);
         assert_int_equal(reader.past_limit, cases[i].past_limit);
         assert_int_equal(reader.unmodelled, cases[i].unmodelled);
     }

@@ -190,9 +190,9 @@ static trial run_trials(void (*property)(trial *), long count) {
 }
 
 static const fxp_expr *parsed(fxp_sym *s, const char *text) {
-    fxp_size_reader reader = {.sym = s, .at = text, .end = text + strlen(text)};
+    fxp_size_reader reader = {.sym = s, .in = fxp_cursor_over(text)};
     const fxp_expr *e = fxp_read_size(&reader);
-    if (!e || reader.at != reader.end) fail_msg("cannot read %s", text);
+    if (!e || reader.in.at != reader.in.end) fail_msg("cannot read %s", text);
     return e;
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/characters.h"
 #include "base/limits.h"
 #include "sym/size_syntax.h"
 
@@ -13,7 +12,7 @@ typedef struct parser {
     fxp_formula_scope *scope;
     fxp_context *ctx;
     const fxp_yaml *node;
-    const char *at, *end;
+    fxp_cursor in;
     bool defines;
 } parser;
 
@@ -57,45 +56,23 @@ static fxp_place place_of(const parser *p, const char *at) {
 }
 
 static bool fail(const parser *p, const char *problem) {
-    fxp_error(p->ctx, FXP_BAD_SPEC, place_of(p, p->at), "%s", problem);
+    fxp_error(p->ctx, FXP_BAD_SPEC, place_of(p, p->in.at), "%s", problem);
     return false;
 }
 
 static bool start(parser *p, fxp_formula_scope *scope, const fxp_yaml *node, bool defines, const char *what) {
     *p = (parser){.scope = scope, .ctx = scope->sym->ctx, .node = node, .defines = defines};
     if (!fxp_yaml_expect(p->ctx, node, FXP_YAML_SCALAR, what)) return false;
-    p->at = node->text;
-    p->end = node->text + strlen(node->text);
-    return true;
-}
-
-static void skip_blanks(parser *p) {
-    while (p->at < p->end && (fxp_is_blank(*p->at) || *p->at == '\n')) p->at++;
-}
-
-static bool accept(parser *p, const char *token) {
-    skip_blanks(p);
-    if (!fxp_span_starts(p->at, p->end, token)) return false;
-    p->at += strlen(token);
+    p->in = fxp_cursor_over(node->text);
     return true;
 }
 
 static bool expect(parser *p, const char *token) {
-    return accept(p, token) || fail(p, fxp_format(p->ctx, "expected '%s'", token));
+    fxp_skip_space(&p->in);
+    return fxp_accept(&p->in, token) || fail(p, fxp_format(p->ctx, "expected '%s'", token));
 }
 
-static bool expect_end(parser *p) {
-    skip_blanks(p);
-    return p->at == p->end || fail(p, "expected nothing more");
-}
-
-/* NULL if no name is next. */
-static const char *accept_name(parser *p) {
-    skip_blanks(p);
-    const char *first = p->at;
-    p->at = fxp_name_end(first, p->end);
-    return p->at == first ? NULL : fxp_intern(p->ctx, first, (size_t)(p->at - first));
-}
+static bool expect_end(parser *p) { return !fxp_skip_space(&p->in) || fail(p, "expected nothing more"); }
 
 static void mention(parser *p, const char *name, fxp_name_role role, const char *at) {
     if (p->defines) fxp_define_name(p->scope, name, role);
@@ -104,20 +81,20 @@ static void mention(parser *p, const char *name, fxp_name_role role, const char 
 
 /* Notes each name that is not a function or a constant, and leaves those of integers to the size reader. */
 static const fxp_expr *read_named_operand(fxp_size_reader *reader) {
-    parser ahead = *(const parser *)reader->state;
-    ahead.at = reader->at;
-    const char *name = accept_name(&ahead);
+    const parser *p = reader->state;
+    fxp_cursor ahead = reader->in;
+    const char *name = fxp_accept_name(p->ctx, &ahead);
     const char *after = ahead.at;
-    if (!name || !fxp_is_symbol_name(name) || accept(&ahead, "(")) return NULL;
-    if (accept(&ahead, ".")) {
+    if (!name || !fxp_is_symbol_name(name) || fxp_accept(&ahead, "(")) return NULL;
+    if (fxp_accept(&ahead, ".")) {
         if (strcmp(name, "math") != 0 && strcmp(name, "torch") != 0)
             reader->problem =
                 "an argument has no attributes here; name its sizes in a pattern, such as x: T[n, 4]";
         return NULL;
     }
-    fxp_use_name(ahead.scope, name, FXP_NAMES_SIZE, place_of(&ahead, reader->at));
-    const fxp_expr *operand = fxp_map_get(&ahead.scope->operands, name);
-    if (operand) reader->at = after;
+    fxp_use_name(p->scope, name, FXP_NAMES_SIZE, place_of(p, reader->in.at));
+    const fxp_expr *operand = fxp_map_get(&p->scope->operands, name);
+    if (operand) reader->in.at = after;
     return operand;
 }
 
@@ -126,10 +103,10 @@ static const fxp_expr *read_expr(parser *p, fxp_sort sort) {
                                              "expected an integer; //, floor(), ceil() and trunc() give one",
                                          [FXP_SORT_BOOL] = "expected a condition, such as n >= 1"};
     fxp_size_reader reader = {
-        .sym = p->scope->sym, .at = p->at, .end = p->end, .read_operand = read_named_operand, .state = p};
+        .sym = p->scope->sym, .in = p->in, .read_operand = read_named_operand, .state = p};
     const fxp_expr *e = fxp_read_size(&reader);
     if (!e) {
-        fxp_error(p->ctx, reader.past_limit ? FXP_LIMIT : FXP_BAD_SPEC, place_of(p, reader.at), "%s",
+        fxp_error(p->ctx, reader.past_limit ? FXP_LIMIT : FXP_BAD_SPEC, place_of(p, reader.in.at), "%s",
                   reader.problem);
         return NULL;
     }
@@ -137,7 +114,7 @@ static const fxp_expr *read_expr(parser *p, fxp_sort sort) {
         e = fxp_to_float(p->scope->sym, e);
     else if (e->sort != sort && !fail(p, wanted[sort]))
         return NULL;
-    p->at = reader.at;
+    p->in = reader.in;
     return e;
 }
 
@@ -156,20 +133,20 @@ static bool has_run(const fxp_type_pattern *pattern) {
 /* axis = name? "..." | "_" | expression */
 static bool read_axis(parser *p, fxp_type_pattern *pattern) {
     if (pattern->axes.count == FXP_MAX_RANK)
-        fxp_fatal(p->ctx, FXP_LIMIT, place_of(p, p->at), "a pattern may have %d axes", FXP_MAX_RANK);
-    skip_blanks(p);
-    parser ahead = *p;
-    const char *name = accept_name(&ahead);
-    fxp_axis_pattern axis = {.is_run = accept(&ahead, "...")};
+        fxp_fatal(p->ctx, FXP_LIMIT, place_of(p, p->in.at), "a pattern may have %d axes", FXP_MAX_RANK);
+    fxp_skip_space(&p->in);
+    fxp_cursor ahead = p->in;
+    const char *name = fxp_accept_name(p->ctx, &ahead);
+    fxp_axis_pattern axis = {.is_run = fxp_accept(&ahead, "...")};
     if (axis.is_run && p->defines && has_run(pattern))
         return fail(p, "an argument's pattern can have only one run of sizes");
     if (axis.is_run ? !name : name && strcmp(name, "_") == 0) {
         if (!p->defines) return fail(p, "a result must name its sizes");
-        p->at = ahead.at;
+        p->in = ahead;
     } else if (axis.is_run) {
-        mention(p, name, FXP_NAMES_RUN, p->at);
+        mention(p, name, FXP_NAMES_RUN, p->in.at);
         axis.run_name = name;
-        p->at = ahead.at;
+        p->in = ahead;
     } else {
         axis.size = read_expr(p, FXP_SORT_INT);
         if (!axis.size) return false;
@@ -182,29 +159,28 @@ static bool read_axis(parser *p, fxp_type_pattern *pattern) {
 
 /* Only a capital makes a new name, so that a misspelt f32 is not taken for one. */
 static const char *read_dtype_name(parser *p) {
-    skip_blanks(p);
-    const char *first = p->at;
-    const char *name = accept_name(p);
+    const char *first = fxp_next_token(&p->in);
+    const char *name = fxp_accept_name(p->ctx, &p->in);
     if (name && ((*name >= 'A' && *name <= 'Z') || fxp_map_find(&p->scope->roles, name))) {
         mention(p, name, FXP_NAMES_DTYPE, first);
         return name;
     }
-    p->at = first;
+    p->in.at = first;
     fail(p, "expected a dtype such as f32, a ScalarType parameter, or a name with a capital such as T");
     return NULL;
 }
 
 /* dtype = abbreviation | "_" | name ("|" name)? */
 static bool read_dtype(parser *p, fxp_type_pattern *pattern) {
-    parser ahead = *p;
-    const char *word = accept_name(&ahead);
+    fxp_cursor ahead = p->in;
+    const char *word = fxp_accept_name(p->ctx, &ahead);
     pattern->dtype = word ? fxp_dtype_by_abbreviation(word, strlen(word)) : FXP_NO_DTYPE;
     if (pattern->dtype || (word && p->defines && strcmp(word, "_") == 0)) {
-        p->at = ahead.at;
+        p->in = ahead;
         return true;
     }
     pattern->dtype_name = read_dtype_name(p);
-    if (!pattern->dtype_name || p->defines || !accept(p, "|")) return pattern->dtype_name != NULL;
+    if (!pattern->dtype_name || p->defines || !fxp_accept(&p->in, "|")) return pattern->dtype_name != NULL;
     pattern->fallback_dtype_name = read_dtype_name(p);
     return pattern->fallback_dtype_name != NULL;
 }
@@ -217,10 +193,10 @@ const fxp_type_pattern *fxp_read_tensor_pattern(fxp_formula_scope *scope, const 
     fxp_type_pattern *pattern = FXP_NEW(p.ctx, fxp_type_pattern);
     pattern->text = node->text;
     if (!read_dtype(&p, pattern) || !expect(&p, "[")) return NULL;
-    if (!accept(&p, "]")) {
+    if (!fxp_accept(&p.in, "]")) {
         do {
             if (!read_axis(&p, pattern)) return NULL;
-        } while (accept(&p, ","));
+        } while (fxp_accept(&p.in, ","));
         if (!expect(&p, "]")) return NULL;
     }
     return expect_end(&p) ? pattern : NULL;

@@ -97,70 +97,65 @@ static void describe_call(call *c) {
 }
 
 /* step = "[" string "]" | "[" integer "]" | "." name. NULL, and no move, for anything else. */
-static const char *read_step(fxp_context *ctx, const char **at) {
-    const char *text = *at;
+static const char *read_step(fxp_context *ctx, fxp_cursor *in) {
+    const char *text = in->at;
     if (text[0] == '.') {
         size_t length = strspn(text + 1, FXP_NAME_CHARACTERS);
-        *at += 1 + length;
+        in->at += 1 + length;
         return fxp_intern(ctx, text + 1, length);
     }
     if (text[0] != '[') return NULL;
-    if (text[1] == '\'' || text[1] == '"') {
-        const char *close = strchr(text + 2, text[1]);
-        if (!close || close[1] != ']') return NULL;
-        *at = close + 2;
-        return fxp_intern(ctx, text + 2, (size_t)(close - text - 2));
+    fxp_cursor ahead = {text + 1, in->end};
+    const char *key = fxp_accept_quoted(ctx, &ahead);
+    if (key && fxp_accept(&ahead, "]")) {
+        *in = ahead;
+        return key;
     }
     char *end;
     long long index = strtoll(text + 1, &end, 10);
     if (end == text + 1 || *end != ']') return NULL;
-    *at = end + 1;
+    in->at = end + 1;
     return index_step(ctx, index);
 }
 
 /* For forward(*inputs) the record has the names inputs_0, inputs_1, ..., and for **options just the keys. */
-static const argument *read_local(const call *c, const char **at) {
+static const argument *read_local(const call *c, fxp_cursor *in) {
     fxp_context *ctx = c->program->ctx;
-    const char *name = read_step(ctx, at);
+    const char *name = read_step(ctx, in);
     if (!name) return NULL;
     const argument *found = part(&c->locals, name);
     if (found || (found = part(c->keywords, name)) != NULL) return found;
     if (strcmp(name, "flat_args") == 0) return &c->flat;
-    const char *step = read_step(ctx, at);
+    const char *step = read_step(ctx, in);
     if (!step || *step != '#') return part(c->keywords, step);
     return part(&c->locals, fxp_name(ctx, fxp_format(ctx, "%s_%s", name, step + 1)));
 }
 
-static bool accept(const char **at, const char *text) {
-    if (!fxp_starts_with(*at, text)) return false;
-    *at += strlen(text);
-    return true;
-}
-
 /* axis = integer ("]" | ")") */
-static const fxp_expr *read_axis(const char **at, const fxp_expr *const *sizes, int rank) {
+static const fxp_expr *read_axis(fxp_cursor *in, const fxp_expr *const *sizes, int rank) {
     char *end;
-    long long axis = strtoll(*at, &end, 10);
-    if (!sizes || end == *at || (*end != ']' && *end != ')') || axis < -rank || axis >= rank) return NULL;
-    *at = end + 1;
+    long long axis = strtoll(in->at, &end, 10);
+    if (!sizes || end == in->at || (*end != ']' && *end != ')') || axis < -rank || axis >= rank) return NULL;
+    in->at = end + 1;
     return sizes[axis < 0 ? axis + rank : axis];
 }
 
 /* property = (".size()[" | ".size(" | ".shape[" | ".stride()[" | ".stride(") axis | ".storage_offset()" */
-static const fxp_expr *read_property(fxp_sym *sym, const fxp_type *tensor, const char **at) {
-    if (accept(at, ".size()[") || accept(at, ".size(") || accept(at, ".shape["))
-        return read_axis(at, tensor->sizes, tensor->rank);
+static const fxp_expr *read_property(fxp_sym *sym, const fxp_type *tensor, fxp_cursor *in) {
+    if (fxp_accept(in, ".size()[") || fxp_accept(in, ".size(") || fxp_accept(in, ".shape["))
+        return read_axis(in, tensor->sizes, tensor->rank);
     if (!tensor->strides && !tensor->contiguous) return NULL;
-    if (accept(at, ".stride()[") || accept(at, ".stride("))
-        return read_axis(at, fxp_strides_or_contiguous(sym, tensor), tensor->rank);
-    if (accept(at, ".storage_offset()")) return tensor->storage_offset ? tensor->storage_offset : sym->zero;
+    if (fxp_accept(in, ".stride()[") || fxp_accept(in, ".stride("))
+        return read_axis(in, fxp_strides_or_contiguous(sym, tensor), tensor->rank);
+    if (fxp_accept(in, ".storage_offset()"))
+        return tensor->storage_offset ? tensor->storage_offset : sym->zero;
     return NULL;
 }
 
-static const fxp_expr *read_input_value(fxp_sym *sym, const fxp_node *input, const char **at) {
+static const fxp_expr *read_input_value(fxp_sym *sym, const fxp_node *input, fxp_cursor *in) {
     const fxp_type *type = input->annotation;
     const fxp_arg *value = input->input->value;
-    if (type && type->kind == FXP_TYPE_TENSOR) return read_property(sym, type, at);
+    if (type && type->kind == FXP_TYPE_TENSOR) return read_property(sym, type, in);
     if (type && type->kind == FXP_TYPE_SYM) return type->value;
     if (value && value->kind == FXP_ARG_INT) return fxp_int(sym, value->integer);
     if (value && value->kind == FXP_ARG_BOOL) return fxp_bool(sym, value->integer);
@@ -169,13 +164,13 @@ static const fxp_expr *read_input_value(fxp_sym *sym, const fxp_node *input, con
 
 /* operand = "L" step+ property? */
 static const fxp_expr *read_operand(fxp_size_reader *reader) {
-    if (!fxp_starts_with(reader->at, "L[")) return NULL;
-    const char *at = reader->at + 1;
-    const argument *found = read_local(reader->state, &at);
-    while (found && !found->input) found = part(found, read_step(reader->sym->ctx, &at));
-    const fxp_expr *e = found ? read_input_value(reader->sym, found->input, &at) : NULL;
+    if (!fxp_starts_with(reader->in.at, "L[")) return NULL;
+    fxp_cursor in = {reader->in.at + 1, reader->in.end};
+    const argument *found = read_local(reader->state, &in);
+    while (found && !found->input) found = part(found, read_step(reader->sym->ctx, &in));
+    const fxp_expr *e = found ? read_input_value(reader->sym, found->input, &in) : NULL;
     if (e)
-        reader->at = at;
+        reader->in = in;
     else
         reader->problem = "this is not the size of an input";
     return e;
@@ -183,13 +178,10 @@ static const fxp_expr *read_operand(fxp_size_reader *reader) {
 
 static const fxp_expr *parse_guard(call *c, const char *code) {
     if (!fxp_is_plain_guard(code)) return NULL;
-    fxp_size_reader reader = {.sym = c->program->sym,
-                              .at = code,
-                              .end = code + strlen(code),
-                              .read_operand = read_operand,
-                              .state = c};
+    fxp_size_reader reader = {
+        .sym = c->program->sym, .in = fxp_cursor_over(code), .read_operand = read_operand, .state = c};
     const fxp_expr *e = fxp_read_size(&reader);
-    if (!e || reader.at[strspn(reader.at, " ")]) return NULL;
+    if (!e || fxp_skip_space(&reader.in)) return NULL;
     e = fxp_to_bool(reader.sym, e);
     return !fxp_is_invalid(e) && fxp_is_over_dims(c->program, e, false) ? e : NULL;
 }

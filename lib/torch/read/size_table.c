@@ -16,9 +16,9 @@ bool fxp_audit_size(fxp_archive *archive, const char *entry, const char *text) {
 
 /* NULL unless all of the text is one expression; `reader` then says why. */
 static const fxp_expr *parse(fxp_sym *sym, const char *text, fxp_size_reader *reader) {
-    *reader = (fxp_size_reader){.sym = sym, .at = text, .end = text + strlen(text)};
+    *reader = (fxp_size_reader){.sym = sym, .in = fxp_cursor_over(text)};
     const fxp_expr *e = fxp_read_size(reader);
-    if (e && reader->at[strspn(reader->at, " ")]) {
+    if (e && reader->in.at[strspn(reader->in.at, " ")]) {
         reader->problem = "more follows the expression";
         return NULL;
     }
