@@ -3,10 +3,12 @@
 #define CLI_PROGRAM_H
 
 #include "arguments.h"
+#include "release_table.h"
 
+#define TARGET_NAME(release, ...) " torch-" release
 #define TARGET_HELP                                                                                          \
-    "A TARGET is torch (2.10 and later), a release from torch-2.4 to torch-2.14, or\n"                       \
-    "fxport (no record for PyTorch).\n"
+    "A TARGET is torch (2.10 and later), fxport (no record for PyTorch), or a release:\n " FXP_RELEASES(     \
+        TARGET_NAME) "\n"
 
 extern const fxp_sink standard_output;
 

@@ -3,10 +3,23 @@ REGISTRY_YAML := schema/aten.yaml schema/builtins.yaml schema/effects.yaml $(sor
 RULE_SOURCES := $(sort $(wildcard lib/verify/rules/*.c))
 LIB_OBJECTS += $(BUILD)/generated/registry_rows.o $(BUILD)/generated/rule_tables.o
 
-$(BUILD)/compile_registry: $(patsubst %.c,$(BUILD)/%.o,schema/compile_registry.c lib/base/context.c lib/base/map.c \
-		lib/base/system_allocator.c lib/base/text.c lib/graph/dtype.c \
-		lib/registry/releases.c lib/registry/signature.c)
+GENERATED_HEADERS += $(BUILD)/generated/release_table.h
+
+# What is built before there are generated headers.
+GENERATOR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,schema/generator.c $(wildcard lib/base/*.c lib/encoding/yaml_*.c) \
+	lib/encoding/lines.c)
+
+$(GENERATOR_OBJECTS) $(BUILD)/schema/compile_releases.o: $(BUILD)/%.o: %.c | dependencies
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/compile_registry: $(BUILD)/lib/graph/dtype.o $(BUILD)/lib/registry/signature.o
+$(BUILD)/compile_registry $(BUILD)/compile_releases: $(BUILD)/%: $(BUILD)/schema/%.o $(GENERATOR_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/generated/release_table.h: $(BUILD)/compile_releases schema/releases.yaml
+	@mkdir -p $(@D)
+	$^ > $@
 
 $(BUILD)/generated/registry_rows.c: $(BUILD)/compile_registry $(REGISTRY_YAML)
 	@mkdir -p $(@D)
@@ -20,5 +33,5 @@ $(BUILD)/generated/rule_tables.c: $(RULE_SOURCES)
 	  sed -n 's/^const fxp_rule \(fxp_[a-z0-9_]*\)\[\].*/    \1,/p' $^; \
 	  echo '    NULL};'; } > $@
 
-$(BUILD)/generated/registry_rows.o $(BUILD)/generated/rule_tables.o: %.o: %.c
+$(BUILD)/generated/registry_rows.o $(BUILD)/generated/rule_tables.o: %.o: %.c | $(GENERATED_HEADERS)
 	$(COMPILE) -c -o $@ $<

@@ -25,7 +25,7 @@ _fxport() {
     case $value in
     *'|'*) _fxport_offer "${value//|/ }" "$word" ;;
     CODE) _fxport_offer "$("$program" explain | cut -d ' ' -f 1)" "$word" ;;
-    TARGET) _fxport_offer "torch torch-2.4 torch-2.6 torch-2.8 torch-2.10 torch-2.13 torch-2.14 fxport" "$word" ;;
+    TARGET) _fxport_offer "torch $(grep '^  torch-' <<<"$help") fxport" "$word" ;;
     DEVICE) _fxport_offer "cpu cuda" "$word" ;;
     '') [[ $word == -* ]] && _fxport_offer "$(sed -n 's/^  ....\(--[a-z-]*\).*/\1/p' <<<"$help")" "$word" ;;
     esac

@@ -17,7 +17,7 @@ for line in ${(f)"$($program help $words[2] 2>/dev/null)"}; do
     '') specs+=("$match[1]${match[4]:+[$match[4]]}"); continue ;;
     *'|'*) action="(${match[3]//|/ })" ;;
     CODE) action="($codes)" ;;
-    TARGET) action='(torch torch-2.4 torch-2.6 torch-2.8 torch-2.10 torch-2.13 torch-2.14 fxport)' ;;
+    TARGET) action="(torch $($program help export | grep '^  torch-') fxport)" ;;
     DEVICE) action='(cpu cuda)' ;;
     FILE) action=_files ;;
     *) action=' ' ;;

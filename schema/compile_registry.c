@@ -4,15 +4,14 @@
  * or declares the words that rules read. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <yaml.h>
 
 #include "base/map.h"
-#include "base/text.h"
+#include "generator.h"
 #include "registry/rows.h"
 
 typedef struct assignment {
     const char *name, *rule, *words;
+    fxp_place place;
 } assignment;
 
 typedef struct row {
@@ -21,55 +20,19 @@ typedef struct row {
     size_t order;
 } row;
 
+typedef FXP_VEC(const char *) operator_names;
+
 typedef struct compiler {
     fxp_context *ctx;
-    char **paths;
-    const char *path;
-    yaml_parser_t parser;
-    yaml_document_t document;
     FXP_VEC(row) rows;
     FXP_VEC(assignment *) assignments;
     fxp_map assignments_by_name, rows_by_name, offsets;
     fxp_map words_by_rule;
     fxp_map traits_by_name; /* -> .index */
-    FXP_VEC(const char *) names_with_traits;
+    operator_names names_with_traits;
     fxp_buffer text;
     size_t text_size;
 } compiler;
-
-static yaml_node_t *expect(compiler *c, int index, yaml_node_type_t type) {
-    yaml_node_t *node = yaml_document_get_node(&c->document, index);
-    if (!node || node->type != type)
-        fxp_give_up(c->ctx, FXP_MISUSE, "%s:%zu: unexpected structure", c->path,
-                    node ? node->start_mark.line + 1 : 0);
-    return node;
-}
-
-static const char *scalar(compiler *c, int index) {
-    return fxp_name(c->ctx, (const char *)expect(c, index, YAML_SCALAR_NODE)->data.scalar.value);
-}
-
-static size_t items(compiler *c, int index, const int **first) {
-    const yaml_node_t *list = expect(c, index, YAML_SEQUENCE_NODE);
-    *first = list->data.sequence.items.start;
-    return (size_t)(list->data.sequence.items.top - *first);
-}
-
-static size_t pairs(compiler *c, int index, const yaml_node_pair_t **first) {
-    const yaml_node_t *map = expect(c, index, YAML_MAPPING_NODE);
-    *first = map->data.mapping.pairs.start;
-    return (size_t)(map->data.mapping.pairs.top - *first);
-}
-
-static unsigned release_mask(compiler *c, const char *text) {
-    unsigned mask = 0;
-    for (unsigned release = 0; release < FXP_RELEASE_COUNT; release++)
-        if (strcmp(text, "all") == 0 || fxp_lists_word(text, fxp_release_name(release)))
-            mask |= 1U << release;
-    if (!mask && strcmp(text, "none") != 0)
-        fxp_give_up(c->ctx, FXP_MISUSE, "%s: no such release: %s", c->path, text);
-    return mask;
-}
 
 static unsigned traits_in(const char *words) {
     /* In the order of fxp_trait. */
@@ -81,32 +44,43 @@ static unsigned traits_in(const char *words) {
     return traits;
 }
 
-static void add_row(compiler *c, const char *name, const char *releases, const char *signature,
+static void add_row(compiler *c, const fxp_yaml *name, unsigned releases, const fxp_yaml *signature,
                     const char *tags) {
-    const char *problem = "a name needs a namespace", *dot = strrchr(name, '.');
-    if (!dot || !fxp_parse_signature(c->ctx, signature, &problem))
-        fxp_give_up(c->ctx, FXP_MISUSE, "%s: %s%s: %s", c->path, name, signature, problem);
-    const char *stem = fxp_intern(c->ctx, name, (size_t)(dot - name));
+    const char *problem = "a name needs a namespace", *dot = strrchr(name->text, '.');
+    if (!dot || !fxp_parse_signature(c->ctx, scalar(c->ctx, signature), &problem))
+        fxp_fatal(c->ctx, FXP_BAD_SPEC, signature->place, "%s: %s", name->text, problem);
+    const char *stem = fxp_intern(c->ctx, name->text, (size_t)(dot - name->text));
     FXP_PUSH(c->ctx, c->rows,
-             (row){name, stem, signature, release_mask(c, releases), traits_in(tags), c->rows.count});
+             (row){name->text, stem, signature->text, releases, traits_in(tags), c->rows.count});
 }
 
-static void read_signatures(compiler *c) {
-    const yaml_node_pair_t *operators;
-    for (size_t i = 0, count = pairs(c, 1, &operators); i < count; i++) {
-        const int *variants, *fields;
-        for (size_t j = 0, variant_count = items(c, operators[i].value, &variants); j < variant_count; j++) {
-            size_t field_count = items(c, variants[j], &fields);
-            if (field_count < 2) fxp_give_up(c->ctx, FXP_MISUSE, "%s: a signature is missing", c->path);
-            add_row(c, scalar(c, operators[i].key), scalar(c, fields[0]), scalar(c, fields[1]),
-                    field_count > 2 ? scalar(c, fields[2]) : "");
+static void read_signatures(compiler *c, const fxp_yaml *operators) {
+#define NAME(name, ...) name,
+    static const char *const releases[] = {FXP_RELEASES(NAME) NULL};
+    for (size_t i = 0; i < operators->count; i++) {
+        const fxp_yaml *variants = expect(c->ctx, operators->items[i].value, FXP_YAML_LIST);
+        for (size_t k = 0; k < variants->count; k++) {
+            const fxp_yaml *fields = expect(c->ctx, variants->items[k].value, FXP_YAML_LIST);
+            if (fields->count < 2) fxp_fatal(c->ctx, FXP_BAD_SPEC, fields->place, "a signature is missing");
+            add_row(c, operators->items[i].key, release_set(c->ctx, fields->items[0].value, releases),
+                    fields->items[1].value, fields->count > 2 ? scalar(c->ctx, fields->items[2].value) : "");
         }
     }
 }
 
+/* The names under a key, after a prefix. */
+static operator_names names_in(compiler *c, const fxp_yaml *entry, const char *key, const char *prefix) {
+    const fxp_yaml *list = fxp_yaml_get(entry, key);
+    operator_names names = {0};
+    for (size_t i = 0; list && i < expect(c->ctx, list, FXP_YAML_LIST)->count; i++)
+        FXP_PUSH(c->ctx, names,
+                 fxp_name(c->ctx, fxp_format(c->ctx, "%s%s", prefix, scalar(c->ctx, list->items[i].value))));
+    return names;
+}
+
 static void assign(compiler *c, const char *name, assignment rule) {
     if (fxp_map_get(&c->assignments_by_name, name))
-        fxp_give_up(c->ctx, FXP_MISUSE, "%s: %s already has a rule", c->path, name);
+        fxp_fatal(c->ctx, FXP_BAD_SPEC, rule.place, "%s already has a rule", name);
     rule.name = name;
     assignment *kept = fxp_copy(c->ctx, &rule, 1, sizeof rule);
     fxp_map_set(c->ctx, &c->assignments_by_name, name, kept);
@@ -114,56 +88,41 @@ static void assign(compiler *c, const char *name, assignment rule) {
 }
 
 /* `ops` are aten's and `targets` are written in full; `signatures` also adds the operators. */
-static void read_rule(compiler *c, int index) {
-    const yaml_node_pair_t *fields, *signatures;
-    const size_t field_count = pairs(c, index, &fields);
-    assignment rule = {.words = ""};
-    for (size_t i = 0; i < field_count; i++) {
-        const char *key = scalar(c, fields[i].key);
-        const int *names;
-        if (strcmp(key, "rule") == 0) {
-            rule.rule = scalar(c, fields[i].value);
-        } else if (strcmp(key, "with") == 0) {
-            rule.words = scalar(c, fields[i].value);
-        } else if (rule.rule && (strcmp(key, "ops") == 0 || strcmp(key, "targets") == 0)) {
-            for (size_t j = 0, count = items(c, fields[i].value, &names); j < count; j++)
-                assign(c,
-                       fxp_name(c->ctx,
-                                fxp_format(c->ctx, "%s%s", *key == 'o' ? "aten." : "", scalar(c, names[j]))),
-                       rule);
-        } else if (rule.rule && strcmp(key, "signatures") == 0) {
-            for (size_t j = 0, count = pairs(c, fields[i].value, &signatures); j < count; j++) {
-                add_row(c, scalar(c, signatures[j].key), "all", scalar(c, signatures[j].value), "");
-                assign(c, scalar(c, signatures[j].key), rule);
-            }
-        } else {
-            fxp_give_up(c->ctx, FXP_MISUSE, "%s: unexpected key %s; `rule` and `with` come first", c->path,
-                        key);
-        }
+static void read_rule(compiler *c, const fxp_yaml *entry) {
+    const fxp_yaml *words = fxp_yaml_get(entry, "with"), *signatures = fxp_yaml_get(entry, "signatures");
+    const assignment rule = {.rule = scalar(c->ctx, fxp_yaml_get(entry, "rule")),
+                             .words = words ? scalar(c->ctx, words) : "",
+                             .place = entry->place};
+    const operator_names ops = names_in(c, entry, "ops", "aten."),
+                         targets = names_in(c, entry, "targets", "");
+    for (size_t i = 0; i < ops.count; i++) assign(c, ops.items[i], rule);
+    for (size_t i = 0; i < targets.count; i++) assign(c, targets.items[i], rule);
+    for (size_t i = 0; signatures && i < expect(c->ctx, signatures, FXP_YAML_MAP)->count; i++) {
+        add_row(c, signatures->items[i].key, FXP_ALL_RELEASES, signatures->items[i].value, "");
+        assign(c, signatures->items[i].key->text, rule);
     }
 }
 
-static bool read_trait(compiler *c, int index) {
-    const yaml_node_pair_t *fields;
-    const int *names;
-    if (pairs(c, index, &fields) != 2 || strcmp(scalar(c, fields[0].key), "trait") != 0) return false;
-    const unsigned trait = traits_in(scalar(c, fields[0].value));
-    if (!trait) fxp_give_up(c->ctx, FXP_MISUSE, "%s: no such trait: %s", c->path, scalar(c, fields[0].value));
-    for (size_t i = 0, count = items(c, fields[1].value, &names); i < count; i++) {
-        const char *name = fxp_name(c->ctx, fxp_format(c->ctx, "aten.%s", scalar(c, names[i])));
-        fxp_map_insert(c->ctx, &c->traits_by_name, name)->index |= trait;
-        FXP_PUSH(c->ctx, c->names_with_traits, name);
+static void read_trait(compiler *c, const fxp_yaml *entry, const fxp_yaml *word) {
+    const unsigned trait = traits_in(scalar(c->ctx, word));
+    if (!trait) fxp_fatal(c->ctx, FXP_BAD_SPEC, word->place, "there is no trait '%s'", word->text);
+    const operator_names ops = names_in(c, entry, "ops", "aten.");
+    for (size_t i = 0; i < ops.count; i++) {
+        fxp_map_insert(c->ctx, &c->traits_by_name, ops.items[i])->index |= trait;
+        FXP_PUSH(c->ctx, c->names_with_traits, ops.items[i]);
     }
-    return true;
 }
 
-static bool read_words(compiler *c, int index) {
-    const yaml_node_pair_t *fields;
-    const int *names;
-    if (pairs(c, index, &fields) != 2 || strcmp(scalar(c, fields[0].key), "words") != 0) return false;
-    for (size_t i = 0, count = items(c, fields[1].value, &names); i < count; i++)
-        fxp_map_set(c->ctx, &c->words_by_rule, scalar(c, names[i]), scalar(c, fields[0].value));
-    return true;
+static void read_entry(compiler *c, const fxp_yaml *entry) {
+    static const char *const keys[] = {"rule",  "with",  "ops",   "targets", "signatures",
+                                       "trait", "words", "rules", NULL};
+    if (!fxp_yaml_expect_keys(c->ctx, entry, keys, "an entry")) fxp_unwind(c->ctx, FXP_INVALID);
+    const fxp_yaml *trait = fxp_yaml_get(entry, "trait"), *words = fxp_yaml_get(entry, "words");
+    const operator_names rules = names_in(c, entry, "rules", "");
+    for (size_t i = 0; i < rules.count; i++)
+        fxp_map_set(c->ctx, &c->words_by_rule, rules.items[i], scalar(c->ctx, words));
+    if (trait) read_trait(c, entry, trait);
+    if (!trait && !words) read_rule(c, entry);
 }
 
 static bool is_declared(compiler *c, const char *word, const char *declared) {
@@ -181,39 +140,19 @@ static bool is_declared(compiler *c, const char *word, const char *declared) {
 
 static void check_assignment(compiler *c, const assignment *a) {
     if (!fxp_map_get(&c->rows_by_name, a->name))
-        fxp_give_up(c->ctx, FXP_MISUSE, "a rule is given for %s, which is no operator", a->name);
+        fxp_fatal(c->ctx, FXP_BAD_SPEC, a->place, "a rule is given for %s, which is no operator", a->name);
     const char *declared = fxp_map_get(&c->words_by_rule, a->rule);
     for (const char *at = a->words; *at; at += strspn(at, " ")) {
         const char *word = fxp_intern(c->ctx, at, strcspn(at, " "));
         if (!declared || !is_declared(c, word, declared))
-            fxp_give_up(c->ctx, FXP_MISUSE, "%s is given the word '%s', but the rule %s reads: %s", a->name,
-                        word, a->rule, declared ? declared : "none");
+            fxp_fatal(c->ctx, FXP_BAD_SPEC, a->place, "%s is given the word '%s', but the rule %s reads: %s",
+                      a->name, word, a->rule, declared ? declared : "none");
         at += strlen(word);
     }
 }
 
 static unsigned traits_of(compiler *c, const char *name) {
     return (unsigned)fxp_map_insert(c->ctx, &c->traits_by_name, name)->index;
-}
-
-static void read_file(compiler *c) {
-    FILE *file = fopen(c->path, "rb");
-    if (!file || !yaml_parser_initialize(&c->parser))
-        fxp_give_up(c->ctx, FXP_IO_ERROR, "cannot read %s", c->path);
-    yaml_parser_set_input_file(&c->parser, file);
-    if (!yaml_parser_load(&c->parser, &c->document))
-        fxp_give_up(c->ctx, FXP_MISUSE, "%s:%zu: %s", c->path, c->parser.problem_mark.line + 1,
-                    c->parser.problem);
-    const yaml_node_t *root = yaml_document_get_root_node(&c->document);
-    const int *rules;
-    if (root && root->type == YAML_MAPPING_NODE)
-        read_signatures(c);
-    else
-        for (size_t i = 0, count = items(c, 1, &rules); i < count; i++)
-            if (!read_trait(c, rules[i]) && !read_words(c, rules[i])) read_rule(c, rules[i]);
-    yaml_document_delete(&c->document);
-    yaml_parser_delete(&c->parser);
-    (void)fclose(file);
 }
 
 static int by_name(const void *left, const void *right) {
@@ -283,13 +222,8 @@ static size_t offset_of(compiler *c, const char *text) {
     return offset;
 }
 
-static void compile(void *state) {
-    compiler *c = state;
-    for (char **path = c->paths; *path; path++) {
-        c->path = *path;
-        read_file(c);
-    }
-    if (!c->rows.items) fxp_give_up(c->ctx, FXP_MISUSE, "usage: compile_registry FILE...");
+static void compile(compiler *c) {
+    if (!c->rows.items) fxp_give_up(c->ctx, FXP_MISUSE, "no file gives signatures");
     qsort(c->rows.items, c->rows.count, sizeof(row), by_name);
     const size_t count = c->rows.count;
     FXP_PUSH(c->ctx, c->rows, (row){0}); /* ends the last run of one stem */
@@ -319,13 +253,14 @@ static void compile(void *state) {
                         c->names_with_traits.items[i]);
 }
 
-int main(int argc, char **argv) {
-    fxp_context *ctx = fxp_context_new(NULL);
-    if (!ctx || argc < 1) return EXIT_FAILURE;
-    compiler c = {.ctx = ctx, .paths = argv + 1, .text = {.ctx = ctx}};
-    const bool failed = fxp_protect(ctx, compile, &c) != FXP_OK || fflush(stdout) != 0;
-    if (failed)
-        (void)fprintf(stderr, "compile_registry: %s\n", ctx->failure ? ctx->failure : "cannot finish");
-    fxp_context_free(ctx);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+static void generate(fxp_context *ctx, const fxp_yaml **files, size_t count) {
+    compiler c = {.ctx = ctx, .text = {.ctx = ctx}};
+    for (size_t i = 0; i < count; i++) {
+        if (files[i]->kind == FXP_YAML_MAP) read_signatures(&c, files[i]);
+        for (size_t k = 0; files[i]->kind == FXP_YAML_LIST && k < files[i]->count; k++)
+            read_entry(&c, files[i]->items[k].value);
+    }
+    compile(&c);
 }
+
+int main(int argc, char **argv) { return run_generator(argc, argv, generate); }

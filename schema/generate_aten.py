@@ -39,6 +39,14 @@ def describe_installed_release() -> None:
     print(json.dumps([[int(part) for part in torch.__version__.split(".")[:2]], rows]))
 
 
+def release_set(releases: list[str], every: list[str]) -> str:
+    """As releases.yaml writes one. Both lists are oldest first."""
+    if releases == every:
+        return "all"
+    start = next((i for i in range(len(releases)) if releases[i:] == every[i - len(releases) :]), None)
+    return " ".join(releases if start is None else [*releases[:start], releases[start] + "+"])
+
+
 def main(interpreters: list[str]) -> None:
     described = [json.loads(subprocess.check_output([python, __file__, "--describe"])) for python in interpreters]
     releases_by_signature: dict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -47,12 +55,10 @@ def main(interpreters: list[str]) -> None:
         for name, signature, tags in rows:
             releases_by_signature[name].setdefault(signature, []).insert(0, f"{major}.{minor}")
             newest_tags.setdefault(name, tags)
+    every = [f"{major}.{minor}" for (major, minor), _ in sorted(described)]
     print(HEADER)
     for name, variants in sorted(releases_by_signature.items()):
-        row = [
-            ["all" if len(releases) == len(described) else " ".join(releases), signature]
-            for signature, releases in variants.items()
-        ]
+        row = [[release_set(releases, every), signature] for signature, releases in variants.items()]
         if newest_tags[name]:
             row[0].append(newest_tags[name])
         print(f"{name}: {json.dumps(row)}")

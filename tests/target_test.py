@@ -77,7 +77,7 @@ class Names(TargetTest):
 
     def test_other_names_are_refused_with_the_reason(self):
         reasons = {
-            "torch-2.5": "schema 7",
+            "torch-2.5": "a schema of its own",
             "torch-2.3": "too old",
             "torch-2.15": "newer",
             "2.8": "torch-2.8",

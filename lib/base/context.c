@@ -105,24 +105,30 @@ void *fxp_grow(fxp_context *ctx, void *items, size_t *capacity, size_t size) {
     return grown;
 }
 
+void fxp_open_frame(fxp_context *ctx, fxp_frame *frame) {
+    frame->outer = ctx->frame;
+    frame->kept = ctx->cleanups;
+    ctx->frame = frame;
+}
+
+fxp_status fxp_close_frame(fxp_context *ctx) {
+    const fxp_status status = ctx->escaped_with;
+    const fxp_frame *frame = ctx->frame;
+    ctx->frame = frame->outer;
+    ctx->escaped_with = FXP_OK;
+    if (status != FXP_OK) run_cleanups_down_to(ctx, frame->kept);
+    return status;
+}
+
 fxp_status fxp_protect(fxp_context *ctx, void (*body)(void *state), void *state) {
-    jmp_buf here;
-    jmp_buf *const outer = ctx->escape;
-    const fxp_cleanup *const kept = ctx->cleanups;
-    ctx->escape = &here;
-    if (setjmp(here)) {
-        ctx->escape = outer;
-        run_cleanups_down_to(ctx, kept);
-        return ctx->escaped_with;
-    }
-    body(state);
-    ctx->escape = outer;
-    return FXP_OK;
+    fxp_status status;
+    FXP_TRY(ctx, status, body(state));
+    return status;
 }
 
 void fxp_unwind(fxp_context *ctx, fxp_status status) {
     ctx->escaped_with = status;
-    longjmp(*ctx->escape, 1);
+    longjmp(ctx->frame->escape, 1);
 }
 
 void fxp_give_up(fxp_context *ctx, fxp_status status, const char *format, ...) {

@@ -1,7 +1,7 @@
 /* The memory, names and diagnostics of one program, all freed together.
  *
  * Allocation never returns NULL. Running out of memory, a failed read or write and a fatal diagnostic
- * all unwind to the nearest fxp_protect, so anything that is not arena memory (a file, another
+ * all unwind to the nearest FXP_TRY, so anything that is not arena memory (a file, another
  * library's parser) must be registered with fxp_defer. */
 #ifndef FXP_BASE_CONTEXT_H
 #define FXP_BASE_CONTEXT_H
@@ -22,6 +22,7 @@
 
 typedef struct fxp_block fxp_block;
 typedef struct fxp_cleanup fxp_cleanup;
+typedef struct fxp_frame fxp_frame;
 typedef struct fxp_input fxp_input;
 typedef struct fxp_name_slot fxp_name_slot;
 
@@ -31,7 +32,7 @@ typedef struct fxp_context {
     unsigned char *next;
     size_t left, block_size;
 
-    jmp_buf *escape;
+    fxp_frame *frame;
     fxp_status escaped_with;
     const char *failure; /* what FXP_IO_ERROR or FXP_MISUSE was about */
     fxp_cleanup *cleanups;
@@ -68,14 +69,36 @@ __attribute__((returns_nonnull)) void *fxp_grow(fxp_context *ctx, void *items, s
         (vec).count++;                                                                                       \
     } while (0)
 
-/* Runs `body`. Returns FXP_OK, or the status that it unwound with, after running its cleanups. */
+/* Where fxp_unwind leads. */
+struct fxp_frame {
+    jmp_buf escape;
+    fxp_frame *outer;
+    const fxp_cleanup *kept;
+};
+
+void fxp_open_frame(fxp_context *ctx, fxp_frame *frame);
+/* Gives the status that was unwound with, after running the frame's cleanups, or else FXP_OK. */
+fxp_status fxp_close_frame(fxp_context *ctx);
+
+/* Runs the statement, which must not return or break, and sets `status` as fxp_close_frame gives it. If it
+ * unwinds, the locals that it assigned to are lost. */
+#define FXP_TRY(ctx, status, ...)                                                                            \
+    do {                                                                                                     \
+        fxp_frame fxp_trying;                                                                                \
+        fxp_open_frame(ctx, &fxp_trying);                                                                    \
+        if (!setjmp(fxp_trying.escape)) {                                                                    \
+            __VA_ARGS__;                                                                                     \
+        }                                                                                                    \
+        (status) = fxp_close_frame(ctx);                                                                     \
+    } while (0)
+
 fxp_status fxp_protect(fxp_context *ctx, void (*body)(void *state), void *state);
 _Noreturn void fxp_unwind(fxp_context *ctx, fxp_status status);
 /* Unwinds with FXP_IO_ERROR or FXP_MISUSE, and a message for the caller. */
 _Noreturn void fxp_give_up(fxp_context *ctx, fxp_status status, const char *format, ...) FXP_PRINTF(3, 4);
 
 /* Registers `run(state)`, before the resource is acquired, so that registering cannot leak it. It runs once:
- * at fxp_finish, when the enclosing fxp_protect is unwound, or when the context is freed. `state` must be
+ * at fxp_finish, when the enclosing FXP_TRY is unwound, or when the context is freed. `state` must be
  * arena memory, not a local, and `run` must not unwind. */
 fxp_cleanup *fxp_defer(fxp_context *ctx, void (*run)(void *state), void *state);
 void fxp_finish(fxp_cleanup *cleanup);

@@ -132,8 +132,8 @@ fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code
 
 fxp_archive_layout fxp_target_layout(const fxp_target *target) {
     if (!target->releases) return FXP_LAYOUT_FXPORT;
-    if (target->releases & (1U << FXP_TORCH_2_4 | 1U << FXP_TORCH_2_6)) return FXP_LAYOUT_FLAT;
-    return target->releases & 1U << FXP_TORCH_2_8 ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
+    if (target->releases & ~FXP_HAS_ROOT_FOLDER) return FXP_LAYOUT_FLAT;
+    return target->releases & ~FXP_HAS_RAW_WEIGHTS ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
 }
 
 const char *fxp_program_name(const fxp_program *program) {

@@ -6,9 +6,10 @@
 /* 1.0 does not say what its input left out, but shows what that was: print(ep) leaves strides unknown, and
  * PyTorch's archives name their release. */
 static void infer_omissions(fxp_program *program) {
-    const char *release = fxp_find_note(&program->notes, FXP_NOTE_TORCH_VERSION);
-    const bool saved_without_guards = release && fxp_starts_with(release, "2.") && release[2] >= '5' &&
-                                      release[2] <= '8' && release[3] == '.';
+    const int origin = fxp_origin_minor(program);
+    const bool saved_without_guards = origin &&
+                                      fxp_minor_has(origin, FXP_HAS_AUTO_DIMS & ~FXP_HAS_GUARDS_CODE) &&
+                                      !fxp_find_note(&program->notes, FXP_NOTE_GUARDS_CODE);
     const bool runs = program->archive->torch_record && fxp_has_all_values(program);
     if ((program->strides_unknown || saved_without_guards) && fxp_has_dynamic_input(program))
         program->guards_left_out_by =

@@ -2,28 +2,8 @@
 #ifndef FXP_REGISTRY_REGISTRY_H
 #define FXP_REGISTRY_REGISTRY_H
 
-#include "graph/program.h"
+#include "registry/releases.h"
 #include "registry/signature.h"
-
-/* The PyTorch releases that the registry describes. A set of them is a mask of 1 << release. */
-typedef enum fxp_release {
-    FXP_TORCH_2_4,
-    FXP_TORCH_2_6,
-    FXP_TORCH_2_8,
-    FXP_TORCH_2_10,
-    FXP_TORCH_2_13,
-    FXP_TORCH_2_14,
-    FXP_RELEASE_COUNT
-} fxp_release;
-
-#define FXP_ALL_RELEASES ((1U << FXP_RELEASE_COUNT) - 1)
-
-/* "2.10" */
-const char *fxp_release_name(fxp_release release);
-/* The releases that can save and load this dtype. */
-unsigned fxp_dtype_releases(fxp_dtype dtype);
-/* The releases whose loader finds the higher-order operator of that name, such as "cond". */
-unsigned fxp_higher_order_releases(const char *name);
 
 typedef struct fxp_result_formula fxp_result_formula; /* verify/formula.h */
 

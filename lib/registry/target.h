@@ -4,9 +4,6 @@
 
 #include "registry/registry.h"
 
-/* That release and every later one, as a mask. */
-#define FXP_SINCE(release) (FXP_ALL_RELEASES & ~((1U << (release)) - 1))
-
 typedef struct fxp_target {
     const char *name;             /* "torch", "torch-2.7", "fxport" */
     unsigned releases;            /* all of which must load it; 0 for the protobuf record alone */
@@ -17,7 +14,5 @@ typedef struct fxp_target {
 fxp_target fxp_parse_target(fxp_context *ctx, const char *name);
 /* The target of that release alone. */
 fxp_target fxp_release_target(fxp_context *ctx, fxp_release release);
-/* The target's oldest release, which decides the archive's layout. The target is not "fxport". */
-fxp_release fxp_oldest_release(const fxp_target *target);
 
 #endif

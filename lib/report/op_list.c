@@ -18,8 +18,7 @@ static void put_text(fxp_buffer *out, const fxp_op *op) {
     fxp_put_harmless(out, op->signature->text);
     fxp_putf(out, "  [rule: %s; releases: %s", op->rule ? op->rule : "none", op->releases ? "" : "none");
     for (int release = 0, written = 0; release < FXP_RELEASE_COUNT; release++)
-        if (op->releases >> release & 1)
-            fxp_putf(out, written++ ? ", %s" : "%s", fxp_release_name((fxp_release)release));
+        if (op->releases >> release & 1) fxp_putf(out, written++ ? ", %s" : "%s", fxp_release_name(release));
     fxp_put(out, op->core ? "; Core ATen]\n" : op->custom ? "; custom]\n" : "]\n");
 }
 
@@ -31,8 +30,7 @@ static void put_json(fxp_buffer *out, const fxp_op *op) {
     fxp_json_put_text_or_null(json, "rule", op->rule);
     fxp_json_open(json, "releases", '[');
     for (int release = 0; release < FXP_RELEASE_COUNT; release++)
-        if (op->releases >> release & 1)
-            fxp_json_put_text(json, NULL, fxp_release_name((fxp_release)release));
+        if (op->releases >> release & 1) fxp_json_put_text(json, NULL, fxp_release_name(release));
     fxp_json_close(json, ']');
     fxp_json_put_bool(json, "core", op->core);
     fxp_json_put_bool(json, "custom", op->custom);

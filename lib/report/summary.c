@@ -114,7 +114,7 @@ fxp_summary fxp_summarize(fxp_program *program, bool sound) {
     count_weights(&summary);
     if (sound) {
         for (int release = 0; release < FXP_RELEASE_COUNT; release++)
-            summary.releases[release] = fit_in(program, (fxp_release)release);
+            summary.releases[release] = fit_in(program, release);
         fxp_buffer digest = {.ctx = program->ctx};
         fxp_put_digest(&digest, &fxp_outline_program(program)->digest, sizeof(fxp_digest));
         summary.digest = digest.bytes;

@@ -139,7 +139,7 @@ static void put_releases(fxp_json_writer *json, const fxp_summary *summary) {
     fxp_json_open(json, "releases", '[');
     for (int release = 0; summary->sound && release < FXP_RELEASE_COUNT; release++) {
         const fxp_release_fit *fit = &summary->releases[release];
-        begin_object(json, "release", fxp_release_name((fxp_release)release));
+        begin_object(json, "release", fxp_release_name(release));
         fxp_json_put_bool(json, "loads", summary->program->archive && !fit->obstacle);
         fxp_json_put_bool(json, "exportable", !fit->refusal);
         fxp_json_put_text(json, "refusal", fit->refusal);

@@ -219,7 +219,7 @@ static void put_releases(fxp_buffer *out, const fxp_summary *summary) {
     fxp_put(out, "\nreleases\n");
     for (int release = 0; release < FXP_RELEASE_COUNT; release++) {
         const fxp_release_fit *fit = &summary->releases[release];
-        fxp_putf(out, "  torch-%-4s  ", fxp_release_name((fxp_release)release));
+        fxp_putf(out, "  torch-%-4s  ", fxp_release_name(release));
         bool loads = summary->program->archive && !fit->obstacle;
         const char *reason = fit->refusal ? fit->refusal : fit->obstacle;
         fxp_put(out, loads ? "loads it" : fit->refusal ? "cannot hold it" : "loads it after an export");

@@ -99,7 +99,7 @@ static const char *past_keywords(const char *at) {
 
 unsigned fxp_size_function_releases(const char *name, size_t length) {
     if (fxp_is_listed(name, length, sympy_functions)) return FXP_ALL_RELEASES;
-    return fxp_is_listed(name, length, torch_functions) ? FXP_SINCE(FXP_TORCH_2_6) : 0;
+    return fxp_is_listed(name, length, torch_functions) ? FXP_HAS_SIZE_FUNCTIONS : 0;
 }
 
 /* operand = name | function | ("Symbol" | "Float") "(" string keywords
@@ -228,7 +228,7 @@ const char *fxp_higher_order_name(const char *target) {
     static const char folder[] = "torch._higher_order_ops.";
     if (!fxp_starts_with(target, folder) || !is_dotted(target + strlen(folder), 2, -1)) return NULL;
     const char *name = strrchr(target, '.') + 1;
-    return fxp_higher_order_releases(name) ? name : NULL;
+    return fxp_releases_listing(FXP_LISTED_HIGHER_ORDER, name) ? name : NULL;
 }
 
 const char *fxp_target_danger(fxp_program *program, const char *target) {

@@ -236,8 +236,8 @@ static void settle_pickle(planner *p, bool constants) {
 
 /* Weights are no part of the graph, so the lowering has not seen what they are. */
 static void refuse_unfit(const planner *p, const fxp_weight *weight) {
-    fxp_release release = fxp_oldest_release(p->target);
     if (!p->target->releases || weight->embedded) return;
+    fxp_release release = fxp_oldest_of(p->target->releases);
     if (weight->pickled && p->layout != FXP_LAYOUT_RAW)
         fxp_error(p->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
                   "PyTorch %s cannot load '%s', which is a pickle of its own; pass --target torch",

@@ -53,9 +53,9 @@ static void variants_inherit_their_rule(fxp_program *program) {
 
 static void releases_have_their_own_signatures(fxp_program *program) {
     const fxp_op *attention = op_named(program, "aten.scaled_dot_product_attention");
-    assert_int_equal(fxp_param_index(fxp_signature_in(program, attention, FXP_TORCH_2_4), "enable_gqa"), -1);
-    assert_int_equal(fxp_param_index(fxp_signature_in(program, attention, FXP_TORCH_2_6), "enable_gqa"), 7);
-    assert_null(fxp_signature_in(program, op_named(program, "operator.neg"), FXP_TORCH_2_4));
+    assert_int_equal(fxp_param_index(fxp_signature_in(program, attention, 0), "enable_gqa"), -1);
+    assert_int_equal(fxp_param_index(fxp_signature_in(program, attention, 1), "enable_gqa"), 7);
+    assert_null(fxp_signature_in(program, op_named(program, "operator.neg"), 0));
 }
 
 typedef struct check {

@@ -67,9 +67,10 @@ static const char *missing_nested_entry(const fxp_archive *archive, fxp_release 
         {"data/weights/model.pt", "data/weights/model_weights_config.json"},
         {"data/constants/model.pt", "data/constants/model_constants_config.json"}};
     for (size_t i = 0; i < FXP_COUNT(lists); i++) {
-        const char *name = lists[i][release >= FXP_TORCH_2_10 && !find(archive, lists[i][0])];
+        const char *name =
+            lists[i][fxp_release_has(release, FXP_HAS_RAW_WEIGHTS) && !find(archive, lists[i][0])];
         const fxp_zip_entry *entry = find(archive, name);
-        if (!entry || (release >= FXP_TORCH_2_10 && !fxp_ends_with(entry->name, name)))
+        if (!entry || (fxp_release_has(release, FXP_HAS_RAW_WEIGHTS) && !fxp_ends_with(entry->name, name)))
             return fxp_format(archive->zip->ctx, "'%s'", name);
     }
     return NULL;

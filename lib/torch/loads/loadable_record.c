@@ -7,29 +7,6 @@
 #include "torch/python_code.h"
 #include "torch/write/record_writer.h"
 
-/* The members of the Argument union that each release added to those that may stand in some place. */
-typedef const char *const members[FXP_RELEASE_COUNT];
-
-static members arguments = {
-    [FXP_TORCH_2_4] =
-        "as_tensor as_int as_ints as_sym_ints as_sym_int as_none as_float as_bool as_scalar_type "
-        "as_device as_layout as_tensors as_memory_format as_string as_floats as_bools as_strings "
-        "as_sym_bool as_sym_bools as_optional_tensors as_graph as_custom_obj as_operator ",
-    [FXP_TORCH_2_6] = "as_sym_float as_sym_floats ",
-    [FXP_TORCH_2_10] = "as_complex as_int_lists as_string_to_argument ",
-    [FXP_TORCH_2_13] = "as_float_lists as_nested_tensors "};
-static members graph_inputs = {[FXP_TORCH_2_4] =
-                                   "as_tensor as_custom_obj as_int as_float as_bool as_none as_string ",
-                               [FXP_TORCH_2_8] = "as_sym_int "};
-static members graph_outputs = {[FXP_TORCH_2_4] = "as_tensor as_sym_int as_sym_bool as_int as_none ",
-                                [FXP_TORCH_2_6] = "as_sym_float as_float ",
-                                [FXP_TORCH_2_8] = "as_bool "};
-static members only_results = {[FXP_TORCH_2_4] = "as_tensor as_tensors as_sym_int as_sym_bool ",
-                               [FXP_TORCH_2_6] = "as_sym_float ",
-                               [FXP_TORCH_2_8] = "as_none "};
-static members several_results = {[FXP_TORCH_2_4] = "as_tensor as_tensors as_sym_int as_sym_ints as_none ",
-                                  [FXP_TORCH_2_6] = "as_sym_float as_sym_floats "};
-
 typedef struct judge {
     const fxp_torch_record *record;
     fxp_program *program;
@@ -48,10 +25,9 @@ static FXP_PRINTF(3, 4) void need(judge *j, unsigned releases, const char *forma
     va_end(values);
 }
 
-static void need_member(judge *j, const members allowed, const fxp_torch_arg *arg, const char *place) {
-    for (fxp_release release = 0; release <= j->release; release++)
-        if (allowed[release] && fxp_is_listed(arg->member, strlen(arg->member), allowed[release])) return;
-    need(j, 0, "the kind of value \"%s\" %s", arg->member, place);
+static void need_member(judge *j, const fxp_release_list *allowed, const fxp_torch_arg *arg,
+                        const char *place) {
+    need(j, fxp_releases_listing(allowed, arg->member), "the kind of value \"%s\" %s", arg->member, place);
 }
 
 static void need_dtype(judge *j, fxp_dtype dtype) {
@@ -61,7 +37,7 @@ static void need_dtype(judge *j, fxp_dtype dtype) {
 static void judge_graph(judge *j, const fxp_torch_graph *graph);
 
 static void judge_argument(judge *j, const fxp_torch_graph *graph, const fxp_torch_arg *arg) {
-    need_member(j, arguments, arg, "as an argument");
+    need_member(j, FXP_LISTED_ARGUMENTS, arg, "as an argument");
     if (arg->form == FXP_TORCH_SUBGRAPH &&
         !fxp_map_insert(j->ctx, &j->judged, fxp_map_get(&graph->subgraphs, arg->name))->index++)
         judge_graph(j, fxp_map_get(&graph->subgraphs, arg->name));
@@ -98,8 +74,8 @@ static void judge_results(judge *j, const fxp_torch_node *node, const char *targ
     const fxp_torch_args *results = &node->outputs;
     bool higher_order = fxp_starts_with(target, "higher_order.");
     for (size_t i = 0; i < results->count; i++)
-        need_member(j, results->count == 1 ? only_results : several_results, &results->items[i],
-                    "as a result");
+        need_member(j, results->count == 1 ? FXP_LISTED_ONLY_RESULTS : FXP_LISTED_SEVERAL_RESULTS,
+                    &results->items[i], "as a result");
     if (!results->count ? higher_order || (op && fxp_starts_with(node->target, "torch.ops.") &&
                                            op->signature->result_count)
                         : results->count == 1 && results->items[0].form == FXP_TORCH_LIST &&
@@ -108,7 +84,7 @@ static void judge_results(judge *j, const fxp_torch_node *node, const char *targ
     if (!higher_order || results->count != 1 || results->items[0].form == FXP_TORCH_LITERAL) return;
     bool is_list = results->items[0].form == FXP_TORCH_LIST;
     if (!node->returns_single && (is_list || !node->returns_tuple))
-        need(j, ~FXP_SINCE(FXP_TORCH_2_8), "the one result of %s as 2.6 records it", target);
+        need(j, ~FXP_HAS_SINGLE_RESULT_FLAG, "the one result of %s as 2.6 records it", target);
 }
 
 static void judge_node(judge *j, const fxp_torch_graph *graph, const fxp_torch_node *node) {
@@ -132,11 +108,11 @@ static void judge_node(judge *j, const fxp_torch_graph *graph, const fxp_torch_n
 
 static void judge_graph(judge *j, const fxp_torch_graph *graph) {
     for (size_t i = 0; i < graph->inputs.count; i++)
-        need_member(j, graph_inputs, &graph->inputs.items[i], "as the input of a graph");
+        need_member(j, FXP_LISTED_GRAPH_INPUTS, &graph->inputs.items[i], "as the input of a graph");
     for (size_t i = 0; i < graph->nodes.count && !j->found; i++) judge_node(j, graph, &graph->nodes.items[i]);
     for (size_t i = 0; i < graph->outputs.count; i++) {
         const fxp_torch_arg *output = &graph->outputs.items[i];
-        need_member(j, graph_outputs, output, "as the output of a graph");
+        need_member(j, FXP_LISTED_GRAPH_OUTPUTS, output, "as the output of a graph");
         if (!graph->depth && strcmp(output->member, "as_sym_bool") == 0)
             need(j, 0, "a symbolic boolean as an output");
     }
@@ -149,7 +125,7 @@ static void judge_size(judge *j, const char *text, const fxp_map *ranges) {
         if (length && at[length] == '(')
             need(j, fxp_size_function_releases(at, length), "a tensor whose size uses %.*s", (int)length, at);
         else if (length && at == text && !at[length] && *at > '9' && !fxp_map_find(ranges, text))
-            need(j, FXP_SINCE(FXP_TORCH_2_6), "the size %s, which has no range", text);
+            need(j, FXP_HAS_SYMBOLS_WITHOUT_RANGE, "the size %s, which has no range", text);
         at += length ? length : 1;
     }
 }
@@ -176,7 +152,7 @@ static void judge_returned_numbers(judge *j, const fxp_torch_graph *graph) {
         const char *name = fxp_format(j->ctx, "%.*s_%s%s%.0zu", (int)(overload - dot - 1), dot + 1,
                                       overload + 1, earlier ? "_" : "", earlier);
         if (strcmp(name, result->name) != 0)
-            need(j, FXP_SINCE(FXP_TORCH_2_6), "the size '%s' as an output", result->name);
+            need(j, FXP_HAS_RECORDED_SIZE_NAMES, "the size '%s' as an output", result->name);
     }
 }
 
@@ -187,7 +163,7 @@ static void judge_signatures(judge *j) {
              "a torch.Size in the %s", keys[i]);
     for (size_t i = 0; i < j->record->output_specs.count; i++)
         if (j->record->output_specs.items[i].kind == FXP_OUTPUT_PARAMETER_MUTATION)
-            need(j, FXP_SINCE(FXP_TORCH_2_10), "the mutation of a parameter");
+            need(j, FXP_HAS_PARAMETER_MUTATION, "the mutation of a parameter");
 }
 
 const char *fxp_unloadable_in_record(const fxp_torch_record *record, fxp_release release) {
@@ -197,16 +173,16 @@ const char *fxp_unloadable_in_record(const fxp_torch_record *record, fxp_release
                .program = program,
                .ctx = program->ctx,
                .release = release,
-               .functional = release == FXP_TORCH_2_4 || !dialects || strcmp(dialects, "ATEN") == 0};
+               .functional = !fxp_release_has(release, FXP_HAS_WRITES_IN_PLACE) || !dialects ||
+                             strcmp(dialects, "ATEN") == 0};
     if (record->newest_field)
-        need(&j, FXP_SINCE(record->newest_field_since), "a record with the field \"%s\"",
-             record->newest_field);
+        need(&j, record->newest_field_releases, "a record with the field \"%s\"", record->newest_field);
     if (record->sizes.archive->unknown_fields.count)
-        need(&j, FXP_SINCE(FXP_TORCH_2_10), "%s", record->sizes.archive->unknown_fields.items[0].what);
-    if (!dialects) need(&j, FXP_SINCE(FXP_TORCH_2_6), "a record without a dialect");
+        need(&j, FXP_HAS_UNKNOWN_FIELDS, "%s", record->sizes.archive->unknown_fields.items[0].what);
+    if (!dialects) need(&j, FXP_HAS_VERIFIERS, "a record without a dialect");
     judge_graph(&j, &record->graph);
     judge_signatures(&j);
-    if (release == FXP_TORCH_2_4) judge_returned_numbers(&j, &record->graph);
+    if (!fxp_release_has(release, FXP_HAS_RECORDED_SIZE_NAMES)) judge_returned_numbers(&j, &record->graph);
     for (int dtype = 0; dtype < FXP_DTYPE_COUNT; dtype++)
         if (record->has_dtype[dtype]) need_dtype(&j, (fxp_dtype)dtype);
     fxp_map ranges = {0};

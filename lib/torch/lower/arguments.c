@@ -100,10 +100,10 @@ static void name_mixed_literals(fxp_scope *scope, fxp_arg *list, const fxp_param
 static void need_list_form(fxp_scope *scope, const fxp_arg *list) {
     switch (fxp_list_form_of(list)) {
     case FXP_LIST_UNFIT: fxp_need(scope, 0, "a list that holds such items"); break;
-    case FXP_LIST_SYM_FLOATS: fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a list of computed floats"); break;
-    case FXP_LIST_INT_LISTS: fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "a list of lists"); break;
+    case FXP_LIST_SYM_FLOATS: fxp_need(scope, FXP_HAS_FLOATS, "a list of computed floats"); break;
+    case FXP_LIST_INT_LISTS: fxp_need(scope, FXP_HAS_INT_LISTS, "a list of lists"); break;
     case FXP_LIST_FLOAT_LISTS:
-    case FXP_LIST_TENSOR_LISTS: fxp_need(scope, FXP_SINCE(FXP_TORCH_2_13), "a list of such lists"); break;
+    case FXP_LIST_TENSOR_LISTS: fxp_need(scope, FXP_HAS_NESTED_LISTS, "a list of such lists"); break;
     default: break;
     }
 }
@@ -128,15 +128,15 @@ static fxp_arg lower_reference(fxp_scope *scope, const fxp_node *node) {
     if (stand_in.kind != FXP_ARG_NODE) return stand_in;
     fxp_step *step = fxp_step_of(&stand_in);
     if (step->facts && step->facts->unwritten)
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "'%s', a float that is computed from sizes", node->name);
+        fxp_need(scope, FXP_HAS_FLOATS, "'%s', a float that is computed from sizes", node->name);
     if (step->graph) scope->out->weight += step->graph->weight;
     return fxp_spread(scope, step);
 }
 
 static void need_literal(fxp_scope *scope, const fxp_arg *arg) {
     if (arg->kind == FXP_ARG_DTYPE) fxp_need_dtype(scope, arg->dtype);
-    if (arg->kind == FXP_ARG_COMPLEX) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "a complex literal");
-    if (arg->kind == FXP_ARG_UINT64) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "the integer %s", arg->text);
+    if (arg->kind == FXP_ARG_COMPLEX) fxp_need(scope, FXP_HAS_COMPLEX_LITERALS, "a complex literal");
+    if (arg->kind == FXP_ARG_UINT64) fxp_need(scope, FXP_HAS_UINT64_LITERALS, "the integer %s", arg->text);
     if (arg->kind == FXP_ARG_LAYOUT && !fxp_layout_number(arg->text))
         fxp_need(scope, 0, "the layout %s", arg->text);
     if (arg->kind == FXP_ARG_MEMORY_FORMAT && !fxp_memory_format_number(arg->text))
@@ -171,7 +171,7 @@ fxp_arg fxp_lower_argument(fxp_scope *scope, const fxp_arg *arg, const fxp_param
 
 fxp_arg fxp_lower_dictionary(fxp_scope *scope, const fxp_arg *pairs) {
     if (!fxp_is_sequence(pairs)) return fxp_lower_argument(scope, pairs, NULL);
-    fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "a dictionary as an argument");
+    fxp_need(scope, FXP_HAS_DICTIONARIES, "a dictionary as an argument");
     fxp_arg dictionary = new_list(scope, pairs->count);
     dictionary.kind = FXP_ARG_TUPLE;
     for (size_t i = 0; i < pairs->count; i++) {

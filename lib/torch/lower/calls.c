@@ -64,7 +64,7 @@ unsigned fxp_target_releases(fxp_program *program, const char *target) {
     const fxp_op *op = fxp_find_op(program, target);
     if (op) return op->custom ? FXP_ALL_RELEASES : op->releases;
     if (!fxp_starts_with(target, "higher_order.")) return FXP_ALL_RELEASES;
-    return fxp_higher_order_releases(target + strlen("higher_order."));
+    return fxp_releases_listing(FXP_LISTED_HIGHER_ORDER, target + strlen("higher_order."));
 }
 
 /* Only its signature would say whether a custom operator writes to an operand. One without a result must, and
@@ -76,7 +76,7 @@ static bool need_unknown_operator(fxp_scope *scope, const fxp_node *node) {
     const char *dialect = fxp_find_note(&program->notes, FXP_NOTE_VERIFIERS);
     bool may_write =
         (dialect && strcmp(dialect, "TRAINING") == 0) || (node->type && node->type->kind == FXP_TYPE_NONE);
-    if (scope->all->oldest > FXP_TORCH_2_4 || !may_write) return true;
+    if (fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE) || !may_write) return true;
     fxp_refuse(scope, "give its signature with --ops, or pass --target torch-2.6",
                "PyTorch 2.4 loads no operator that writes to an operand, and %s may", node->target);
     return false;
@@ -90,7 +90,8 @@ bool fxp_need_operator(fxp_scope *scope, const fxp_node *node) {
     if (fxp_size_op_of(scope, op) || strcmp(op->name, "operator.getitem") == 0) return true;
     if (fxp_is_inlined(scope, node)) return true;
     if (!fxp_need(scope, info_of(scope, op)->callable, "%s", op->name)) return false;
-    if (scope->all->oldest > FXP_TORCH_2_4 || !fxp_writes_operand(op) || fxp_functional_twin(scope, op))
+    if (fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE) || !fxp_writes_operand(op) ||
+        fxp_functional_twin(scope, op))
         return true;
     fxp_refuse(scope, "call run_decompositions({}) on the program first, or pass --target torch-2.6",
                "PyTorch 2.4 loads no operator that writes to an operand, and %s has no functional form",
@@ -120,9 +121,9 @@ bool fxp_may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg) 
 static size_t forced_positions(fxp_scope *scope, const fxp_signature *signature, const fxp_arg **bound) {
     int from = fxp_param_index(signature, "from");
     if (from < 0 || !signature->params[from].default_value) return 0;
-    if (scope->all->oldest > FXP_TORCH_2_4) return (size_t)from + 1;
+    if (fxp_target_has(scope, FXP_HAS_FROM_ARGUMENT)) return (size_t)from + 1;
     if (!same_literal(bound[from], signature->params[from].default_value))
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "an argument named 'from'");
+        fxp_need(scope, FXP_HAS_FROM_ARGUMENT, "an argument named 'from'");
     bound[from] = signature->params[from].default_value;
     return 0;
 }
@@ -192,7 +193,7 @@ static void bind_without_signature(fxp_scope *scope, fxp_step *step, const fxp_n
         bind_as_written(scope, step, node, 0);
         return;
     }
-    if (scope->all->oldest < FXP_TORCH_2_8)
+    if (!fxp_target_has(scope, FXP_HAS_UNNAMED_ARGUMENTS))
         fxp_refuse(scope, "give its signature with --ops, or pass every argument by keyword",
                    "PyTorch %s needs the names of the parameters of %s", fxp_release_name(scope->all->oldest),
                    node->target);
@@ -209,7 +210,7 @@ static bool is_plain_result(const fxp_type *type) {
 
 static void need_result(fxp_scope *scope, const fxp_type *item) {
     if (item->kind == FXP_TYPE_NONE) {
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "None among several results");
+        fxp_need(scope, FXP_HAS_NONE_AMONG_RESULTS, "None among several results");
     } else if (item->kind == FXP_TYPE_TUPLE) {
         fxp_leave_name_to_loader(scope, "getitem");
         for (size_t i = 0; i < item->count; i++)
@@ -222,7 +223,7 @@ static void need_result(fxp_scope *scope, const fxp_type *item) {
 static void note_lone_result(fxp_scope *scope, const fxp_step *step) {
     fxp_lowering *all = scope->all;
     all->result->has_lone_result = true;
-    if (all->oldest < FXP_TORCH_2_8 && all->releases & FXP_SINCE(FXP_TORCH_2_8))
+    if (!fxp_target_has(scope, FXP_HAS_SINGLE_RESULT_FLAG) && all->releases & FXP_HAS_SINGLE_RESULT_FLAG)
         fxp_refuse(scope, "pass --target torch-2.6 or torch-2.8, or return a second result from the subgraph",
                    "PyTorch 2.6 and 2.8 record the one result of %s differently, so no archive serves both",
                    step->node.target);
@@ -231,20 +232,20 @@ static void note_lone_result(fxp_scope *scope, const fxp_step *step) {
 static void need_results(fxp_scope *scope, const fxp_step *step) {
     const fxp_type *type = step->node.type;
     if (type->kind == FXP_TYPE_SYM && type->value->sort == FXP_SORT_FLOAT)
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float as the result of %s", step->node.target);
+        fxp_need(scope, FXP_HAS_FLOATS, "a float as the result of %s", step->node.target);
     if (step->style == FXP_STYLE_HIGHER_ORDER && type->count <= 1) note_lone_result(scope, step);
     if (type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_SYM) return;
     fxp_leave_name_to_loader(scope, strchr(step->node.target, '.') ? strchr(step->node.target, '.') + 1 : "");
     if (type->kind == FXP_TYPE_OPAQUE) fxp_need(scope, 0, "an object as the result of %s", step->node.target);
     if (!type->count && !fxp_returns_nothing(step))
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_8), "a call of %s that gives nothing", step->node.target);
+        fxp_need(scope, FXP_HAS_CALLS_WITHOUT_RESULT, "a call of %s that gives nothing", step->node.target);
     if (type->count == 1 && type->items[0]->kind != FXP_TYPE_TENSOR) {
         bool fits = step->style == FXP_STYLE_HIGHER_ORDER && is_plain_result(type->items[0]);
-        fxp_need(scope, fits ? FXP_SINCE(FXP_TORCH_2_8) : 0, "a list of one result that is no tensor");
+        fxp_need(scope, fits ? FXP_HAS_LONE_NUMBER_RESULTS : 0, "a list of one result that is no tensor");
     }
     if (type->count == 2 && type->items[1]->kind == FXP_TYPE_NONE &&
         strcmp(step->node.target, "higher_order.with_effects") == 0)
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "an effect that has no result");
+        fxp_need(scope, FXP_HAS_EFFECTS_WITHOUT_RESULT, "an effect that has no result");
     for (size_t i = 0; i < type->count; i++) need_result(scope, type->items[i]);
 }
 

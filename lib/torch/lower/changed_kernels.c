@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "registry/origin.h"
 #include "torch/lower/scope.h"
 
 typedef struct call {
@@ -77,7 +76,7 @@ static bool has_mask(const call *c) { return tensor(argument(c, "attn_mask")) !=
 static fxp_arg mend_masked_rows(const call *c, fxp_arg rows, fxp_arg has_keys) {
     const fxp_type *type = shaped(c, rows.node->type, rows.node->type->dtype, 0);
     /* Such a row is 0 / False, which is NaN, and a division keeps the layout that a later view needs. */
-    if (c->origin <= 4) return ADD(c, "aten.div.Tensor", type, rows, has_keys);
+    if (fxp_predates(c->origin, FXP_KERNEL_ATTENTION)) return ADD(c, "aten.div.Tensor", type, rows, has_keys);
     return ADD(c, "aten.where.ScalarOther", type, has_keys, rows, fxp_int_arg(0));
 }
 
@@ -132,8 +131,10 @@ static fxp_arg write_rms_norm(const call *c) {
     if (axes.kind != FXP_ARG_LIST)
         axes = (fxp_arg){.kind = FXP_ARG_LIST, .items = FXP_NEW(c->ctx, fxp_arg), .count = 1};
     for (size_t i = 0; i < axes.count; i++) axes.items[i] = fxp_int_arg(-1 - (int64_t)i);
-    bool narrow = c->origin <= 6 || c->type->dtype != input->dtype;
-    fxp_dtype dtype = is_half(input->dtype) && c->origin > 4 ? FXP_F32 : input->dtype;
+    bool narrow = fxp_predates(c->origin, FXP_KERNEL_RMS_NORM_EPSILON) || c->type->dtype != input->dtype;
+    fxp_dtype dtype = is_half(input->dtype) && !fxp_predates(c->origin, FXP_KERNEL_RMS_NORM_SQUARES)
+                          ? FXP_F32
+                          : input->dtype;
     const fxp_type *each = shaped(c, input, dtype, 0), *row = shaped(c, input, dtype, (int)axes.count);
     x = cast(c, x, dtype);
     fxp_arg scale = ADD(c, "aten.pow.Tensor_Scalar", each, x, fxp_int_arg(2));
@@ -205,8 +206,8 @@ static fxp_arg times_power(const call *c, fxp_arg x, fxp_arg exponent, fxp_dtype
 static fxp_arg write_ldexp(const call *c) {
     enum { WIDEST = 2046 }; /* both halves have a finite power */
     fxp_arg x = operand(c, "self"), exponent = operand(c, "other");
-    bool widens = c->origin <= 4 || c->type->dtype != x.node->type->dtype;
-    if (widens || c->origin <= 10)
+    bool widens = fxp_predates(c->origin, FXP_KERNEL_LDEXP_DTYPE) || c->type->dtype != x.node->type->dtype;
+    if (widens || fxp_predates(c->origin, FXP_KERNEL_LDEXP_OVERFLOW))
         return times_power(c, x, cast(c, exponent, widens ? FXP_F32 : c->type->dtype), c->type->dtype);
     const fxp_type *wide = shaped(c, exponent.node->type, FXP_F64, 0);
     exponent = cast(c, exponent, FXP_F64);
@@ -231,7 +232,8 @@ static fxp_arg write_softshrink(const call *c) {
     fxp_arg x = operand(c, "self"), shrunk = named(c, own_call(c, NULL, x));
     fxp_arg missing = ADD(c, "aten.isnan.default", shaped(c, c->type, FXP_BOOL, 0), x);
     const fxp_type *type = shaped(c, c->type, c->type->dtype, 0);
-    if (c->origin <= 4) return ADD(c, "aten.where.ScalarSelf", type, missing, fxp_int_arg(0), shrunk);
+    if (fxp_predates(c->origin, FXP_KERNEL_SOFTSHRINK))
+        return ADD(c, "aten.where.ScalarSelf", type, missing, fxp_int_arg(0), shrunk);
     return ADD(c, "aten.where.self", type, missing, x, shrunk);
 }
 
@@ -245,7 +247,8 @@ static fxp_arg write_wide_index(const call *c) {
 /* Old releases raise for an index that new ones wrap around, so their programs have none. */
 static bool may_wrap_index(const call *c) {
     const fxp_arg *axis = argument(c, "dim");
-    return c->origin > 8 && has_tensor_input(c) && axis && axis->kind == FXP_ARG_INT;
+    return !fxp_predates(c->origin, FXP_KERNEL_WRAPPED_INDICES) && has_tensor_input(c) && axis &&
+           axis->kind == FXP_ARG_INT;
 }
 
 static fxp_arg write_take_along_dim(const call *c) {
@@ -291,8 +294,8 @@ static bool has_f16_variance(const call *c) {
 }
 
 typedef struct kernel_change {
-    const char *operators;   /* without "aten." and the overload; a space follows each */
-    int last_old, first_new; /* minor numbers; nothing is known of a release between them */
+    const char *operators; /* without "aten." and the overload; a space follows each */
+    int when;              /* an FXP_KERNEL_ constant */
     bool (*can_differ)(const call *c);
     fxp_arg (*write_out)(const call *c); /* NULL, or giving FXP_NO_OPERAND, refuses the call */
     const char *what;
@@ -300,44 +303,42 @@ typedef struct kernel_change {
 
 /* Of an operator's rows, the first that applies is taken, so a refusal comes first. */
 static const kernel_change changes[] = {
-    {"scaled_dot_product_attention ", 4, 5, has_f16_scores, NULL, "f16 scores, which overflow in 2.4"},
+    {"scaled_dot_product_attention ", FXP_KERNEL_ATTENTION, has_f16_scores, NULL,
+     "f16 scores, which overflow in 2.4"},
     {"scaled_dot_product_attention _scaled_dot_product_attention_math "
      "_scaled_dot_product_flash_attention_for_cpu ",
-     4, 5, has_mask, write_attention, "a row that is all masked"},
+     FXP_KERNEL_ATTENTION, has_mask, write_attention, "a row that is all masked"},
     {"batch_norm instance_norm native_batch_norm _native_batch_norm_legit "
      "_native_batch_norm_legit_functional "
      "_batch_norm_with_update _batch_norm_with_update_functional ",
-     4, 6, has_f16_variance, NULL, "an f16 variance, which overflows in 2.4"},
-    {"rms_norm ", 4, 6, has_half_input, write_rms_norm, "squares of 16-bit floats"},
-    {"rms_norm ", 6, 8, has_other_epsilon, write_rms_norm, "the epsilon of 16-bit floats"},
-    {"rms_norm ", 6, 8, has_other_weight, write_rms_norm, "a weight of another dtype"},
-    {"arange ", 13, 14, counts_to_fraction, write_arange, "the length of an integer range with fractions"},
-    {"ldexp_ ", 10, 13, has_integer_exponent, write_ldexp_in_place, "a power that overflows"},
-    {"ldexp ", 4, 6, has_other_power, write_ldexp, "the dtype of the power"},
-    {"ldexp ", 10, 13, has_integer_exponent, write_ldexp, "a power that overflows"},
-    {"add sub subtract rsub mul multiply div divide true_divide pow where ", 13, 14, makes_bf16_complex,
-     write_wide_complex, "bf16 with a complex number"},
-    {"softshrink ", 4, 6, has_tensor_input, write_softshrink, "NaN"},
-    {"gather scatter scatter_add scatter_reduce take_along_dim ", 6, 7, has_narrow_index, write_wide_index,
-     "i32 indices"},
-    {"take_along_dim ", 8, 9, may_wrap_index, write_take_along_dim, "an index out of range"},
+     FXP_KERNEL_F16_VARIANCE, has_f16_variance, NULL, "an f16 variance, which overflows in 2.4"},
+    {"rms_norm ", FXP_KERNEL_RMS_NORM_SQUARES, has_half_input, write_rms_norm, "squares of 16-bit floats"},
+    {"rms_norm ", FXP_KERNEL_RMS_NORM_EPSILON, has_other_epsilon, write_rms_norm,
+     "the epsilon of 16-bit floats"},
+    {"rms_norm ", FXP_KERNEL_RMS_NORM_EPSILON, has_other_weight, write_rms_norm, "a weight of another dtype"},
+    {"arange ", FXP_KERNEL_ARANGE, counts_to_fraction, write_arange,
+     "the length of an integer range with fractions"},
+    {"ldexp_ ", FXP_KERNEL_LDEXP_OVERFLOW, has_integer_exponent, write_ldexp_in_place,
+     "a power that overflows"},
+    {"ldexp ", FXP_KERNEL_LDEXP_DTYPE, has_other_power, write_ldexp, "the dtype of the power"},
+    {"ldexp ", FXP_KERNEL_LDEXP_OVERFLOW, has_integer_exponent, write_ldexp, "a power that overflows"},
+    {"add sub subtract rsub mul multiply div divide true_divide pow where ", FXP_KERNEL_BF16_COMPLEX,
+     makes_bf16_complex, write_wide_complex, "bf16 with a complex number"},
+    {"softshrink ", FXP_KERNEL_SOFTSHRINK, has_tensor_input, write_softshrink, "NaN"},
+    {"gather scatter scatter_add scatter_reduce take_along_dim ", FXP_KERNEL_I32_INDICES, has_narrow_index,
+     write_wide_index, "i32 indices"},
+    {"take_along_dim ", FXP_KERNEL_WRAPPED_INDICES, may_wrap_index, write_take_along_dim,
+     "an index out of range"},
 };
 
 /* Whether one of the releases may be on the other side of the change than the call's origin. */
 static bool crosses(const call *c, const kernel_change *change, unsigned releases) {
-    if (c->origin > change->last_old && c->origin < change->first_new) return true;
+    if (fxp_is_amid(c->origin, change->when)) return true;
     for (fxp_release release = 0; release < FXP_RELEASE_COUNT; release++)
-        if (releases & 1U << release &&
-            (fxp_minor_of(fxp_release_name(release)) <= change->last_old) != (c->origin <= change->last_old))
+        if (releases & 1U << release && fxp_predates(fxp_minor_of(fxp_release_name(release)), change->when) !=
+                                            fxp_predates(c->origin, change->when))
             return true;
     return false;
-}
-
-/* The releases that load the target's layout. A call is written out for them all, so that the layout alone
- * says how an archive was lowered. */
-static unsigned readers(const fxp_lowering *all) {
-    if (all->oldest == FXP_TORCH_2_4) return all->releases;
-    return FXP_SINCE(all->oldest < FXP_TORCH_2_10 ? all->oldest : FXP_TORCH_2_10);
 }
 
 static void refuse(const call *c, const kernel_change *change, bool is_between) {
@@ -345,11 +346,12 @@ static void refuse(const call *c, const kernel_change *change, bool is_between) 
     fxp_refuse(
         c->scope,
         is_between
-            ? fxp_format(c->ctx, "export the model again with PyTorch 2.%d or later", change->first_new)
+            ? fxp_format(c->ctx, "export the model again with PyTorch 2.%d or later",
+                         fxp_first_new(change->when))
             : fxp_format(c->ctx, "pass --target torch-%s, or export the model with the target's release",
                          origin),
         "%s changed between PyTorch 2.%d and 2.%d for %s, and fxport cannot write what it means in %s",
-        c->node->target, change->last_old, change->first_new, change->what, origin);
+        c->node->target, fxp_last_old(change->when), fxp_first_new(change->when), change->what, origin);
 }
 
 static fxp_step *written_out(const call *c, const kernel_change *change) {
@@ -358,7 +360,8 @@ static fxp_step *written_out(const call *c, const kernel_change *change) {
     fxp_arg value = change->write_out(c);
     if (value.kind != FXP_ARG_NODE) return NULL;
     /* The walk tracks only the last step. */
-    for (size_t i = first; c->scope->all->oldest == FXP_TORCH_2_4 && i + 1 < out->calls.count; i++)
+    for (size_t i = first; !fxp_target_has(c->scope, FXP_HAS_WRITES_IN_PLACE) && i + 1 < out->calls.count;
+         i++)
         if (out->calls.items[i]->style == FXP_STYLE_SCHEMA) fxp_track_aliases(c->scope, out->calls.items[i]);
     return fxp_step_of(&value);
 }
@@ -368,7 +371,7 @@ static bool bind(call *c) {
     fxp_binding_fault fault;
     c->bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, signature->param_count);
     c->origin = fxp_origin_minor(c->scope->all->program);
-    if (!c->origin) c->origin = fxp_minor_of(fxp_release_name(FXP_RELEASE_COUNT - 1));
+    if (!c->origin) c->origin = fxp_minor_of(fxp_release_name(FXP_NEWEST_RELEASE));
     return fxp_bind(c->ctx, signature, c->node, c->bound, &fault);
 }
 
@@ -386,9 +389,11 @@ static fxp_step *with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_
         const bool in_place =
             length && stem[length - 1] == '_' && fxp_is_listed(stem, length - 1, change->operators);
         if (!(listed || in_place) || !bind(&c) || !change->can_differ(&c)) continue;
-        bool is_between = c.origin > change->last_old && c.origin < change->first_new;
+        bool is_between = fxp_is_amid(c.origin, change->when);
+        /* It is written out for all that load the layout, so that the layout alone says how an archive was
+         * lowered. */
         if (type && listed && change->write_out && !is_between && !argument(&c, "out") &&
-            crosses(&c, change, readers(all))) {
+            crosses(&c, change, fxp_readers_of(all->oldest))) {
             fxp_step *step = written_out(&c, change);
             if (step) return step;
         }

@@ -204,7 +204,7 @@ void fxp_assert_inputs(fxp_scope *scope) {
         if (dim->kind != FXP_DIM_DECLARED && range.min <= UNCHECKED_MINIMUM) range.min = FXP_NO_MIN;
         assert_range(scope, dim, range);
     }
-    bool code_is_kept = scope->all->oldest >= FXP_TORCH_2_10 && program->archive &&
+    bool code_is_kept = fxp_target_has(scope, FXP_HAS_GUARDS_CODE) && program->archive &&
                         fxp_find_note(&program->notes, FXP_NOTE_GUARDS_CODE);
     for (size_t i = 0; i < program->guards.count; i++) {
         const fxp_guard *guard = &program->guards.items[i];

@@ -15,7 +15,7 @@ bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node) {
 
 /* Export leaves calls such as promote_types behind. Their result is a dtype, which no node can take. */
 bool fxp_is_left_out(const fxp_scope *scope, const fxp_node *node) {
-    return scope->all->oldest < FXP_TORCH_2_8 && node->op && node->type->kind == FXP_TYPE_NONE &&
+    return !fxp_target_has(scope, FXP_HAS_DTYPE_RESULTS) && node->op && node->type->kind == FXP_TYPE_NONE &&
            node->op->signature->result_count == 1 && node->op->signature->results[0].kind == FXP_PARAM_DTYPE;
 }
 
@@ -24,7 +24,7 @@ static void detach(fxp_scope *scope, fxp_arg *value) {
     if (value->kind != FXP_ARG_NODE || !value->node->type || value->node->type->kind != FXP_TYPE_TENSOR)
         return;
     fxp_step *call = fxp_add_call(scope, "aten.detach.default", value->node->type, value, 1);
-    if (scope->all->oldest == FXP_TORCH_2_4) fxp_track_aliases(scope, call);
+    if (!fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE)) fxp_track_aliases(scope, call);
     *value = fxp_step_arg(call);
 }
 
@@ -63,7 +63,8 @@ static fxp_map find_operands(fxp_scope *scope, const fxp_node *block, const fxp_
 fxp_arg fxp_inline_block(fxp_scope *scope, const fxp_node *node) {
     const fxp_graph *body = node->args[BODY].node->subgraph;
     const bool without_grad = !node->args[ENABLED].integer;
-    const bool writes = without_grad && scope->all->oldest > FXP_TORCH_2_4 && writes_in_place(body);
+    const bool writes =
+        without_grad && fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE) && writes_in_place(body);
     const fxp_map operands = writes ? find_operands(scope, node, body) : (fxp_map){0};
     FXP_PUSH(scope->all->ctx, scope->all->result->changed, node);
     for (size_t i = 0; i < body->placeholders.count && FIRST_OPERAND + i < node->arg_count; i++) {

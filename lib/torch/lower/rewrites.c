@@ -85,7 +85,7 @@ static bool keep_small(fxp_scope *scope, fxp_arg a, int64_t scale) {
     int64_t limit = EXACT_LIMIT / (scale < 0 ? -scale : scale ? scale : 1);
     fxp_range range = fxp_bounds(all->enforced, fxp_operand_value(scope, a));
     if (range.min >= -limit && range.max <= limit) return true;
-    if (all->oldest > FXP_TORCH_2_4) return false;
+    if (fxp_target_has(scope, FXP_HAS_FLOATS)) return false;
     if (range.min < -limit) assert_limit(scope, fxp_compute(scope, FXP_SIZE_GE, a, fxp_int_arg(-limit)));
     if (range.max > limit) assert_limit(scope, fxp_compute(scope, FXP_SIZE_LE, a, fxp_int_arg(limit)));
     return true;
@@ -116,7 +116,7 @@ static fxp_arg round_quotient(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_a
 }
 
 static fxp_arg round_float(fxp_scope *scope, fxp_size_op op, fxp_arg x) {
-    if (scope->all->oldest == FXP_TORCH_2_4) return FXP_NO_OPERAND;
+    if (!fxp_target_has(scope, FXP_HAS_FLOATS)) return FXP_NO_OPERAND;
     fxp_arg whole = fxp_compute_unary(scope, FXP_SIZE_INT, x);
     if (op == FXP_SIZE_TRUNC) return whole;
     if (op == FXP_SIZE_CEIL) return add(scope, whole, indicator(scope, FXP_SIZE_GT, x, whole));

@@ -90,7 +90,7 @@ typedef struct fxp_lowering {
     fxp_memories memories;
     fxp_effects effects; /* of the call in hand */
     bool met_attention;
-    bool dtype_reported[FXP_DTYPE_COUNT], size_reported;
+    bool dtype_judged[FXP_DTYPE_COUNT], size_reported;
 } fxp_lowering;
 
 /* The lowering of one graph. */

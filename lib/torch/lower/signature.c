@@ -11,7 +11,7 @@ static void need_weight(fxp_scope *scope, const fxp_node *node) {
                    "empty nor hold a quote, backslash or control character",
                    node->name);
     if (input->kind != FXP_INPUT_CUSTOM_OBJECT) return;
-    fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "a custom object that is stored on its own");
+    fxp_need(scope, FXP_HAS_CUSTOM_OBJECTS, "a custom object that is stored on its own");
     if (!input->weight)
         fxp_refuse(scope, "pass the archive that holds it with --weights",
                    "PyTorch cannot load the custom object '%s' without its value", node->name);
@@ -39,7 +39,7 @@ static void need_input(fxp_scope *scope, const fxp_node *node, const fxp_type *t
     if (type && type->kind == FXP_TYPE_SYM && type->value->sort != FXP_SORT_INT && !scope->outer)
         fxp_need(scope, 0, "an input that is a symbolic float or boolean");
     if (type && type->kind == FXP_TYPE_SYM && type->value->sort == FXP_SORT_FLOAT)
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float as the input of a subgraph");
+        fxp_need(scope, FXP_HAS_FLOATS, "a float as the input of a subgraph");
     if (scope->outer) return;
     need_weight(scope, node);
     const fxp_arg *value = node->input->value;
@@ -78,11 +78,11 @@ static fxp_arg returnable(fxp_scope *scope, fxp_arg value) {
     if ((type && type->kind != FXP_TYPE_SYM && type->kind != FXP_TYPE_TENSOR) ||
         (value.kind > FXP_ARG_FLOAT && value.kind != FXP_ARG_UINT64))
         fxp_need(scope, 0, "an output that is not a tensor, number or None");
-    if (value.kind == FXP_ARG_FLOAT) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float as an output");
-    if (value.kind == FXP_ARG_BOOL) fxp_need(scope, FXP_SINCE(FXP_TORCH_2_8), "a boolean as an output");
+    if (value.kind == FXP_ARG_FLOAT) fxp_need(scope, FXP_HAS_FLOATS, "a float as an output");
+    if (value.kind == FXP_ARG_BOOL) fxp_need(scope, FXP_HAS_BOOLEAN_OUTPUTS, "a boolean as an output");
     /* 2.4 makes up its own name for a size that an aten operator gives, and then misses the recorded one. */
-    if (type && type->kind == FXP_TYPE_SYM && scope->all->oldest == FXP_TORCH_2_4 && !scope->outer &&
-        value.node->target && fxp_step_of(&value)->style != FXP_STYLE_SIZE)
+    if (type && type->kind == FXP_TYPE_SYM && !fxp_target_has(scope, FXP_HAS_RECORDED_SIZE_NAMES) &&
+        !scope->outer && value.node->target && fxp_step_of(&value)->style != FXP_STYLE_SIZE)
         return fxp_compute(scope, FXP_SIZE_MUL, value, fxp_int_arg(1));
     return value;
 }
@@ -119,7 +119,7 @@ static int group_of(fxp_output_kind kind) {
 
 static void add_special_output(fxp_scope *scope, fxp_arg value, fxp_output_spec spec, fxp_map *mutations) {
     if (spec.kind == FXP_OUTPUT_PARAMETER_MUTATION)
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_10), "the mutation of a parameter");
+        fxp_need(scope, FXP_HAS_PARAMETER_MUTATION, "the mutation of a parameter");
     if (value.kind != FXP_ARG_NODE ||
         (spec.kind != FXP_OUTPUT_TOKEN && value.node->type->kind != FXP_TYPE_TENSOR)) {
         fxp_need(scope, 0, "a %s that is no tensor", fxp_output_kind_name(spec.kind));

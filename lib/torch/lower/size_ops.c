@@ -100,7 +100,7 @@ static bool is_negative_literal(fxp_arg a) {
 
 static fxp_arg append(fxp_scope *scope, fxp_size_op op, const fxp_expr *value, const fxp_arg *operands,
                       size_t count) {
-    bool holds_floats = scope->all->oldest > FXP_TORCH_2_4;
+    bool holds_floats = fxp_target_has(scope, FXP_HAS_FLOATS);
     if (fxp_is_invalid(value) || (value->sort == FXP_SORT_FLOAT && !holds_floats)) return FXP_NO_OPERAND;
     for (size_t i = 0; i < count; i++)
         if (is_unwritten(operands[i])) return FXP_NO_OPERAND;
@@ -112,7 +112,7 @@ static fxp_arg append(fxp_scope *scope, fxp_size_op op, const fxp_expr *value, c
 
 static fxp_arg compute_float(fxp_scope *scope, fxp_size_op op, const fxp_expr *value, fxp_arg a, fxp_arg b) {
     fxp_arg result = FXP_NO_OPERAND;
-    if (scope->all->oldest == FXP_TORCH_2_4) {
+    if (!fxp_target_has(scope, FXP_HAS_FLOATS)) {
         fxp_step *step = fxp_new_step(scope, FXP_CALL, fxp_new_sym(scope->all->ctx, value));
         fxp_facts_of(scope, step)->unwritten = true;
         result = fxp_step_arg(step);
@@ -133,7 +133,7 @@ fxp_arg fxp_compute(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_arg b) {
     const fxp_expr *value =
         op < FXP_SIZE_NEG ? binary_value(s, op, first, second) : unary_value(s, op, first);
     bool loadable = fxp_target_has(scope, releases_of(scope, op)) && !is_unwritten(a) && !is_unwritten(b) &&
-                    (value->sort != FXP_SORT_FLOAT || scope->all->oldest > FXP_TORCH_2_4);
+                    (value->sort != FXP_SORT_FLOAT || fxp_target_has(scope, FXP_HAS_FLOATS));
     bool literal = a.kind != FXP_ARG_NODE && b.kind != FXP_ARG_NODE;
     if (fxp_is_invalid(value)) return FXP_NO_OPERAND;
     if ((literal || !loadable) && fxp_is_constant(first) && fxp_is_constant(second) && fxp_is_constant(value))
@@ -174,8 +174,7 @@ fxp_arg fxp_name_literal(fxp_scope *scope, fxp_arg literal) {
     fxp_size_op op = literal.kind == FXP_ARG_BOOL ? FXP_SIZE_EQ : FXP_SIZE_MUL;
     fxp_arg named =
         append(scope, op, fxp_operand_value(scope, literal), (fxp_arg[]){literal, fxp_int_arg(1)}, 2);
-    if (named.kind != FXP_ARG_NODE)
-        fxp_need(scope, FXP_SINCE(FXP_TORCH_2_6), "a float in a list of other things");
+    if (named.kind != FXP_ARG_NODE) fxp_need(scope, FXP_HAS_FLOATS, "a float in a list of other things");
     return named;
 }
 
@@ -217,7 +216,7 @@ fxp_arg fxp_lower_size_call(fxp_scope *scope, const fxp_node *node, fxp_size_op 
     fxp_arg result = compute_call(scope, node, op);
     if (result.kind != FXP_ARG_NONE) return result;
     if (fxp_target_has(scope, releases))
-        fxp_need(scope, scope->all->oldest == FXP_TORCH_2_4 ? FXP_SINCE(FXP_TORCH_2_6) : 0,
+        fxp_need(scope, fxp_target_has(scope, FXP_HAS_FLOATS) ? 0 : FXP_HAS_FLOATS,
                  "%s of these operands, and integer arithmetic would not be exact", node->target);
     else
         fxp_need(scope, releases, "%s, and no exact rewrite of it exists for these operands", node->target);

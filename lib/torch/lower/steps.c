@@ -68,16 +68,10 @@ fxp_arg fxp_refused_value(fxp_scope *scope, const fxp_node *node) {
     return fxp_step_arg(step);
 }
 
-static const char *release_lacking(const fxp_scope *scope, unsigned releases) {
-    fxp_target lacking = {.releases = scope->all->releases & ~releases};
-    return fxp_release_name(fxp_oldest_release(&lacking));
-}
-
 static const char *other_target(const fxp_scope *scope, unsigned releases) {
-    fxp_target later = {.releases = releases & FXP_SINCE(scope->all->oldest)};
-    if (!later.releases) later.releases = releases;
     if (!releases) return "no PyTorch release can; --target fxport writes fxport's record alone";
-    const char *name = fxp_release_name(fxp_oldest_release(&later));
+    const unsigned later = releases & fxp_since(scope->all->oldest);
+    const char *name = fxp_release_name(fxp_oldest_of(later ? later : releases));
     return fxp_format(scope->all->ctx, "PyTorch %s can: pass --target torch-%s", name, name);
 }
 
@@ -88,13 +82,13 @@ bool fxp_need(fxp_scope *scope, unsigned releases, const char *format, ...) {
     const char *what = fxp_vformat(scope->all->ctx, format, arguments);
     va_end(arguments);
     fxp_refuse(scope, other_target(scope, releases), "PyTorch %s cannot load %s",
-               release_lacking(scope, releases), what);
+               fxp_release_name(fxp_oldest_of(scope->all->releases & ~releases)), what);
     return false;
 }
 
 void fxp_need_dtype(fxp_scope *scope, fxp_dtype dtype) {
+    if (scope->all->dtype_judged[dtype]) return;
     unsigned releases = fxp_dtype_releases(dtype);
-    if (fxp_target_has(scope, releases) || scope->all->dtype_reported[dtype]) return;
-    scope->all->dtype_reported[dtype] = scope->refused != scope->at;
+    scope->all->dtype_judged[dtype] = fxp_target_has(scope, releases) || scope->refused != scope->at;
     fxp_need(scope, releases, "the dtype %s", fxp_dtype_info_of(dtype)->name);
 }

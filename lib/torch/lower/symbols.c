@@ -116,7 +116,7 @@ static void need_loadable_size(fxp_scope *scope, const fxp_expr *size, bool of_t
                    fxp_release_name(all->oldest), fxp_expr_text(all->ctx, size));
     }
     const fxp_expr *unbound = unbound_data_symbol(scope, size);
-    if (!unbound || !(all->releases & FXP_SINCE(FXP_TORCH_2_8))) return;
+    if (!unbound || !(all->releases & FXP_HAS_BOUND_DATA_SYMBOLS)) return;
     fxp_refuse(scope, "annotate that size with a symbol of its own",
                "PyTorch cannot load the size %s: no value up to here has %s alone as its size",
                fxp_expr_text(all->ctx, size), unbound->name);

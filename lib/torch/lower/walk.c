@@ -126,7 +126,7 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     if (fxp_is_left_out(scope, node)) return (fxp_arg){.kind = FXP_ARG_NONE};
     const fxp_type *type = node->type->kind == FXP_TYPE_OPAQUE ? fxp_map_get(&scope->described, node) : NULL;
     if (!type) type = fxp_type_to_record(scope, node);
-    bool writes = fxp_writes_operand(node->op), rewritten = all->oldest == FXP_TORCH_2_4;
+    bool writes = fxp_writes_operand(node->op), rewritten = !fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE);
     all->result->mutates |= writes;
     bool fits = fxp_need_operator(scope, node);
     fxp_step *step = writes && rewritten && fits ? fxp_lower_in_place(scope, node, type)
@@ -189,7 +189,7 @@ static fxp_lowered_graph *lower_graph(fxp_lowering *all, fxp_scope *outer, const
     fxp_lower_nodes(&scope, graph);
     fxp_close_duties(&scope);
     fxp_lower_outputs(&scope);
-    if (all->oldest == FXP_TORCH_2_4) fxp_need_statistics_kept(&scope);
+    if (!fxp_target_has(&scope, FXP_HAS_WRITES_IN_PLACE)) fxp_need_statistics_kept(&scope);
     return scope.out;
 }
 
@@ -244,7 +244,7 @@ const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
                         .releases = target->releases,
                         .ignores_changed_kernels = target->ignores_changed_kernels,
                         .memories = {.ctx = ctx},
-                        .oldest = fxp_oldest_release(target)};
+                        .oldest = fxp_oldest_of(target->releases)};
     if (has_faults(ctx) || !is_typed(program->graph)) {
         survey(&all, program->graph);
         return NULL;

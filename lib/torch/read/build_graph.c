@@ -88,7 +88,7 @@ static const fxp_signature *signature_for(fxp_program *program, const fxp_op *op
                                           const fxp_torch_args *inputs) {
     if (names_every_input(op->signature, inputs)) return op->signature;
     for (int release = FXP_RELEASE_COUNT; release--;) {
-        const fxp_signature *older = fxp_signature_in(program, op, (fxp_release)release);
+        const fxp_signature *older = fxp_signature_in(program, op, release);
         if (names_every_input(older, inputs)) return older;
     }
     return op->signature;

@@ -9,7 +9,8 @@
 #include "torch/read/weight_lists.h"
 
 /* Schema 5.1 is PyTorch 2.3's, and 8.20 is 2.14's. */
-enum { OLDEST_MAJOR = 5, NEWEST_MAJOR = 8, NEWEST_MINOR = 20 };
+#define OLDEST fxp_schema_of(0)
+#define NEWEST fxp_schema_of(FXP_NEWEST_RELEASE)
 #define UNBOUNDED (INT64_C(1) << 62)
 
 static void set_note(const fxp_torch_record *record, const char *key, const char *value) {
@@ -159,7 +160,7 @@ static void read_graph_module(fxp_torch_record *record) {
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
         if (object.field >= METADATA)
             fxp_note_field(record, shape.keys[object.field],
-                           object.field == METADATA ? FXP_TORCH_2_6 : FXP_TORCH_2_8);
+                           object.field == METADATA ? FXP_HAS_MODULE_METADATA : FXP_HAS_NAMEDTUPLE_FIELDS);
         switch (object.field) {
         case GRAPH: fxp_read_torch_graph(record, &record->graph); break;
         case SIGNATURE: read_signature(record); break;
@@ -225,7 +226,7 @@ static void read_record(void *state) {
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
         if (object.field >= VERIFIERS && object.field <= GUARDS)
             fxp_note_field(record, shape.keys[object.field],
-                           object.field == GUARDS ? FXP_TORCH_2_10 : FXP_TORCH_2_6);
+                           object.field == GUARDS ? FXP_HAS_GUARDS_CODE : FXP_HAS_VERIFIERS);
         switch (object.field) {
         case GRAPH_MODULE: read_graph_module(record); break;
         case OPSET: keep_tree(record, FXP_NOTE_OPSET_VERSION, read_tree_of(json, '{')); break;
@@ -257,17 +258,18 @@ static void read_version_alone(void *state) {
 
 /* PyTorch takes 0.0 for the current schema. */
 static bool has_supported_major(const fxp_torch_record *record) {
-    return (record->major >= OLDEST_MAJOR && record->major <= NEWEST_MAJOR) ||
+    return (record->major >= OLDEST.major && record->major <= NEWEST.major) ||
            (!record->major && !record->minor);
 }
 
 static _Noreturn void refuse_version(const fxp_torch_record *record, const char *detail) {
     fxp_context *ctx = record->json.ctx;
-    fxp_error(
-        ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE,
-        "%s has schema %" PRId64 ".%" PRId64 ", and fxport reads schemas %d to %d.%d (PyTorch 2.3 to 2.14)%s",
-        record->json.name, record->major, record->minor, OLDEST_MAJOR, NEWEST_MAJOR, NEWEST_MINOR, detail)
-        ->help = record->major < OLDEST_MAJOR ? "export the model again with PyTorch 2.4 or later"
+    fxp_error(ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE,
+              "%s has schema %" PRId64 ".%" PRId64
+              ", and fxport reads schemas %d to %d.%d (PyTorch 2.3 to %s)%s",
+              record->json.name, record->major, record->minor, OLDEST.major, NEWEST.major, NEWEST.minor,
+              fxp_release_name(FXP_NEWEST_RELEASE), detail)
+        ->help = record->major < OLDEST.major ? "export the model again with PyTorch 2.4 or later"
                                               : "use a newer fxport, or give this one the text of print(ep)";
     fxp_unwind(ctx, FXP_INVALID);
 }
@@ -280,7 +282,7 @@ static _Noreturn void explain_failure(const fxp_torch_record *failed, fxp_zip_en
     fxp_status status = fxp_protect(ctx, read_version_alone, &again);
     if (status != FXP_OK && status != FXP_INVALID) fxp_unwind(ctx, status);
     fxp_drop_diagnostics(ctx, with_failure);
-    bool newer = again.major == NEWEST_MAJOR && again.minor > NEWEST_MINOR && failed->json.met_unknown;
+    bool newer = again.major == NEWEST.major && again.minor > NEWEST.minor && failed->json.met_unknown;
     if (status != FXP_OK || !again.has_version || (has_supported_major(&again) && !newer))
         fxp_unwind(ctx, FXP_INVALID);
     const char *detail =
@@ -299,7 +301,7 @@ fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive
     if (status == FXP_INVALID) explain_failure(record, entry, reported);
     if (status != FXP_OK) fxp_unwind(ctx, status);
     if (!has_supported_major(record)) refuse_version(record, "");
-    archive->newer_schema = record->major == NEWEST_MAJOR && record->minor > NEWEST_MINOR;
+    archive->newer_schema = record->major == NEWEST.major && record->minor > NEWEST.minor;
     fxp_note_skipped_fields(archive, &record->json);
     archive->as_written = record;
     return record;

@@ -88,17 +88,17 @@ typedef struct fxp_torch_record {
 
     /* What tells which releases can load it, and the program does not show. */
     const char *newest_field;
-    fxp_release newest_field_since;
+    unsigned newest_field_releases;
     FXP_VEC(const char *) tensor_sizes; /* each expression in a tensor's sizes or strides, as written */
     fxp_map listed_sizes;
     bool has_dtype[FXP_DTYPE_COUNT];
 } fxp_torch_record;
 
-/* Before 2.10 the loader fails on a field that it does not know. */
-static inline void fxp_note_field(fxp_torch_record *record, const char *key, fxp_release since) {
-    if (since <= record->newest_field_since) return;
+/* A loader without FXP_HAS_UNKNOWN_FIELDS fails on a field that it does not know. */
+static inline void fxp_note_field(fxp_torch_record *record, const char *key, unsigned releases) {
+    if (record->newest_field && !(record->newest_field_releases & ~releases)) return;
     record->newest_field = key;
-    record->newest_field_since = since;
+    record->newest_field_releases = releases;
 }
 
 /* record_graph.c */

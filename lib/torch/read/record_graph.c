@@ -282,7 +282,7 @@ static fxp_torch_arg read_input(fxp_torch_record *record, fxp_torch_graph *graph
         case ARG: arg = read_use(record, graph); break;
         default:
             kind = fxp_json_accept_null(json) ? 0 : fxp_json_int(json);
-            fxp_note_field(record, shape.keys[KIND], FXP_TORCH_2_8);
+            fxp_note_field(record, shape.keys[KIND], FXP_HAS_ARGUMENT_KINDS);
         }
     }
     if (name && *name) fxp_audit_torch_name(record, "an argument", name);
@@ -333,12 +333,12 @@ static fxp_torch_node read_node(fxp_torch_record *record, fxp_torch_graph *graph
         case OUTPUTS: node.outputs = read_list(record, graph, read_definition).list; break;
         case METADATA: node.metadata = read_metadata(record); break;
         case SINGLE_RETURN:
-            fxp_note_field(record, shape.keys[SINGLE_RETURN], FXP_TORCH_2_8);
+            fxp_note_field(record, shape.keys[SINGLE_RETURN], FXP_HAS_SINGLE_RESULT_FLAG);
             if (!fxp_json_accept_null(json))
                 *(fxp_json_bool(json) ? &node.returns_single : &node.returns_tuple) = true;
             break;
         default:
-            fxp_note_field(record, shape.keys[NAME], FXP_TORCH_2_10);
+            fxp_note_field(record, shape.keys[NAME], FXP_HAS_NODE_NAMES);
             node.name = fxp_json_accept_null(json) ? NULL : fxp_json_string(json);
         }
     }
@@ -397,7 +397,7 @@ void fxp_read_torch_graph(fxp_torch_record *record, fxp_torch_graph *graph) {
                                           "sym_bool_values", "is_single_tensor_return", "sym_float_values"}};
     fxp_json_reader *json = &record->json;
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
-        if (object.field == FLOATS) fxp_note_field(record, shape.keys[FLOATS], FXP_TORCH_2_6);
+        if (object.field == FLOATS) fxp_note_field(record, shape.keys[FLOATS], FXP_HAS_FLOATS);
         switch (object.field) {
         case INPUTS: graph->inputs = read_list(record, graph, read_definition).list; break;
         case OUTPUTS: graph->outputs = read_list(record, graph, read_use).list; break;

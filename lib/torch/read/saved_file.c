@@ -86,7 +86,7 @@ unsigned fxp_saved_file_releases(const fxp_saved_file *file) {
         const fxp_pickled *call = file->pickle.calls.items[i];
         if (fxp_is_call_of(call, "torch._dynamo.decorators._DimRange") &&
             !fxp_pickled_part(call->state, FXP_PICKLED_CONTAINER, FIELDS))
-            return FXP_SINCE(FXP_TORCH_2_13);
+            return FXP_HAS_DIM_RANGE_MARKS;
     }
     return FXP_ALL_RELEASES;
 }

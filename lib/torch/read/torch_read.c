@@ -24,15 +24,19 @@ void fxp_read_torch_record(fxp_program *program, fxp_archive *archive) {
     archive->schema_major = record->major;
     archive->schema_minor = record->minor;
     archive->torch_version = record->torch_version;
-    /* Records name their release only from 2.6 on, and what a call means depends on it. */
-    if (!record->torch_version && record->major && record->major < 8)
+    /* The oldest records do not name their release, and what a call means depends on it. A schema between the
+     * first two of the table is that of the release between them. */
+    const int minor = fxp_minor_of(fxp_release_name(0)) + (record->major > fxp_schema_of(0).major);
+    if (!record->torch_version && record->major &&
+        record->major < fxp_schema_of(fxp_oldest_of(FXP_HAS_VERIFIERS)).major)
         fxp_set_note(program->ctx, &program->notes, FXP_NOTE_TORCH_VERSION,
-                     record->major > 5 ? "2.5" : "2.4");
+                     fxp_format(program->ctx, "2.%d", minor));
     fxp_settle_dims(&record->sizes, record->ranges.items, record->ranges.count);
     fxp_build_torch_graph(record);
     take_output_specs(program, record);
     fxp_read_guards_code(program, record->guards_code);
-    /* Schema 5 has no automatic dims, and its export refuses a guard that the ranges do not imply. */
-    if (record->major > 5 && !record->guards_code && fxp_has_dynamic_input(program))
+    /* Without automatic dims, export refuses a guard that the ranges do not imply. */
+    if (record->major > fxp_schema_of(fxp_oldest_of(FXP_HAS_AUTO_DIMS) - 1).major && !record->guards_code &&
+        fxp_has_dynamic_input(program))
         program->guards_left_out_by = FXP_LEFT_OUT_BY_SAVE;
 }

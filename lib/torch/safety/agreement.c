@@ -373,14 +373,15 @@ static bool all_guards(comparison *c, const fxp_program *program,
 /* The archive does not say which target it was written for, but its schema and layout leave little choice. */
 static const fxp_lowered *lower_as_written(fxp_program *ours) {
     const fxp_archive *archive = ours->archive;
-    fxp_release first = archive->layout == FXP_LAYOUT_RAW       ? FXP_TORCH_2_10
-                        : archive->layout == FXP_LAYOUT_PICKLED ? FXP_TORCH_2_8
-                        : archive->schema_major > 5             ? FXP_TORCH_2_6
-                                                                : FXP_TORCH_2_4;
+    fxp_release first = 0;
+    while (first < FXP_NEWEST_RELEASE &&
+           (fxp_schema_of(first).major < archive->schema_major ||
+            fxp_target_layout(&(fxp_target){.releases = 1U << first}) != archive->layout))
+        first++;
     size_t reported = ours->ctx->diagnostics.count;
     const fxp_lowered *lowered = NULL;
     for (int release = first; !lowered && release < FXP_RELEASE_COUNT; release++) {
-        fxp_target target = fxp_release_target(ours->ctx, (fxp_release)release);
+        fxp_target target = fxp_release_target(ours->ctx, release);
         target.ignores_changed_kernels = archive->format_minor == 0;
         lowered = fxp_lower(ours, &target);
         fxp_drop_diagnostics(ours->ctx, reported);

@@ -195,7 +195,9 @@ static void put_literal(fxp_record_writer *w, const fxp_arg *arg) {
         fxp_put(out, "\"as_operator\":");
         fxp_put_torch_target(out, arg->text);
         break;
-    default: fxp_put(out, w->release == FXP_TORCH_2_4 ? "\"as_none\":[]" : "\"as_none\":true");
+    default:
+        fxp_put(out,
+                !fxp_release_has(w->release, FXP_HAS_NONE_AS_TRUE) ? "\"as_none\":[]" : "\"as_none\":true");
     }
 }
 

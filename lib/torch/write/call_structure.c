@@ -83,7 +83,7 @@ static const fxp_tree *usable_names(const fxp_tree *names) {
 }
 
 static void put_argument_names(fxp_record_writer *w, const fxp_tree *names) {
-    if (w->release == FXP_TORCH_2_4 || !names) return;
+    if (!fxp_release_has(w->release, FXP_HAS_ARGUMENT_NAMES) || !names) return;
     fxp_put(&w->out, ",\"forward_arg_names\":");
     fxp_put_tree(&w->out, names);
 }
@@ -145,13 +145,14 @@ static bool is_recordable(const fxp_record_writer *w, const fxp_tree *argument) 
     if (value->kind != FXP_ARG_NODE) return !fxp_is_sequence(value);
     const fxp_type *type = value->node->type;
     if (type->kind == FXP_TYPE_SYM)
-        return value->node->name && (w->release > FXP_TORCH_2_4 || type->value->sort != FXP_SORT_FLOAT);
+        return value->node->name &&
+               (fxp_release_has(w->release, FXP_HAS_FLOATS) || type->value->sort != FXP_SORT_FLOAT);
     return type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_OPAQUE;
 }
 
 static const char *signature_fault(const fxp_record_writer *w, const fxp_tree *signature) {
     static const char sides[][2][12] = {{"inputs", "in_spec"}, {"outputs", "out_spec"}};
-    if (w->release == FXP_TORCH_2_4 && w->lowered->mutates)
+    if (!fxp_release_has(w->release, FXP_HAS_WRITES_IN_PLACE) && w->lowered->mutates)
         return "its values may not be those that the module gets, once writes in place are rewritten";
     for (size_t side = 0; side < FXP_COUNT(sides); side++) {
         const fxp_tree *arguments = fxp_tree_member(signature, sides[side][0]);
@@ -183,7 +184,7 @@ static void need_signatures(const fxp_record_writer *w) {
 
 unsigned fxp_treespec_releases(const fxp_tree *spec) {
     const char *type = fxp_tree_string(fxp_tree_member(spec, "type"));
-    unsigned releases = type && strcmp(type, "torch.Size") == 0 ? FXP_SINCE(FXP_TORCH_2_6) : FXP_ALL_RELEASES;
+    unsigned releases = type && strcmp(type, "torch.Size") == 0 ? FXP_HAS_TORCH_SIZE_TREES : FXP_ALL_RELEASES;
     for (size_t i = 0; i < fxp_tree_count(spec); i++)
         releases &= fxp_treespec_releases(fxp_tree_item(spec, i));
     return releases;

@@ -103,7 +103,8 @@ static const char *unpastable_input(const fxp_record_writer *w) {
     for (size_t i = 0; i < graph->inputs.count; i++) {
         const fxp_arg *value = graph->inputs.items[i]->node.input->value;
         if (value && value->kind == FXP_ARG_STRING && !fxp_is_quotable(value->text)) return value->text;
-        if (value && value->kind == FXP_ARG_FLOAT && isnan(value->real) && w->release == FXP_TORCH_2_10)
+        if (value && value->kind == FXP_ARG_FLOAT && isnan(value->real) &&
+            !fxp_release_has(w->release, FXP_HAS_NAN_CONSTANTS))
             return "nan";
     }
     return unquotable_key(w->ctx, w->in_spec, false);
@@ -120,7 +121,7 @@ fxp_examples fxp_choose_examples(const fxp_record_writer *w, bool strip) {
     bool has_own = archive && archive->example_inputs;
     const char *unpastable = unpastable_input(w);
     if (strip) return (fxp_examples){.why_none = "--strip leaves them out"};
-    if (unpastable && (w->release >= FXP_TORCH_2_10 || !has_own)) {
+    if (unpastable && (fxp_release_has(w->release, FXP_HAS_GUARDS_CODE) || !has_own)) {
         const char *why = fxp_format(w->ctx, "with them ep.module() would fail on the input %s",
                                      fxp_code_excerpt(w->ctx, unpastable));
         return (fxp_examples){.why_none = why,

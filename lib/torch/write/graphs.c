@@ -18,7 +18,8 @@ static void put_call_inputs(fxp_record_writer *w, const fxp_step *call) {
         fxp_put(&w->out, ",\"arg\":");
         fxp_put_torch_arg(w, arg, index < 0 ? NULL : &node->op->signature->params[index]);
         /* Only a signature says which arguments must stay positional. */
-        if (w->release >= FXP_TORCH_2_8 && (node->op || call->style != FXP_STYLE_SCHEMA))
+        if (fxp_release_has(w->release, FXP_HAS_ARGUMENT_KINDS) &&
+            (node->op || call->style != FXP_STYLE_SCHEMA))
             fxp_put(&w->out, i < call->positional_count ? ",\"kind\":1" : ",\"kind\":2");
         fxp_put_char(&w->out, '}');
     }
@@ -47,7 +48,8 @@ static void put_result(fxp_record_writer *w, const fxp_step *step) {
  */
 static bool returns_list(const fxp_record_writer *w, const fxp_step *call) {
     const fxp_node *node = &call->node;
-    if (call->style == FXP_STYLE_HIGHER_ORDER) return node->type->count == 1 && w->release < FXP_TORCH_2_8;
+    if (call->style == FXP_STYLE_HIGHER_ORDER)
+        return node->type->count == 1 && !fxp_release_has(w->release, FXP_HAS_SINGLE_RESULT_FLAG);
     if (node->type->count == 1) return true;
     const fxp_signature *signature = node->op ? node->op->signature : NULL;
     return signature && signature->result_count == 1 && signature->results[0].kind == FXP_PARAM_TENSOR;
@@ -77,11 +79,11 @@ static void put_call(fxp_record_writer *w, const fxp_step *call) {
     put_call_outputs(w, call);
     fxp_put(&w->out, "],\"metadata\":");
     fxp_put_torch_metadata(w, &call->node.notes);
-    if (w->release >= FXP_TORCH_2_8 && call->style == FXP_STYLE_HIGHER_ORDER) {
+    if (fxp_release_has(w->release, FXP_HAS_SINGLE_RESULT_FLAG) && call->style == FXP_STYLE_HIGHER_ORDER) {
         fxp_put(&w->out, ",\"is_hop_single_tensor_return\":");
         fxp_put(&w->out, call->node.type->kind == FXP_TYPE_TUPLE ? "false" : "true");
     }
-    if (w->release >= FXP_TORCH_2_10) { /* 2.10 ignores it, and 2.13 keeps it */
+    if (fxp_release_has(w->release, FXP_HAS_NODE_NAMES)) { /* 2.10 ignores it, and 2.13 keeps it */
         fxp_put(&w->out, ",\"name\":\"");
         fxp_put(&w->out, call->node.name);
         fxp_put_char(&w->out, '"');
@@ -95,7 +97,7 @@ static void put_input(fxp_record_writer *w, const fxp_step *input) {
         const fxp_arg *value = input->node.input->value;
         fxp_put_torch_arg(w, value ? value : &(fxp_arg){.kind = FXP_ARG_NONE}, NULL);
     } else if (type->kind == FXP_TYPE_SYM &&
-               (w->release < FXP_TORCH_2_8 || type->value->sort != FXP_SORT_INT)) {
+               (!fxp_release_has(w->release, FXP_HAS_SIZE_INPUTS) || type->value->sort != FXP_SORT_INT)) {
         /* The loader fails on these as inputs, but takes any input's type from the tables, by name. */
         fxp_putf(&w->out, "{\"as_tensor\":{\"name\":\"%s\"}}", input->node.name);
     } else {

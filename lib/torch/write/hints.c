@@ -129,6 +129,6 @@ fxp_map fxp_choose_hints(fxp_program *program, fxp_release release) {
     }
     for (size_t i = 0; i < program->dims.count; i++) choose(&c, program->dims.items[i], false);
     gather_conditions(&c);
-    meet_conditions(&c, release < FXP_TORCH_2_10 ? AVOID_EDGES : ANY_SIZE);
+    meet_conditions(&c, !fxp_release_has(release, FXP_HAS_SMALL_SIZES) ? AVOID_EDGES : ANY_SIZE);
     return c.hints;
 }

@@ -41,7 +41,7 @@ static bool splits_without_brackets(const char *text) {
 }
 
 unsigned fxp_note_releases(fxp_context *ctx, const fxp_note *note) {
-    unsigned later = FXP_SINCE(FXP_TORCH_2_8);
+    unsigned later = FXP_HAS_NESTED_METADATA;
     if (!*note->value) return FXP_ALL_RELEASES;
     if (strcmp(note->key, FXP_NOTE_MODULE_STACK) == 0) {
         unsigned releases = splits_evenly(note->value, 2, true) ? later : 0;
@@ -58,9 +58,8 @@ unsigned fxp_note_releases(fxp_context *ctx, const fxp_note *note) {
     return parses ? FXP_ALL_RELEASES : 0;
 }
 
-/* Later releases read schema 8 too. */
 static bool is_written(const fxp_record_writer *w, const fxp_note *note) {
-    unsigned readers = w->release == FXP_TORCH_2_4 ? w->releases : FXP_SINCE(w->release);
+    unsigned readers = fxp_readers_of(w->release);
     if (!*note->value && strcmp(note->key, FXP_NOTE_MODULE_STACK) == 0) return false;
     return !fxp_starts_with(note->key, FXP_NOTE_OWN_PREFIX) && !(readers & ~fxp_note_releases(w->ctx, note));
 }

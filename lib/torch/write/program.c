@@ -4,19 +4,13 @@
 #include "graph/note_keys.h"
 #include "torch/write/record_writer.h"
 
-fxp_schema_version fxp_schema_of(fxp_release release) {
-    static const fxp_schema_version versions[FXP_RELEASE_COUNT] = {{5, 3},  {8, 2},  {8, 8},
-                                                                   {8, 15}, {8, 20}, {8, 20}};
-    return versions[release];
-}
-
 fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
                                          const fxp_lowered *lowered) {
     fxp_record_writer *w = FXP_NEW(program->ctx, fxp_record_writer);
     w->ctx = w->out.ctx = program->ctx;
     w->program = program;
     w->releases = target->releases;
-    w->release = fxp_oldest_release(target);
+    w->release = fxp_oldest_of(target->releases);
     w->lowered = lowered ? lowered : fxp_lower(program, target);
     if (!w->lowered) fxp_unwind(w->ctx, FXP_INVALID);
     w->sizes = fxp_new_size_writer(program, w->release);
@@ -116,7 +110,7 @@ static bool has_tokens(const fxp_lowered_graph *graph) {
 
 static void put_verifiers(fxp_record_writer *w) {
     const char *dialects = fxp_find_note(&w->program->notes, FXP_NOTE_VERIFIERS);
-    if (w->release == FXP_TORCH_2_4) {
+    if (!fxp_release_has(w->release, FXP_HAS_VERIFIERS)) {
         bool known = dialects && !strchr(dialects, ',') && strcmp(dialects, "TRAINING") != 0;
         fxp_put(&w->out, ",\"dialect\":");
         fxp_put_quoted(&w->out, known ? dialects : "ATEN");
@@ -148,16 +142,16 @@ void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink) {
     put_signature(w);
     fxp_put(&w->out, ",\"module_call_graph\":");
     fxp_put_module_calls(w);
-    if (w->release >= FXP_TORCH_2_6)
+    if (fxp_release_has(w->release, FXP_HAS_MODULE_METADATA))
         put_noted_object(w, "metadata", FXP_NOTE_MODULE_METADATA, FXP_TREE_STRING, "{}");
-    if (w->release >= FXP_TORCH_2_8)
+    if (fxp_release_has(w->release, FXP_HAS_NAMEDTUPLE_FIELDS))
         put_noted_object(w, "treespec_namedtuple_fields", FXP_NOTE_NAMEDTUPLE_FIELDS, FXP_TREE_OBJECT, "{}");
     fxp_put_char(&w->out, '}');
     put_noted_object(w, "opset_version", FXP_NOTE_OPSET_VERSION, FXP_TREE_NUMBER, "{\"aten\":10}");
     fxp_put(&w->out, ",\"range_constraints\":");
     fxp_put_ranges(&w->sizes, &w->out);
     put_verifiers(w);
-    if (w->release >= FXP_TORCH_2_10) fxp_put_guards_code(w);
+    if (fxp_release_has(w->release, FXP_HAS_GUARDS_CODE)) fxp_put_guards_code(w);
     fxp_put_char(&w->out, '}');
     fxp_flush(&w->out, sink);
 }

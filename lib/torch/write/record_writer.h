@@ -33,12 +33,7 @@ typedef struct fxp_record_writer {
     } recent_types[FXP_RECENT_COUNT];
 } fxp_record_writer;
 
-typedef struct fxp_schema_version {
-    int major, minor;
-} fxp_schema_version;
-
 /* program.c */
-fxp_schema_version fxp_schema_of(fxp_release release);
 /* Lowers the program if `lowered` is NULL, and unwinds with FXP_INVALID if it does not fit. */
 fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
                                          const fxp_lowered *lowered);

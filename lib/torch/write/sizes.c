@@ -68,7 +68,8 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
     symbol = FXP_NEW(ctx, fxp_torch_symbol);
     symbol->name = name_for(sizes, e, is_float ? (is_data ? "zuf" : "zf") : is_data ? "u" : "s");
     symbol->range = range_of(sizes, e);
-    if (is_data && sizes->release <= FXP_TORCH_2_8 && symbol->range.max < FXP_LEAST_HINT)
+    if (is_data && !fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) &&
+        symbol->range.max < FXP_LEAST_HINT)
         symbol->range.max = FXP_LEAST_HINT;
     if (hint && e->kind != FXP_EXPR_SYMBOL && hint->value < FXP_LEAST_HINT &&
         symbol->range.max >= FXP_LEAST_HINT)
@@ -77,7 +78,7 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
     const char *assumptions = is_float   ? "real=True"
                               : positive ? "positive=True, integer=True"
                                          : "integer=True";
-    symbol->text = sizes->release == FXP_TORCH_2_4
+    symbol->text = !fxp_release_has(sizes->release, FXP_HAS_SREPR_SIZES)
                        ? symbol->name
                        : fxp_format(ctx, "Symbol('%s', %s)", symbol->name, assumptions);
     fxp_map_set(ctx, &sizes->symbols, e, symbol);
@@ -100,9 +101,9 @@ static bool is_plainly_large(const fxp_expr *e) {
  * all but sympy's own functions, and on bounding a quotient of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
     if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
-    if (sizes->release > FXP_TORCH_2_4)
-        return sizes->release <= FXP_TORCH_2_10 && e->kind == FXP_EXPR_POW && e->sort == FXP_SORT_INT &&
-               !hint_of(sizes, e) && hint_of(sizes, e->args[1]);
+    if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
+        return !fxp_release_has(sizes->release, FXP_HAS_HUGE_POWERS) && e->kind == FXP_EXPR_POW &&
+               e->sort == FXP_SORT_INT && !hint_of(sizes, e) && hint_of(sizes, e->args[1]);
     if (e->kind == FXP_EXPR_FLOORDIV) return !fxp_is_int(e->args[1]);
     return e->kind >= FXP_EXPR_POW && e->kind <= FXP_EXPR_SQRT && e->kind != FXP_EXPR_CHOICE;
 }
@@ -121,7 +122,8 @@ bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e) {
 
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
-    if (sizes->release > FXP_TORCH_2_8 || is_plainly_large(size) || fxp_loader_has_hint(sizes, size))
+    if (fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) || is_plainly_large(size) ||
+        fxp_loader_has_hint(sizes, size))
         return size;
     const fxp_expr *symbol = fxp_map_get(&sizes->stand_ins, size);
     if (symbol) return symbol;
@@ -136,9 +138,9 @@ const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size)
 static void put_sympy(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e);
 
 static void put_integer(const fxp_size_writer *sizes, fxp_buffer *out, int64_t value) {
-    if (sizes->release > FXP_TORCH_2_4) fxp_put(out, "Integer(");
+    if (fxp_release_has(sizes->release, FXP_HAS_SREPR_SIZES)) fxp_put(out, "Integer(");
     fxp_put_int(out, value);
-    if (sizes->release > FXP_TORCH_2_4) fxp_put_char(out, ')');
+    if (fxp_release_has(sizes->release, FXP_HAS_SREPR_SIZES)) fxp_put_char(out, ')');
 }
 
 static void put_real(fxp_buffer *out, double value) {
@@ -237,7 +239,7 @@ static const char *function_for(const fxp_size_writer *sizes, const fxp_expr *e)
                                          [FXP_EXPR_OR] = "Or"};
     if (e->kind == FXP_EXPR_POW && e->sort == FXP_SORT_FLOAT) return "FloatPow";
     /* From 2.6, Mod is PyTorch's own, which takes no negative operand. */
-    if (e->kind == FXP_EXPR_MOD && sizes->release > FXP_TORCH_2_4 &&
+    if (e->kind == FXP_EXPR_MOD && fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS) &&
         !(is_natural(sizes, e->args[0]) && is_natural(sizes, e->args[1])))
         return "PythonMod";
     return functions[e->kind];
@@ -264,7 +266,7 @@ static void put_sympy(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e
         fxp_put(out, symbol_for(sizes, e)->text);
         return;
     }
-    if (sizes->release == FXP_TORCH_2_4 && put_for_oldest(sizes, out, e)) return;
+    if (!fxp_release_has(sizes->release, FXP_HAS_SREPR_SIZES) && put_for_oldest(sizes, out, e)) return;
     switch (e->kind) {
     case FXP_EXPR_INT: put_integer(sizes, out, e->value); break;
     case FXP_EXPR_FLOAT: put_real(out, e->real); break;
@@ -286,7 +288,7 @@ void fxp_put_json_float(fxp_buffer *out, fxp_release release, double value) {
         return;
     }
     const char *word = isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
-    if (release >= FXP_TORCH_2_8)
+    if (fxp_release_has(release, FXP_HAS_QUOTED_INFINITIES))
         fxp_put_quoted(out, word);
     else
         fxp_put(out, word);
@@ -336,7 +338,7 @@ void fxp_put_size(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
 static void put_bound(const fxp_size_writer *sizes, fxp_buffer *out, int64_t bound) {
     if (bound != FXP_NO_MIN && bound != FXP_NO_MAX)
         fxp_put_int(out, bound);
-    else if (sizes->release == FXP_TORCH_2_4)
+    else if (!fxp_release_has(sizes->release, FXP_HAS_OPEN_RANGES))
         fxp_put_int(out, bound < 0 ? -WIDEST_BOUND : WIDEST_BOUND);
     else
         fxp_put(out, "null");

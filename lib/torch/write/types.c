@@ -116,7 +116,7 @@ void fxp_put_type_tables(fxp_record_writer *w, const fxp_lowered_graph *graph) {
                       {.key = "sym_bool_values", .kind = FXP_TYPE_SYM, .sort = FXP_SORT_BOOL},
                       {.key = "custom_obj_values", .kind = FXP_TYPE_OPAQUE},
                       {.key = "sym_float_values", .kind = FXP_TYPE_SYM, .sort = FXP_SORT_FLOAT}};
-    for (size_t i = 0; i < FXP_COUNT(tables) - (w->release == FXP_TORCH_2_4); i++) {
+    for (size_t i = 0; i < FXP_COUNT(tables) - (!fxp_release_has(w->release, FXP_HAS_FLOATS)); i++) {
         fxp_putf(&w->out, ",\"%s\":{", tables[i].key);
         put_table_entries(w, &tables[i], graph->inputs.items, graph->inputs.count);
         put_table_entries(w, &tables[i], graph->calls.items, graph->calls.count);

@@ -122,7 +122,7 @@ static bool drops_fractions(fxp_call *c, progression p) {
     if (p.whole || fxp_requested_dtype(c, FXP_F32) != FXP_I64) return false;
     p = truncated(c->sym, p);
     return p.step != c->sym->zero &&
-           fxp_has_old_meaning(c, 13, FXP_SHAPED(c, FXP_I64, half_open_length(c->sym, p)));
+           fxp_has_old_meaning(c, FXP_KERNEL_ARANGE, FXP_SHAPED(c, FXP_I64, half_open_length(c->sym, p)));
 }
 
 static const fxp_type *half_open_range(fxp_call *c) {

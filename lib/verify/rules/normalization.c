@@ -202,7 +202,7 @@ static const fxp_type *infer_rms_norm(fxp_call *c) {
     if (fxp_argument(c, "grad_out")) return gradients(c, input, shape);
     const fxp_type *output = fxp_fresh_like(c, input);
     const fxp_type *widened = fxp_result_like(c, fxp_promote_types(input->dtype, shape->dtype), input);
-    if (widened->dtype && fxp_has_old_meaning(c, 6, widened)) output = widened;
+    if (widened->dtype && fxp_has_old_meaning(c, FXP_KERNEL_RMS_NORM_EPSILON, widened)) output = widened;
     return FXP_LEADING_RESULTS(c, output,
                                row_statistics(c, fxp_accumulator_dtype(input->dtype), input, shape->rank));
 }

@@ -156,7 +156,7 @@ static const fxp_type *scale_by_power_of_two(fxp_call *c) {
     fxp_promote_tensor(c, &promotion, fxp_result_like(c, FXP_F32, exponent));
     fxp_type *widened = fxp_copy(c->ctx, result, 1, sizeof *result);
     widened->dtype = fxp_promoted(c, &promotion);
-    return fxp_has_old_meaning(c, 4, widened) ? widened : result;
+    return fxp_has_old_meaning(c, FXP_KERNEL_LDEXP_DTYPE, widened) ? widened : result;
 }
 
 static const fxp_type *square(fxp_call *c) {

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "registry/origin.h"
 #include "verify/verifier.h"
 
 /* The parameter that "a|b" means for this operator, for messages. */
@@ -142,10 +141,10 @@ fxp_type *fxp_fresh_like(fxp_call *c, const fxp_type *tensor) {
     return fxp_result_like(c, tensor->dtype, tensor);
 }
 
-bool fxp_has_old_meaning(fxp_call *c, int minor, const fxp_type *then) {
+bool fxp_has_old_meaning(fxp_call *c, int change, const fxp_type *then) {
     int origin = fxp_origin_minor(c->verifier->program);
     const fxp_type *claim = c->node->annotation;
-    if (origin) return origin <= minor;
+    if (origin) return fxp_predates(origin, change);
     bool matches = claim && claim->dtype == then->dtype && claim->rank == then->rank;
     for (int axis = 0; matches && axis < then->rank; axis++)
         matches = fxp_holds(c, fxp_eq(c->sym, claim->sizes[axis], then->sizes[axis]));

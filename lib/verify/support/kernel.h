@@ -79,9 +79,9 @@ static inline fxp_type *fxp_traced_as(fxp_type *result, const fxp_type *recorded
     result->traced_as = recorded;
     return result;
 }
-/* Whether the call means what it did up to PyTorch 2.`minor`, when its result was `then`. A program of
+/* Whether the call means what it did before an FXP_KERNEL_ change, when its result was `then`. A program of
  * unknown origin does only if it is annotated so. */
-bool fxp_has_old_meaning(fxp_call *c, int minor, const fxp_type *then);
+bool fxp_has_old_meaning(fxp_call *c, int change, const fxp_type *then);
 /* The [0] tensor that stands for a result which was not asked for. */
 fxp_type *fxp_unused_result(fxp_call *c, fxp_dtype dtype);
 /* `result`, or None where item `index` of the argument `output_mask` is false. */
