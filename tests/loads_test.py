@@ -111,6 +111,13 @@ class Verdicts(ArchiveTest):
         self.assertIn("replaced by zeros", done.err)
         self.assertEqual(self.loaders(Archive(done.stdout)), [10, 13, 14])
 
+    def test_examples_that_a_move_leaves_behind(self):
+        path = self.path(self.plain("2.10"))
+        for flags in ([], ["--target", "fxport"]):
+            self.assertIn("example inputs are on another", self.fxport("export", path, "--device", "cuda", *flags).err)
+        for flags in (["cpu"], ["cuda", "--strip"]):
+            self.assertNotIn("example inputs", self.fxport("export", path, "--device", *flags).err)
+
     def test_an_empty_entry_that_weights_of_two_sizes_share(self):
         def share(listed):
             for weight in listed["config"].values():

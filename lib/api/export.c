@@ -19,8 +19,10 @@ fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weig
 }
 
 static void move(fxp_program *program, void *request) {
-    if (fxp_move_to_device(program, *(const char **)request) && program->archive)
-        program->archive->example_inputs = NULL;
+    fxp_archive *archive = program->archive;
+    if (!fxp_move_to_device(program, *(const char **)request) || !archive || !archive->example_inputs) return;
+    archive->example_inputs = NULL;
+    archive->examples_left_behind = true;
 }
 
 fxp_status fxp_program_move_to(fxp_program *program, const char *device) {

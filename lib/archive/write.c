@@ -31,6 +31,10 @@ static fxp_weight_plan judge(fxp_program *program, const fxp_write_options *opti
     if (program->ctx->error_count > errors) fxp_unwind(program->ctx, FXP_INVALID);
     fxp_warn_of_lost_attributes(program->ctx, &plan);
     fxp_warn_of_missing_weights(program, true);
+    if (archive && archive->examples_left_behind && !options->strip)
+        fxp_warning(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
+                    "the example inputs are on another device, and are left out%s",
+                    options->target.releases ? "; zeros take their place where fxport can make them" : "");
     return plan;
 }
 

@@ -46,6 +46,7 @@ struct fxp_archive {
 
     fxp_zip_entry *proto_record, *torch_record; /* either may be NULL */
     fxp_zip_entry *example_inputs;              /* a torch.save file; NULL if absent or empty */
+    bool examples_left_behind;                  /* it had some, and the program has moved off their device */
     FXP_VEC(fxp_carried_entry) carried; /* all but records, weights, example inputs and version marks */
     fxp_map understood;                 /* the entries that list or hold weights, and the example inputs */
     FXP_VEC(fxp_unknown_field) unknown_fields;
