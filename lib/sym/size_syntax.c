@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/number_syntax.h"
-#include "sym/size_functions.h"
+#include "sym/size_operators.h"
 
 /* Written out, one level of an expression takes up to two of syntax: a call and its parentheses. */
 enum { MAX_SYNTAX_DEPTH = 2 * FXP_MAX_EXPR_DEPTH + 8 };
@@ -13,50 +13,8 @@ enum { MAX_SYNTAX_DEPTH = 2 * FXP_MAX_EXPR_DEPTH + 8 };
 enum { LONGEST_CHAIN = 2 * FXP_MAX_EXPR_TERMS };
 #define CHAIN_TOO_LONG "the size has too many terms"
 
-/* Python's, loosest first. */
-typedef enum precedence {
-    OR,
-    AND,
-    NOT,
-    COMPARISON,
-    BIT_OR,
-    BIT_XOR,
-    BIT_AND,
-    SHIFT,
-    SUM,
-    TERM,
-    SIGN
-} precedence;
-
-typedef struct infix {
-    const char *text;
-    precedence level;
-    fxp_binary_size *build;
-} infix;
-
-/* An operator comes before any that is a prefix of it. */
-static const infix infixes[] = {{"+", SUM, fxp_add},
-                                {"-", SUM, fxp_sub},
-                                {"*", TERM, fxp_mul},
-                                {"//", TERM, fxp_floordiv},
-                                {"/", TERM, fxp_truediv},
-                                {"%", TERM, fxp_mod},
-                                {"<<", SHIFT, fxp_lshift},
-                                {">>", SHIFT, fxp_rshift},
-                                {"==", COMPARISON, fxp_eq},
-                                {"!=", COMPARISON, fxp_ne},
-                                {"<=", COMPARISON, fxp_le},
-                                {">=", COMPARISON, fxp_ge},
-                                {"<", COMPARISON, fxp_lt},
-                                {">", COMPARISON, fxp_gt},
-                                {"&", BIT_AND, fxp_size_bit_and},
-                                {"^", BIT_XOR, fxp_size_bit_xor},
-                                {"|", BIT_OR, fxp_size_bit_or},
-                                {"and", AND, fxp_size_and},
-                                {"or", OR, fxp_size_or}};
-
 static const fxp_expr *read_expression(fxp_size_reader *r);
-static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest);
+static const fxp_expr *read_operators(fxp_size_reader *r, fxp_precedence loosest);
 
 static const fxp_expr *fail(fxp_size_reader *r, const char *problem) {
     r->problem = problem;
@@ -132,8 +90,8 @@ static const fxp_expr *read_folded(fxp_size_reader *r, fxp_binary_size *fold) {
     return result && (!listed || expect(r, "]")) ? result : NULL;
 }
 
-static const fxp_expr *read_operands(fxp_size_reader *r, const fxp_size_function *function) {
-    if (function->fold) return read_folded(r, function->fold);
+static const fxp_expr *read_operands(fxp_size_reader *r, const fxp_size_operator *function) {
+    if (function->folds) return read_folded(r, function->binary);
     if (!function->unary && !function->binary && !function->ternary) {
         r->unmodelled = true;
         return read_folded(r, NULL);
@@ -154,7 +112,7 @@ static const fxp_expr *read_call(fxp_size_reader *r, const char *name, const cha
         const char *text = fxp_accept_quoted(r->sym->ctx, &r->in);
         if (text) return read_quoted_float(r, text);
     }
-    const fxp_size_function *function = fxp_find_size_function(name, end);
+    const fxp_size_operator *function = fxp_find_size_function(name, end);
     if (function) return closed(r, read_operands(r, function));
     r->in.at = name;
     return fail(r, fxp_format(r->sym->ctx, "'%.*s' is not a function of sizes", (int)(end - name), name));
@@ -212,54 +170,49 @@ static const fxp_expr *invert(fxp_sym *s, const fxp_expr *a) {
     return a->sort == FXP_SORT_BOOL ? fxp_not(s, a) : fxp_add_int(s, fxp_neg(s, a), -1);
 }
 
-static const fxp_expr *read_prefixed(fxp_size_reader *r, precedence level, fxp_unary_size *build) {
+static const fxp_expr *read_prefixed(fxp_size_reader *r, fxp_precedence level, fxp_unary_size *build) {
     const fxp_expr *operand = read_operators(r, level);
     return operand && build ? build(r->sym, operand) : operand;
 }
 
 /* unary = "not" operators | ("-" | "+" | "~") unary | operand ("**" unary)? */
-static const fxp_expr *read_unary(fxp_size_reader *r, precedence loosest) {
+static const fxp_expr *read_unary(fxp_size_reader *r, fxp_precedence loosest) {
     /* The one integer whose magnitude does not fit. */
     if (fxp_accept(&r->in, "-9223372036854775808")) return fxp_int(r->sym, INT64_MIN);
-    if (loosest <= NOT && fxp_accept(&r->in, "not")) return read_prefixed(r, NOT, fxp_size_not);
-    if (fxp_accept(&r->in, "-")) return read_prefixed(r, SIGN, fxp_neg);
-    if (fxp_accept(&r->in, "+")) return read_prefixed(r, SIGN, NULL);
-    if (fxp_accept(&r->in, "~")) return read_prefixed(r, SIGN, invert);
+    if (loosest <= FXP_BINDS_NOT && fxp_accept(&r->in, "not"))
+        return read_prefixed(r, FXP_BINDS_NOT, fxp_not);
+    if (fxp_accept(&r->in, "-")) return read_prefixed(r, FXP_BINDS_SIGN, fxp_neg);
+    if (fxp_accept(&r->in, "+")) return read_prefixed(r, FXP_BINDS_SIGN, NULL);
+    if (fxp_accept(&r->in, "~")) return read_prefixed(r, FXP_BINDS_SIGN, invert);
     const fxp_expr *base = read_operand(r);
     if (!base || !fxp_accept(&r->in, "**")) return base;
-    const fxp_expr *exponent = read_operators(r, SIGN);
+    const fxp_expr *exponent = read_operators(r, FXP_BINDS_SIGN);
     return exponent ? fxp_pow(r->sym, base, exponent) : NULL;
 }
 
-static const infix *accept_infix(fxp_size_reader *r, precedence loosest) {
-    fxp_cursor ahead = r->in;
-    for (const infix *op = infixes; op < infixes + FXP_COUNT(infixes); op++) {
-        if (!fxp_accept(&ahead, op->text)) continue;
-        if (op->level < loosest) return NULL;
-        r->in = ahead;
-        return op;
-    }
-    return NULL;
+static const fxp_size_operator *accept_infix(fxp_size_reader *r, fxp_precedence loosest) {
+    const fxp_size_operator *op = fxp_find_size_sign(fxp_next_token(&r->in), r->in.end, false);
+    return op && op->level >= loosest && fxp_accept(&r->in, op->sign) ? op : NULL;
 }
 
 /* operators = unary (infix unary)*, where a < b < c is a < b and b < c */
-static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest) {
+static const fxp_expr *read_operators(fxp_size_reader *r, fxp_precedence loosest) {
     if (r->depth >= MAX_SYNTAX_DEPTH) return fail_limit(r, "the size is nested too deeply");
     r->depth++;
     const fxp_expr *left = read_unary(r, loosest), *compared = NULL;
-    const infix *op;
+    const fxp_size_operator *op;
     for (int count = 1; left && (op = accept_infix(r, loosest)) != NULL; count++) {
-        const fxp_expr *right = count < LONGEST_CHAIN ? read_operators(r, (precedence)(op->level + 1))
+        const fxp_expr *right = count < LONGEST_CHAIN ? read_operators(r, (fxp_precedence)(op->level + 1))
                                                       : fail_limit(r, CHAIN_TOO_LONG);
         if (!right)
             left = NULL;
-        else if (op->level == TERM && op->build != fxp_mul && right == r->sym->zero)
+        else if (op->level == FXP_BINDS_TERM && op->binary != fxp_mul && right == r->sym->zero)
             left = fail(r, "the size divides by zero");
-        else if (op->level == COMPARISON && compared)
-            left = fxp_and(r->sym, left, op->build(r->sym, compared, right));
+        else if (op->level == FXP_BINDS_COMPARISON && compared)
+            left = fxp_and(r->sym, left, op->binary(r->sym, compared, right));
         else
-            left = op->build(r->sym, left, right);
-        compared = op->level == COMPARISON ? right : NULL;
+            left = op->binary(r->sym, left, right);
+        compared = op->level == FXP_BINDS_COMPARISON ? right : NULL;
     }
     r->depth--;
     return left;
@@ -267,9 +220,9 @@ static const fxp_expr *read_operators(fxp_size_reader *r, precedence loosest) {
 
 /* expression = operators ("if" operators "else" expression)? */
 static const fxp_expr *read_expression(fxp_size_reader *r) {
-    const fxp_expr *then = read_operators(r, OR);
+    const fxp_expr *then = read_operators(r, FXP_BINDS_OR);
     if (!then || !fxp_accept(&r->in, "if")) return then;
-    const fxp_expr *condition = read_operators(r, OR);
+    const fxp_expr *condition = read_operators(r, FXP_BINDS_OR);
     if (!condition || !expect(r, "else")) return NULL;
     r->depth++;
     const fxp_expr *otherwise = read_expression(r);

@@ -34,7 +34,6 @@
 - {words: always_copies to_c32, rules: [cast]}
 - {words: amax amin max mean min prod sum, rules: [segment_reduce]}
 - {words: amax amin mean prod, rules: [index_accumulate]}
-- {words: and or, rules: [size_bitwise]}
 - {words: axis=N columns rank=N, rules: [stack_fixed_axis]}
 - {words: axis=N rank=N, rules: [split_fixed_axis]}
 - {words: bags, rules: [embedding_backward]}
@@ -42,7 +41,6 @@
 - {words: broadcast, rules: [compare_whole]}
 - {words: by_tensor, rules: [repeat_interleave]}
 - {words: bytes half_needs_cuda spatial=N, rules: [upsample]}
-- {words: ceil floor round, rules: [size_rounding]}
 - {words: channels_may_be_empty mean spatial=N, rules: [adaptive_pool]}
 - {words: circular constant reflect replicate spatial=N, rules: [pad]}
 - {words: clamps, rules: [index, index_put]}
@@ -62,7 +60,6 @@
 - {words: half_needs_cuda integers long spatial=N unpadded_fit, rules: [pool]}
 - {words: half_needs_cuda spatial=N, rules: [upsample_backward]}
 - {words: imaginary, rules: [complex_part]}
-- {words: left, rules: [size_shift]}
 - {words: left=N real right=N sum_batch, rules: [added_product]}
 - {words: left=N right=N, rules: [product]}
 - {words: per_byte=N, rules: [packed_weight_product]}

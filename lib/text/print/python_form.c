@@ -1,4 +1,5 @@
 /* Prints a program as print(ep) does, and then a spec of what that form cannot say. */
+#include "sym/size_operators.h"
 #include "text/print/parts.h"
 #include "text/read/graph_reader.h"
 #include "text/text_forms.h"
@@ -69,25 +70,18 @@ static bool has_operands(const fxp_node *node, int count) {
     return node->arg_count == (uint32_t)count;
 }
 
-static const fxp_infix *find_operator(const char *target) {
-    static const fxp_infix indexing = {"[", "operator.getitem", 2};
-    for (const fxp_infix *op = fxp_python_operators(); op->text; op++)
-        if (strcmp(op->target, target) == 0) return op;
-    return strcmp(indexing.target, target) == 0 ? &indexing : NULL;
-}
-
 static bool put_operation(fxp_buffer *out, const fxp_node *node) {
     if (!fxp_starts_with(node->target, "operator.")) return false;
-    const fxp_infix *op = find_operator(node->target);
-    if (!op) return false;
-    bool indexes = *op->text == '[';
-    int operands = op->operands;
-    if (!has_operands(node, operands)) return false;
+    const bool indexes = strcmp(node->target, "operator.getitem") == 0;
+    const fxp_size_operator *op = fxp_size_operator_of(fxp_size_op_by_name(node->target));
+    const char *sign = indexes ? "[" : op->sign;
+    const int operands = op->unary ? 1 : 2;
+    if (!sign || !*sign || !has_operands(node, operands)) return false;
     /* Python reads -1 as a number, and -1 ** n as -(1 ** n). */
-    if (node->args[0].kind != FXP_ARG_NODE && (indexes || operands == 1 || strcmp(op->text, "**") == 0))
+    if (node->args[0].kind != FXP_ARG_NODE && (indexes || operands == 1 || strcmp(sign, "**") == 0))
         return false;
     if (operands == 2) fxp_put_bare_arg(out, &node->args[0]);
-    fxp_putf(out, indexes || operands == 1 ? "%s" : " %s ", op->text);
+    fxp_putf(out, indexes || operands == 1 ? "%s" : " %s ", sign);
     fxp_put_bare_arg(out, &node->args[operands - 1]);
     if (indexes) fxp_put_char(out, ']');
     return true;

@@ -74,12 +74,4 @@ void fxp_declare_input_symbols(fxp_program *program);
 const char *fxp_torch_input_kind_word(fxp_input_kind kind);
 const char *fxp_torch_output_kind_word(fxp_output_kind kind);
 
-typedef struct fxp_infix {
-    const char *text, *target;
-    int operands;
-} fxp_infix;
-
-/* The operators that Python form writes as signs, up to one whose `text` is NULL. */
-const fxp_infix *fxp_python_operators(void);
-
 #endif

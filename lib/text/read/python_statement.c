@@ -2,47 +2,18 @@
 #include <math.h>
 
 #include "registry/registry.h"
+#include "sym/size_operators.h"
 #include "text/read/graph_reader.h"
 
 #define NOT_EXPORTED_HELP                                                                                    \
     "give print(ep) of ep = torch.export.export(model, args), which calls only operators"
 
-const fxp_infix *fxp_python_operators(void) {
-    /* An operator comes before any that is a prefix of it. */
-    static const fxp_infix operators[] = {{"+", "operator.add", 2},
-                                          {"-", "operator.sub", 2},
-                                          {"**", "operator.pow", 2},
-                                          {"*", "operator.mul", 2},
-                                          {"//", "operator.floordiv", 2},
-                                          {"/", "operator.truediv", 2},
-                                          {"%", "operator.mod", 2},
-                                          {"<<", "operator.lshift", 2},
-                                          {">>", "operator.rshift", 2},
-                                          {"==", "operator.eq", 2},
-                                          {"!=", "operator.ne", 2},
-                                          {"<=", "operator.le", 2},
-                                          {">=", "operator.ge", 2},
-                                          {"<", "operator.lt", 2},
-                                          {">", "operator.gt", 2},
-                                          {"&", "operator.and_", 2},
-                                          {"|", "operator.or_", 2},
-                                          {"^", "operator.xor", 2},
-                                          {"@", "operator.matmul", 2},
-                                          {"-", "operator.neg", 1},
-                                          {"+", "operator.pos", 1},
-                                          {"~", "operator.invert", 1},
-                                          {NULL, NULL, 0}};
-    return operators;
-}
-
 static const char *accept_operator(fxp_scanner *sc, int operands) {
     fxp_scan_peek(sc);
-    for (const fxp_infix *op = fxp_python_operators(); op->text; op++) {
-        if (op->operands != operands || !fxp_span_starts(sc->at, sc->end, op->text)) continue;
-        sc->at += strlen(op->text);
-        return fxp_name(sc->ctx, op->target);
-    }
-    return NULL;
+    const fxp_size_operator *op = fxp_find_size_sign(sc->at, sc->end, operands == 1);
+    if (!op || !*op->target) return NULL;
+    sc->at += strlen(op->sign);
+    return fxp_name(sc->ctx, op->target);
 }
 
 /* Whether `name =` is next. */

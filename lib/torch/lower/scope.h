@@ -3,49 +3,8 @@
 #define FXP_TORCH_LOWER_SCOPE_H
 
 #include "registry/effects.h"
+#include "sym/size_operators.h"
 #include "torch/lower/lower.h"
-
-typedef enum fxp_size_op {
-    FXP_SIZE_OTHER,
-    FXP_SIZE_ADD,
-    FXP_SIZE_SUB,
-    FXP_SIZE_MUL,
-    FXP_SIZE_FLOORDIV,
-    FXP_SIZE_MOD,
-    FXP_SIZE_TRUEDIV,
-    FXP_SIZE_POW,
-    FXP_SIZE_MIN,
-    FXP_SIZE_MAX,
-    FXP_SIZE_EQ,
-    FXP_SIZE_NE,
-    FXP_SIZE_LT,
-    FXP_SIZE_LE,
-    FXP_SIZE_GT,
-    FXP_SIZE_GE,
-    FXP_SIZE_AND,
-    FXP_SIZE_OR,
-    FXP_SIZE_XOR,
-    FXP_SIZE_LSHIFT,
-    FXP_SIZE_RSHIFT,
-    FXP_SIZE_NEG, /* from here on, one operand */
-    FXP_SIZE_POS,
-    FXP_SIZE_ABS,
-    FXP_SIZE_INVERT,
-    FXP_SIZE_NOT,
-    FXP_SIZE_FALSY,
-    FXP_SIZE_INT,
-    FXP_SIZE_FLOAT,
-    FXP_SIZE_TRUNC,
-    FXP_SIZE_FLOOR,
-    FXP_SIZE_CEIL,
-    FXP_SIZE_ROUND,
-    FXP_SIZE_SQRT,
-    FXP_SIZE_SUM, /* of a list */
-    FXP_SIZE_MATH_POW,
-    FXP_SIZE_MATH_SQRT,
-    FXP_SIZE_CHOICE, /* three operands */
-    FXP_SIZE_OP_COUNT
-} fxp_size_op;
 
 /* A float that is scale * numerator / denominator, if both sides of that are small enough for a double. */
 typedef struct fxp_fraction {
@@ -172,7 +131,6 @@ fxp_step *fxp_lower_call(fxp_scope *scope, const fxp_node *node, const fxp_op *o
 fxp_size_op fxp_size_op_of(fxp_scope *scope, const fxp_op *op);
 
 /* size_ops.c and rewrites.c */
-fxp_size_op fxp_size_op_by_name(const char *name);
 const fxp_expr *fxp_operand_value(const fxp_scope *scope, fxp_arg operand);
 fxp_arg fxp_constant_operand(const fxp_expr *constant);
 /* These append the operator or an exact rewrite of it, and give FXP_NO_OPERAND where there is neither. */

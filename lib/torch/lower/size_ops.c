@@ -1,40 +1,15 @@
 /* Size operators: as they are where the target has them, and otherwise through rewrites.c. */
 #include <math.h>
-#include <string.h>
 
 #include "torch/lower/scope.h"
 
-static const char names[FXP_SIZE_OP_COUNT][20] = {
-    [FXP_SIZE_ADD] = "operator.add",       [FXP_SIZE_SUB] = "operator.sub",
-    [FXP_SIZE_MUL] = "operator.mul",       [FXP_SIZE_FLOORDIV] = "operator.floordiv",
-    [FXP_SIZE_MOD] = "operator.mod",       [FXP_SIZE_TRUEDIV] = "operator.truediv",
-    [FXP_SIZE_POW] = "operator.pow",       [FXP_SIZE_MIN] = "torch.sym_min",
-    [FXP_SIZE_MAX] = "torch.sym_max",      [FXP_SIZE_EQ] = "operator.eq",
-    [FXP_SIZE_NE] = "operator.ne",         [FXP_SIZE_LT] = "operator.lt",
-    [FXP_SIZE_LE] = "operator.le",         [FXP_SIZE_GT] = "operator.gt",
-    [FXP_SIZE_GE] = "operator.ge",         [FXP_SIZE_AND] = "operator.and_",
-    [FXP_SIZE_OR] = "operator.or_",        [FXP_SIZE_XOR] = "operator.xor",
-    [FXP_SIZE_LSHIFT] = "operator.lshift", [FXP_SIZE_RSHIFT] = "operator.rshift",
-    [FXP_SIZE_NEG] = "operator.neg",       [FXP_SIZE_POS] = "operator.pos",
-    [FXP_SIZE_ABS] = "operator.abs",       [FXP_SIZE_INVERT] = "operator.invert",
-    [FXP_SIZE_NOT] = "torch.sym_not",      [FXP_SIZE_FALSY] = "operator.not_",
-    [FXP_SIZE_INT] = "torch.sym_int",      [FXP_SIZE_FLOAT] = "torch.sym_float",
-    [FXP_SIZE_TRUNC] = "math.trunc",       [FXP_SIZE_FLOOR] = "math.floor",
-    [FXP_SIZE_CEIL] = "math.ceil",         [FXP_SIZE_ROUND] = "builtins.round",
-    [FXP_SIZE_SQRT] = "torch._sym_sqrt",   [FXP_SIZE_SUM] = "torch.sym_sum",
-    [FXP_SIZE_MATH_POW] = "math.pow",      [FXP_SIZE_MATH_SQRT] = "math.sqrt",
-    [FXP_SIZE_CHOICE] = "torch.sym_ite"};
-
-fxp_size_op fxp_size_op_by_name(const char *name) {
-    for (fxp_size_op op = FXP_SIZE_ADD; op < FXP_SIZE_OP_COUNT; op++)
-        if (strcmp(names[op], name) == 0) return op;
-    return FXP_SIZE_OTHER;
-}
+static const char *target_of(fxp_size_op op) { return fxp_size_operator_of(op)->target; }
+static size_t arity(fxp_size_op op) { return fxp_size_operator_of(op)->unary ? 1 : 2; }
 
 static unsigned releases_of(fxp_scope *scope, fxp_size_op op) {
     fxp_lowering *all = scope->all;
     if (op == FXP_SIZE_POS) return 0; /* it can be saved, but the loader's verifier rejects it */
-    if (!all->size_ops[op]) all->size_ops[op] = fxp_find_op(all->program, fxp_name(all->ctx, names[op]));
+    if (!all->size_ops[op]) all->size_ops[op] = fxp_find_op(all->program, fxp_name(all->ctx, target_of(op)));
     return all->size_ops[op] ? all->size_ops[op]->releases : 0;
 }
 
@@ -52,41 +27,6 @@ const fxp_expr *fxp_operand_value(const fxp_scope *scope, fxp_arg operand) {
 fxp_arg fxp_constant_operand(const fxp_expr *constant) {
     if (constant->kind == FXP_EXPR_FLOAT) return (fxp_arg){.kind = FXP_ARG_FLOAT, .real = constant->real};
     return (fxp_arg){.kind = fxp_is_int(constant) ? FXP_ARG_INT : FXP_ARG_BOOL, .integer = constant->value};
-}
-
-static const fxp_expr *unary_value(fxp_sym *s, fxp_size_op op, const fxp_expr *a) {
-    switch (op) {
-    case FXP_SIZE_NEG: return fxp_neg(s, a);
-    case FXP_SIZE_POS: return fxp_mul_int(s, a, 1);
-    case FXP_SIZE_ABS: return fxp_abs(s, a);
-    case FXP_SIZE_INVERT: return fxp_add_int(s, fxp_neg(s, a), -1);
-    case FXP_SIZE_NOT:
-    case FXP_SIZE_FALSY: return fxp_not(s, fxp_to_bool(s, a));
-    case FXP_SIZE_FLOAT: return fxp_to_float(s, a);
-    case FXP_SIZE_INT:
-    case FXP_SIZE_TRUNC: return fxp_to_int(s, FXP_EXPR_TRUNC, a);
-    case FXP_SIZE_FLOOR: return fxp_to_int(s, FXP_EXPR_FLOOR, a);
-    case FXP_SIZE_CEIL: return fxp_to_int(s, FXP_EXPR_CEIL, a);
-    case FXP_SIZE_ROUND: return fxp_to_int(s, FXP_EXPR_ROUND, a);
-    case FXP_SIZE_SQRT: return fxp_sqrt(s, a);
-    default: return s->invalid;
-    }
-}
-
-static const fxp_expr *binary_value(fxp_sym *s, fxp_size_op op, const fxp_expr *a, const fxp_expr *b) {
-    static const fxp_expr *(*const functions[FXP_SIZE_NEG])(fxp_sym *, const fxp_expr *, const fxp_expr *) = {
-        [FXP_SIZE_ADD] = fxp_add,      [FXP_SIZE_SUB] = fxp_sub,
-        [FXP_SIZE_MUL] = fxp_mul,      [FXP_SIZE_FLOORDIV] = fxp_floordiv,
-        [FXP_SIZE_MOD] = fxp_mod,      [FXP_SIZE_TRUEDIV] = fxp_truediv,
-        [FXP_SIZE_POW] = fxp_pow,      [FXP_SIZE_MIN] = fxp_min,
-        [FXP_SIZE_MAX] = fxp_max,      [FXP_SIZE_EQ] = fxp_eq,
-        [FXP_SIZE_NE] = fxp_ne,        [FXP_SIZE_LT] = fxp_lt,
-        [FXP_SIZE_LE] = fxp_le,        [FXP_SIZE_GT] = fxp_gt,
-        [FXP_SIZE_GE] = fxp_ge,        [FXP_SIZE_LSHIFT] = fxp_lshift,
-        [FXP_SIZE_RSHIFT] = fxp_rshift};
-    if (functions[op]) return functions[op](s, a, b);
-    fxp_expr_kind kind = op == FXP_SIZE_AND ? FXP_EXPR_BIT_AND : FXP_EXPR_BIT_OR;
-    return fxp_bitwise(s, op == FXP_SIZE_XOR ? FXP_EXPR_BIT_XOR : kind, a, b);
 }
 
 static bool is_unwritten(fxp_arg operand) {
@@ -107,7 +47,8 @@ static fxp_arg append(fxp_scope *scope, fxp_size_op op, const fxp_expr *value, c
     /* PyTorch generates -1 ** n, without parentheses. */
     if (op == FXP_SIZE_POW && is_negative_literal(operands[0]))
         return append(scope, op, value, (fxp_arg[]){fxp_name_literal(scope, operands[0]), operands[1]}, 2);
-    return fxp_step_arg(fxp_add_call(scope, names[op], fxp_new_sym(scope->all->ctx, value), operands, count));
+    return fxp_step_arg(
+        fxp_add_call(scope, target_of(op), fxp_new_sym(scope->all->ctx, value), operands, count));
 }
 
 static fxp_arg compute_float(fxp_scope *scope, fxp_size_op op, const fxp_expr *value, fxp_arg a, fxp_arg b) {
@@ -117,7 +58,7 @@ static fxp_arg compute_float(fxp_scope *scope, fxp_size_op op, const fxp_expr *v
         fxp_facts_of(scope, step)->unwritten = true;
         result = fxp_step_arg(step);
     } else if (fxp_target_has(scope, releases_of(scope, op))) {
-        result = append(scope, op, value, (fxp_arg[]){a, b}, op < FXP_SIZE_NEG ? 2 : 1);
+        result = append(scope, op, value, (fxp_arg[]){a, b}, arity(op));
     } else {
         return fxp_rewrite(scope, op, a, b);
     }
@@ -130,8 +71,8 @@ fxp_arg fxp_compute(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_arg b) {
     fxp_sym *s = scope->all->sym;
     const fxp_expr *first = fxp_operand_value(scope, a), *second = fxp_operand_value(scope, b);
     if (fxp_is_invalid(first) || fxp_is_invalid(second)) return FXP_NO_OPERAND;
-    const fxp_expr *value =
-        op < FXP_SIZE_NEG ? binary_value(s, op, first, second) : unary_value(s, op, first);
+    const fxp_size_operator *meaning = fxp_size_operator_of(op);
+    const fxp_expr *value = meaning->unary ? meaning->unary(s, first) : meaning->binary(s, first, second);
     bool loadable = fxp_target_has(scope, releases_of(scope, op)) && !is_unwritten(a) && !is_unwritten(b) &&
                     (value->sort != FXP_SORT_FLOAT || fxp_target_has(scope, FXP_HAS_FLOATS));
     bool literal = a.kind != FXP_ARG_NODE && b.kind != FXP_ARG_NODE;
@@ -140,7 +81,7 @@ fxp_arg fxp_compute(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_arg b) {
         return fxp_constant_operand(value);
     if (value->sort == FXP_SORT_FLOAT) return compute_float(scope, op, value, a, b);
     if (!loadable) return fxp_rewrite(scope, op, a, b);
-    return append(scope, op, value, (fxp_arg[]){a, b}, op < FXP_SIZE_NEG ? 2 : 1);
+    return append(scope, op, value, (fxp_arg[]){a, b}, arity(op));
 }
 
 fxp_arg fxp_compute_unary(fxp_scope *scope, fxp_size_op op, fxp_arg a) {
@@ -206,8 +147,8 @@ static fxp_arg compute_call(fxp_scope *scope, const fxp_node *node, fxp_size_op 
         return fxp_compute(scope, FXP_SIZE_POW, fxp_compute_unary(scope, FXP_SIZE_FLOAT, operands[0]),
                            operands[1]);
     if (op == FXP_SIZE_ROUND && operands[1].kind != FXP_ARG_NONE) return FXP_NO_OPERAND;
-    return op < FXP_SIZE_NEG ? fxp_compute(scope, op, operands[0], operands[1])
-                             : fxp_compute_unary(scope, op, operands[0]);
+    return arity(op) == 2 ? fxp_compute(scope, op, operands[0], operands[1])
+                          : fxp_compute_unary(scope, op, operands[0]);
 }
 
 fxp_arg fxp_lower_size_call(fxp_scope *scope, const fxp_node *node, fxp_size_op op) {

@@ -228,7 +228,7 @@ static fxp_arg compute_operator(fxp_scope *scope, const fxp_expr *e) {
     fxp_size_op op = operators[e->kind];
     bool divides = op == FXP_SIZE_FLOORDIV || op == FXP_SIZE_MOD || op == FXP_SIZE_TRUEDIV;
     fxp_arg value = fxp_compute_expr(scope, e->args[0]);
-    if (op >= FXP_SIZE_NEG) return fxp_compute_unary(scope, op, value);
+    if (fxp_size_operator_of(op)->unary) return fxp_compute_unary(scope, op, value);
     for (size_t i = 1; i < e->count; i++)
         value =
             fxp_compute(scope, op, value,

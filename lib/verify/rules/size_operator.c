@@ -1,11 +1,10 @@
 /* Python's operators on sizes, and getitem. */
-#include <string.h>
-
+#include "sym/size_operators.h"
 #include "verify/verifier.h"
 
-typedef const fxp_expr *(*binary_operator)(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
-
-static const char *short_name(const fxp_call *c) { return strrchr(c->op->name, '.') + 1; }
+static const fxp_size_operator *meaning(const fxp_call *c) {
+    return fxp_size_operator_of(fxp_size_op_by_name(c->op->name));
+}
 
 static const fxp_type *number(fxp_call *c, const fxp_expr *value) { return fxp_new_sym(c->ctx, value); }
 
@@ -18,21 +17,11 @@ static const fxp_expr *integer_operand(fxp_call *c, const char *name) {
 }
 
 static const fxp_type *binary(fxp_call *c) {
-    static const struct {
-        const char *name;
-        binary_operator apply;
-    } operators[] = {{"add", fxp_add},     {"sub", fxp_sub},        {"mul", fxp_mul},
-                     {"eq", fxp_eq},       {"ne", fxp_ne},          {"lt", fxp_lt},
-                     {"le", fxp_le},       {"gt", fxp_gt},          {"ge", fxp_ge},
-                     {"sym_min", fxp_min}, {"sym_max", fxp_max},    {"floordiv", fxp_floordiv},
-                     {"mod", fxp_mod},     {"truediv", fxp_truediv}};
     const fxp_expr *a = fxp_number(c, "a"), *b = fxp_number(c, "b");
     if (fxp_has_word(c, "divides"))
         FXP_REQUIRE(c, fxp_ne(c->sym, b, c->sym->zero), "the divisor must not be 0, and is %s",
                     FXP_SHOW(c, b));
-    for (size_t i = 0; i < FXP_COUNT(operators); i++)
-        if (strcmp(operators[i].name, short_name(c)) == 0) return number(c, operators[i].apply(c->sym, a, b));
-    fxp_decline(c);
+    return number(c, meaning(c)->binary(c->sym, a, b));
 }
 
 static const fxp_type *power(fxp_call *c) {
@@ -53,33 +42,15 @@ static const fxp_type *power(fxp_call *c) {
 static const fxp_type *shift(fxp_call *c) {
     const fxp_expr *value = integer_operand(c, "a"), *count = integer_operand(c, "b");
     fxp_require_at_least(c, count, 0, "the shift count");
-    return number(c, (fxp_has_word(c, "left") ? fxp_lshift : fxp_rshift)(c->sym, value, count));
+    return number(c, meaning(c)->binary(c->sym, value, count));
 }
 
 static const fxp_type *bitwise(fxp_call *c) {
-    const fxp_expr_kind kind = fxp_has_word(c, "and")  ? FXP_EXPR_BIT_AND
-                               : fxp_has_word(c, "or") ? FXP_EXPR_BIT_OR
-                                                       : FXP_EXPR_BIT_XOR;
     const fxp_expr *a = integer_operand(c, "a");
-    return number(c, fxp_bitwise(c->sym, kind, a, integer_operand(c, "b")));
+    return number(c, meaning(c)->binary(c->sym, a, integer_operand(c, "b")));
 }
 
-static const fxp_expr *as_it_is(fxp_sym *s, const fxp_expr *a) { return fxp_mul_int(s, a, 1); }
-
-static const fxp_type *unary(fxp_call *c) {
-    static const struct {
-        const char *names;
-        const fxp_expr *(*apply)(fxp_sym *s, const fxp_expr *a);
-    } operators[] = {{"neg", fxp_neg},
-                     {"pos", as_it_is},
-                     {"abs", fxp_abs},
-                     {"sym_float", fxp_to_float},
-                     {"sym_not not_", fxp_not}};
-    for (size_t i = 0; i < FXP_COUNT(operators); i++)
-        if (fxp_lists_word(operators[i].names, short_name(c)))
-            return number(c, operators[i].apply(c->sym, fxp_number(c, "a")));
-    fxp_decline(c);
-}
+static const fxp_type *unary(fxp_call *c) { return number(c, meaning(c)->unary(c->sym, fxp_number(c, "a"))); }
 
 static const fxp_type *square_root(fxp_call *c) {
     const fxp_expr *a = fxp_number(c, "a");
@@ -94,11 +65,7 @@ static const fxp_type *rounding(fxp_call *c) {
     if (digits && a->sort == FXP_SORT_FLOAT) return number(c, fxp_data_float(c));
     if (digits && !fxp_holds(c, fxp_ge(c->sym, digits, c->sym->zero)))
         return number(c, fxp_data_size(c, NULL, NULL, NULL, NULL));
-    const fxp_expr_kind kind = fxp_has_word(c, "floor")   ? FXP_EXPR_FLOOR
-                               : fxp_has_word(c, "ceil")  ? FXP_EXPR_CEIL
-                               : fxp_has_word(c, "round") ? FXP_EXPR_ROUND
-                                                          : FXP_EXPR_TRUNC;
-    return number(c, fxp_to_int(c->sym, kind, a));
+    return number(c, meaning(c)->unary(c->sym, a));
 }
 
 static const fxp_type *choice(fxp_call *c) {
