@@ -10,32 +10,6 @@
 
 enum { LENGTH_BYTES = 8 };
 
-static const struct {
-    char name[12];
-    fxp_dtype dtype;
-} dtypes[] = {
-    {"BOOL", FXP_BOOL},
-    {"U8", FXP_U8},
-    {"I8", FXP_I8},
-    {"U16", FXP_U16},
-    {"I16", FXP_I16},
-    {"U32", FXP_U32},
-    {"I32", FXP_I32},
-    {"U64", FXP_U64},
-    {"I64", FXP_I64},
-    {"F16", FXP_F16},
-    {"BF16", FXP_BF16},
-    {"F32", FXP_F32},
-    {"F64", FXP_F64},
-    {"C64", FXP_C64},
-    {"F8_E4M3", FXP_F8E4M3FN},
-    {"F8_E5M2", FXP_F8E5M2},
-    {"F8_E4M3FNUZ", FXP_F8E4M3FNUZ},
-    {"F8_E5M2FNUZ", FXP_F8E5M2FNUZ},
-    {"F8_E8M0", FXP_F8E8M0FNU},
-    {"F4", FXP_F4E2M1FNX2},
-};
-
 typedef struct reader {
     fxp_context *ctx;
     const fxp_input *input;
@@ -77,12 +51,6 @@ static int read_counts(reader *r, int64_t *counts, int most) {
     return count;
 }
 
-static fxp_dtype dtype_named(const char *name) {
-    for (size_t i = 0; i < FXP_COUNT(dtypes); i++)
-        if (strcmp(dtypes[i].name, name) == 0) return dtypes[i].dtype;
-    return FXP_NO_DTYPE;
-}
-
 static const fxp_storage *storage_at(reader *r, const fxp_weight *weight, int64_t begin, int64_t end) {
     if (begin > end) bad_tensor(r, weight, "does not have two offsets in order");
     if ((uint64_t)end > r->data.size)
@@ -103,7 +71,7 @@ static void read_tensor(reader *r, const char *name) {
     fxp_weight weight = {.name = name};
     int64_t sizes[FXP_MAX_RANK], offsets[] = {0, -1};
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(&r->json, &object);) {
-        if (object.field == DTYPE) weight.dtype = dtype_named(fxp_json_string(&r->json));
+        if (object.field == DTYPE) weight.dtype = fxp_dtype_by_safetensors(fxp_json_string(&r->json));
         if (object.field == SHAPE) weight.rank = read_counts(r, sizes, FXP_MAX_RANK);
         if (object.field == OFFSETS) (void)read_counts(r, offsets, 2);
     }

@@ -28,7 +28,6 @@ static const fxp_type *tensor(const fxp_arg *arg) {
 }
 
 static fxp_dtype dtype_of(const fxp_arg *arg) { return tensor(arg) ? tensor(arg)->dtype : FXP_NO_DTYPE; }
-static bool is_half(fxp_dtype dtype) { return dtype == FXP_F16 || dtype == FXP_BF16; }
 static fxp_arg real(double value) { return (fxp_arg){.kind = FXP_ARG_FLOAT, .real = value}; }
 static fxp_arg operand(const call *c, const char *name) {
     return fxp_lower_value(c->scope, argument(c, name));
@@ -100,7 +99,7 @@ static fxp_arg write_attention(const call *c) {
 
 /* rms_norm */
 
-static bool has_half_input(const call *c) { return is_half(dtype_of(c->bound[0])); }
+static bool has_half_input(const call *c) { return fxp_is_half(dtype_of(c->bound[0])); }
 
 static bool has_other_weight(const call *c) {
     return argument(c, "weight") && dtype_of(argument(c, "weight")) != dtype_of(c->bound[0]);
@@ -132,7 +131,7 @@ static fxp_arg write_rms_norm(const call *c) {
         axes = (fxp_arg){.kind = FXP_ARG_LIST, .items = FXP_NEW(c->ctx, fxp_arg), .count = 1};
     for (size_t i = 0; i < axes.count; i++) axes.items[i] = fxp_int_arg(-1 - (int64_t)i);
     bool narrow = fxp_predates(c->origin, FXP_KERNEL_RMS_NORM_EPSILON) || c->type->dtype != input->dtype;
-    fxp_dtype dtype = is_half(input->dtype) && !fxp_predates(c->origin, FXP_KERNEL_RMS_NORM_SQUARES)
+    fxp_dtype dtype = fxp_is_half(input->dtype) && !fxp_predates(c->origin, FXP_KERNEL_RMS_NORM_SQUARES)
                           ? FXP_F32
                           : input->dtype;
     const fxp_type *each = shaped(c, input, dtype, 0), *row = shaped(c, input, dtype, (int)axes.count);

@@ -35,29 +35,11 @@ static const struct {
 };
 
 fxp_dtype fxp_dtype_of_global(const char *name) {
-    static const struct {
-        char name[24];
-        fxp_dtype dtype;
-    } storages[] = {
-        {"FloatStorage", FXP_F32},
-        {"DoubleStorage", FXP_F64},
-        {"HalfStorage", FXP_F16},
-        {"BFloat16Storage", FXP_BF16},
-        {"LongStorage", FXP_I64},
-        {"IntStorage", FXP_I32},
-        {"ShortStorage", FXP_I16},
-        {"CharStorage", FXP_I8},
-        {"ByteStorage", FXP_U8},
-        {"BoolStorage", FXP_BOOL},
-        {"ComplexFloatStorage", FXP_C64},
-        {"ComplexDoubleStorage", FXP_C128},
-        {"storage.UntypedStorage", FXP_U8},
-    };
     if (!fxp_starts_with(name, "torch.")) return FXP_NO_DTYPE;
     name += strlen("torch.");
-    for (size_t i = 0; i < FXP_COUNT(storages); i++)
-        if (strcmp(name, storages[i].name) == 0) return storages[i].dtype;
-    return fxp_dtype_by_name(name, strlen(name));
+    if (strcmp(name, "storage.UntypedStorage") == 0) return FXP_U8;
+    const fxp_dtype stored = fxp_dtype_by_storage(name);
+    return stored ? stored : fxp_dtype_by_name(name, strlen(name));
 }
 
 static bool is_data_global(const char *name) {

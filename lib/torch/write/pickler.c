@@ -108,12 +108,8 @@ static void put_ints(fxp_pickler *p, const int64_t *values, int count) {
 
 /* NULL for a dtype that is newer than typed storages. */
 static const char *storage_class(fxp_dtype dtype) {
-    static const char classes[FXP_DTYPE_COUNT][24] = {
-        [FXP_BOOL] = "BoolStorage",  [FXP_U8] = "ByteStorage",          [FXP_I8] = "CharStorage",
-        [FXP_I16] = "ShortStorage",  [FXP_I32] = "IntStorage",          [FXP_I64] = "LongStorage",
-        [FXP_F16] = "HalfStorage",   [FXP_BF16] = "BFloat16Storage",    [FXP_F32] = "FloatStorage",
-        [FXP_F64] = "DoubleStorage", [FXP_C64] = "ComplexFloatStorage", [FXP_C128] = "ComplexDoubleStorage"};
-    return *classes[dtype] ? classes[dtype] : NULL;
+    const char *name = fxp_dtype_info_of(dtype)->storage;
+    return *name ? name : NULL;
 }
 
 /* ("storage", class, key, location, elements) */

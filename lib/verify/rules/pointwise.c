@@ -54,7 +54,7 @@ static fxp_type *broadcast_operands(fxp_call *c, const operands *given, fxp_dtyp
 
 static void require_coefficients(fxp_call *c, fxp_dtype dtype) {
     /* Most kernels keep the coefficients of 16-bit floats in f32. */
-    if ((dtype == FXP_F16 || dtype == FXP_BF16) && !fxp_has_word(c, "narrow_coefficients")) dtype = FXP_F32;
+    if (fxp_is_half(dtype) && !fxp_has_word(c, "narrow_coefficients")) dtype = FXP_F32;
     const fxp_signature *signature = c->op->signature;
     for (size_t i = 0; i < signature->param_count; i++) {
         const fxp_param *param = &signature->params[i];
@@ -210,7 +210,7 @@ static const fxp_type *where(fxp_call *c) {
     if (condition->dtype != FXP_U8) fxp_require_elements(c, condition, FXP_BOOL, "the condition");
     operands given = gather_operands(c, "condition");
     fxp_dtype dtype = fxp_promoted(c, &given.promotion);
-    fxp_dtype held_as = dtype == FXP_F16 || dtype == FXP_BF16 ? FXP_F64 : dtype;
+    fxp_dtype held_as = fxp_is_half(dtype) ? FXP_F64 : dtype;
     fxp_require_representable(c, "self", held_as);
     fxp_require_representable(c, "other", held_as);
     return broadcast_operands(c, &given, dtype);

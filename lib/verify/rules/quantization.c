@@ -1,5 +1,5 @@
 /* Fake quantization, and the quantized_decomposed operators, which keep quantized values in plain tensors. */
-#include "verify/support/kernel.h"
+#include "verify/support/elements.h"
 
 static const unsigned activation_dtypes = FXP_KERNEL_HALF | 1U << FXP_F32;
 static const unsigned storage_dtypes =
@@ -78,9 +78,8 @@ static void require_limits_fit(fxp_call *c, fxp_dtype dtype) {
     if (!fxp_dtype_is_in(dtype, storage_dtypes & ~(unsigned)FXP_KERNEL_FLOAT8) || !least || !greatest ||
         least->kind != FXP_ARG_INT || greatest->kind != FXP_ARG_INT)
         return;
-    int64_t values = INT64_C(1) << (8 * fxp_dtype_info_of(dtype)->bytes);
-    int64_t lowest = dtype == FXP_U8 || dtype == FXP_U16 ? 0 : -values / 2;
-    if (least->integer < lowest || greatest->integer >= lowest + values)
+    const fxp_range range = fxp_integer_range(dtype);
+    if (least->integer < range.min || greatest->integer > range.max)
         fxp_fail(c, FXP_BAD_ARGUMENTS, "`quant_min` and `quant_max` must fit in %s", fxp_dtype_text(dtype));
 }
 

@@ -1,18 +1,21 @@
 #include "verify/support/elements.h"
 
-#include <float.h>
 #include <math.h>
 
 static const char *kernel_class(fxp_dtype dtype) {
-    if (dtype == FXP_U16 || dtype == FXP_U32 || dtype == FXP_U64) return "wide";
-    if (dtype == FXP_F16 || dtype == FXP_BF16) return "half";
-    switch (fxp_category_of(dtype)) {
-    case FXP_CATEGORY_BOOL: return "bool";
-    case FXP_CATEGORY_INT: return "int";
-    case FXP_CATEGORY_FLOAT: return fxp_dtype_info_of(dtype)->bytes == 1 ? "float8" : "float";
-    case FXP_CATEGORY_COMPLEX: return "complex";
-    default: return "any";
-    }
+    static const struct {
+        char word[8];
+        unsigned dtypes;
+    } classes[] = {{"float", FXP_KERNEL_FULL},
+                   {"half", FXP_KERNEL_HALF},
+                   {"int", FXP_KERNEL_INTEGER},
+                   {"bool", FXP_KERNEL_BOOL},
+                   {"wide", FXP_KERNEL_WIDE},
+                   {"float8", FXP_KERNEL_BYTE_FLOAT},
+                   {"complex", FXP_KERNEL_COMPLEX | 1U << FXP_C32}};
+    for (size_t i = 0; i < FXP_COUNT(classes); i++)
+        if (fxp_dtype_is_in(dtype, classes[i].dtypes)) return classes[i].word;
+    return "any";
 }
 
 void fxp_require_kernel(fxp_call *c, fxp_dtype dtype) {
@@ -47,26 +50,9 @@ fxp_dtype fxp_common_dtype(fxp_call *c, fxp_dtype a, fxp_dtype b) {
     return common;
 }
 
-static double greatest_finite(fxp_dtype dtype) {
-    switch (fxp_real_dtype(dtype)) {
-    case FXP_F16: return 65504;
-    case FXP_BF16: return 0x1.fep127;
-    case FXP_F32: return FLT_MAX;
-    case FXP_F8E4M3FN: return 448;
-    case FXP_F8E4M3FNUZ: return 240;
-    case FXP_F8E5M2:
-    case FXP_F8E5M2FNUZ: return 57344;
-    default: return DBL_MAX;
-    }
-}
-
-static bool is_unsigned(fxp_dtype dtype) {
-    return dtype == FXP_U8 || dtype == FXP_U16 || dtype == FXP_U32 || dtype == FXP_U64;
-}
-
 fxp_range fxp_integer_range(fxp_dtype dtype) {
     int bits = dtype == FXP_BOOL ? 1 : 8 * fxp_dtype_info_of(dtype)->bytes;
-    bool has_sign = dtype != FXP_BOOL && !is_unsigned(dtype);
+    bool has_sign = !fxp_dtype_is_in(dtype, FXP_KERNEL_UNSIGNED);
     int64_t greatest = INT64_MAX >> (bits == 64 ? 0 : 63 - bits + has_sign);
     return (fxp_range){has_sign ? -greatest - 1 : 0, greatest};
 }
@@ -78,7 +64,8 @@ static bool is_representable(const fxp_arg *literal, fxp_dtype dtype) {
         return false;
     bool integer = literal->kind == FXP_ARG_INT;
     double value = integer ? (double)literal->integer : literal->real;
-    if (category != FXP_CATEGORY_INT) return !isfinite(value) || fabs(value) <= greatest_finite(dtype);
+    double limit = fxp_dtype_info_of(fxp_real_dtype(dtype))->greatest;
+    if (category != FXP_CATEGORY_INT) return !isfinite(value) || limit == 0 || fabs(value) <= limit;
     fxp_range range = fxp_integer_range(dtype);
     double greatest = dtype == FXP_U64 ? (double)UINT64_MAX : (double)range.max;
     /* A negative integer wraps around in an unsigned type. */

@@ -173,6 +173,4 @@ fxp_dtype fxp_result_dtype(fxp_call *c, const fxp_type *const *tensors, int coun
     return fxp_promoted(c, &promotion);
 }
 
-fxp_dtype fxp_accumulator_dtype(fxp_dtype dtype) {
-    return fxp_dtype_is_in(dtype, FXP_KERNEL_HALF) ? FXP_F32 : dtype;
-}
+fxp_dtype fxp_accumulator_dtype(fxp_dtype dtype) { return fxp_is_half(dtype) ? FXP_F32 : dtype; }

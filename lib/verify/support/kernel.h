@@ -4,24 +4,6 @@
 
 #include "verify/support/layout.h"
 
-/* The dtypes that a kernel is built for, as a mask of 1 << dtype. */
-typedef enum fxp_kernel_dtypes {
-    FXP_KERNEL_BOOL = 1 << FXP_BOOL,
-    FXP_KERNEL_BYTE = 1 << FXP_U8,
-    FXP_KERNEL_LONG = 1 << FXP_I64,
-    FXP_KERNEL_INTEGER = FXP_KERNEL_BYTE | 1 << FXP_I8 | 1 << FXP_I16 | 1 << FXP_I32 | FXP_KERNEL_LONG,
-    FXP_KERNEL_HALF = 1 << FXP_F16 | 1 << FXP_BF16,
-    FXP_KERNEL_FULL = 1 << FXP_F32 | 1 << FXP_F64,
-    FXP_KERNEL_FLOAT = FXP_KERNEL_HALF | FXP_KERNEL_FULL,
-    FXP_KERNEL_FLOAT8 = 1 << FXP_F8E4M3FN | 1 << FXP_F8E5M2 | 1 << FXP_F8E4M3FNUZ | 1 << FXP_F8E5M2FNUZ,
-    FXP_KERNEL_COMPLEX = 1 << FXP_C64 | 1 << FXP_C128,
-    FXP_KERNEL_INEXACT = FXP_KERNEL_FLOAT | FXP_KERNEL_COMPLEX,
-    FXP_KERNEL_NUMERIC = FXP_KERNEL_INTEGER | FXP_KERNEL_INEXACT,
-    FXP_KERNEL_LAPACK = FXP_KERNEL_FULL | FXP_KERNEL_COMPLEX
-} fxp_kernel_dtypes;
-
-static inline bool fxp_dtype_is_in(fxp_dtype dtype, unsigned dtypes) { return (dtypes >> dtype) & 1U; }
-
 /* For what only CUDA can do, which is no fault where the input does not state its device. */
 static inline bool fxp_may_be_on_cuda(fxp_call *c) { return !c->device || fxp_on_cuda(c); }
 
