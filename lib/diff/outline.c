@@ -124,10 +124,6 @@ static void take_parts(fxp_outliner *o, fxp_item *item) {
     for (uint32_t i = 0; i < item->subgraph_count; i++) item->subgraphs[i] = outline_graph(o, graphs[i]);
 }
 
-static bool is_getitem(const fxp_node *node) {
-    return node->kind == FXP_CALL && node->target && strcmp(node->target, "operator.getitem") == 0;
-}
-
 static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
     fxp_item item = {.node = node};
     if (node->kind == FXP_PLACEHOLDER) {
@@ -138,7 +134,7 @@ static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
         fxp_outline_returned(o, walk->outline->graph);
     } else {
         item.op = node->target ? node->target : "";
-        item.trusted = is_getitem(node) || fxp_map_find(&o->unchecked, node->name);
+        item.trusted = fxp_is_getitem(node) || fxp_map_find(&o->unchecked, node->name);
         fxp_outline_arguments(o, node);
     }
     take_parts(o, &item);
@@ -156,7 +152,7 @@ static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
 /* PyTorch's record has no getitem nodes, so their number and places are mere spelling. One of an unchecked
  * operator's results is an item all the same, because nothing else gives its type. */
 static bool refer_to_result(fxp_outliner *o, const fxp_node *node) {
-    if (!is_getitem(node)) return false;
+    if (!fxp_is_getitem(node)) return false;
     if (node->arg_count != 2 || node->args[0].kind != FXP_ARG_NODE || node->args[1].kind != FXP_ARG_INT)
         return false;
     const fxp_node *source = node->args[0].node;

@@ -75,6 +75,14 @@ fxp_graph *fxp_next_graph(const fxp_graph *root, const fxp_graph *graph) {
     return NULL;
 }
 
+bool fxp_has_aten_stem(const char *target, const char *stems, bool in_place) {
+    if (!fxp_starts_with(target, "aten.")) return false;
+    const char *stem = target + strlen("aten.");
+    const size_t length = strcspn(stem, ".");
+    return fxp_is_listed(stem, length, stems) ||
+           (in_place && length && stem[length - 1] == '_' && fxp_is_listed(stem, length - 1, stems));
+}
+
 const char *fxp_find_note(const fxp_notes *notes, const char *key) {
     for (size_t i = 0; i < notes->count; i++)
         if (strcmp(notes->items[i].key, key) == 0) return notes->items[i].value;

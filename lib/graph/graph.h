@@ -155,6 +155,15 @@ static inline fxp_node *fxp_next_node(fxp_node_walk *walk) {
         for (fxp_node * each; (each = fxp_next_node(&each##_walk)) != NULL;)
 // NOLINTEND(bugprone-macro-parentheses)
 
+#define FXP_GETITEM "operator.getitem"
+
+static inline bool fxp_is_getitem(const fxp_node *node) {
+    return node->kind == FXP_CALL && node->target && strcmp(node->target, FXP_GETITEM) == 0;
+}
+
+/* Whether the target is aten.STEM in any overload, for one of `stems`; or aten.STEM_ if `in_place`. */
+bool fxp_has_aten_stem(const char *target, const char *stems, bool in_place);
+
 const char *fxp_find_note(const fxp_notes *notes, const char *key);
 void fxp_set_note(fxp_context *ctx, fxp_notes *notes, const char *key, const char *value);
 

@@ -1,7 +1,6 @@
 #include "torch/python_code.h"
 
-#include <string.h>
-
+#include "base/characters.h"
 #include "registry/target.h"
 
 enum { EXCERPT_BYTES = 160 };
@@ -30,9 +29,7 @@ static const char guard_methods[] = "size stride storage_offset numel dim item k
 /* Words that start something other than an expression over numbers. */
 static const char other_keywords[] = "lambda for async await yield import from ";
 
-static bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
-static size_t name_length(const char *at) { return is_digit(*at) ? 0 : strspn(at, FXP_NAME_CHARACTERS); }
+static size_t name_length(const char *at) { return fxp_is_digit(*at) ? 0 : strspn(at, FXP_NAME_CHARACTERS); }
 
 static const char *past_spaces(const char *at) { return at + strspn(at, " "); }
 
@@ -42,7 +39,7 @@ static const char *past_number(const char *at) {
     if (*at == '.') at += 1 + strspn(at + 1, DIGITS);
     if (*at != 'e' && *at != 'E') return at;
     const char *exponent = at + 1 + (at[1] == '+' || at[1] == '-');
-    return is_digit(*exponent) ? exponent + strspn(exponent, DIGITS) : at;
+    return fxp_is_digit(*exponent) ? exponent + strspn(exponent, DIGITS) : at;
 }
 
 /* Passes an operand that starts with a name, up to but not into the arguments of a call. NULL refuses it. */
@@ -69,7 +66,7 @@ static bool is_plain(const char *at, operand_scanner *past_operand) {
             if (fxp_is_listed(at, length, other_keywords) || !(at = past_operand(at))) return false;
             at = past_spaces(at);
             after_value = *at != '(';
-        } else if (is_digit(*at)) {
+        } else if (fxp_is_digit(*at)) {
             at = past_number(at);
             after_value = true;
         } else if (*at == '(' || *at == ')') {
@@ -181,14 +178,7 @@ static const char *past_guard_operand(const char *at) {
 
 bool fxp_is_plain_guard(const char *code) { return is_plain(code, past_guard_operand); }
 
-bool fxp_is_identifier(const char *text) {
-    if (!*text || is_digit(*text)) return false;
-    for (; *text; text++) {
-        bool letter = (*text | 0x20) >= 'a' && (*text | 0x20) <= 'z';
-        if (!letter && !is_digit(*text) && *text != '_' && (unsigned char)*text < 0x80) return false;
-    }
-    return true;
-}
+bool fxp_is_identifier(const char *text) { return *text && !*fxp_name_end(text, text + strlen(text)); }
 
 bool fxp_can_act_as_code(const char *text) { return strpbrk(text, "([{\n\r"); }
 

@@ -94,8 +94,6 @@ static void note_reshape(fxp_verifier *v, const fxp_node *call, const fxp_node *
     FXP_PUSH(v->ctx, v->doubts, (fxp_doubt){call, tensor, before});
 }
 
-static bool is_getitem(const fxp_node *call) { return strcmp(call->target, "operator.getitem") == 0; }
-
 /* The node that a block returns, where the call is the block or takes one of its results. */
 static const fxp_node *returned_by_block(fxp_verifier *v, const fxp_node *call) {
     const fxp_graph *block = state_of(v, call)->block;
@@ -103,7 +101,7 @@ static const fxp_node *returned_by_block(fxp_verifier *v, const fxp_node *call) 
     uint64_t index = 0;
     if (block && block->return_style != FXP_RETURN_SINGLE) return NULL;
     if (call->arg_count == 2 && args[0].kind == FXP_ARG_NODE && args[1].kind == FXP_ARG_INT &&
-        is_getitem(call)) {
+        fxp_is_getitem(call)) {
         block = state_of(v, args[0].node)->block;
         index = (uint64_t)args[1].integer + (block && args[1].integer < 0 ? block->output->arg_count : 0);
     }
@@ -138,7 +136,7 @@ void fxp_note_effects(fxp_verifier *v, const fxp_node *call, const fxp_type *res
         fxp_note_same_tensor(v, call, same);
     } else if (value->memory) {
         value->borrowed =
-            is_getitem(call) ? state_of(v, effects->shared.items[0])->borrowed : effects->may_return;
+            fxp_is_getitem(call) ? state_of(v, effects->shared.items[0])->borrowed : effects->may_return;
         if (value->borrowed) fxp_mark_memory(value->memory, FXP_LENT);
     }
     /* An out= argument is resized too. */

@@ -14,14 +14,9 @@ void fxp_fail_at_argument(fxp_call *c, const fxp_arg *arg, const char *message) 
 
 /* The operators that turn a Python number into a tensor. Any other raises an error. */
 static bool takes_numbers_as_tensors(const fxp_call *c) {
-    if (!fxp_starts_with(c->op->name, "aten.")) return fxp_starts_with(c->op->name, "prims.");
-    const char *name = c->op->name + strlen("aten.");
-    char stem[24] = "";
-    size_t length = strcspn(name, ".");
-    if (length && name[length - 1] == '_') length--;
-    if (length < sizeof stem) memcpy(stem, name, length);
-    return fxp_lists_word(
-        "add sub subtract mul multiply div divide true_divide floor_divide to _to_copy copy _conj", stem);
+    static const char stems[] =
+        "add sub subtract mul multiply div divide true_divide floor_divide to _to_copy copy _conj";
+    return fxp_starts_with(c->op->name, "prims.") || fxp_has_aten_stem(c->op->name, stems, true);
 }
 
 static bool type_fits(const fxp_call *c, fxp_param_kind kind, const fxp_type *type) {

@@ -187,7 +187,7 @@ static bool is_in_error(fxp_verifier *v, const fxp_arg *arg) {
 
 static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
     const fxp_value_state *value = &v->values[node->id];
-    const bool is_item = node->op && strcmp(node->op->name, "operator.getitem") == 0;
+    const bool is_item = node->op && fxp_is_getitem(node);
     if (is_item && node->annotation) return fxp_trust_annotation(v, node); /* its source has been reported */
     const char *what = is_item    ? "fxport does not know the results that are given to"
                        : node->op ? "fxport has no shape rule for this call of"

@@ -33,7 +33,7 @@ fxp_verifier *fxp_new_verifier(fxp_program *program) {
     v->memories.ctx = v->ctx;
     v->path = program->sym->yes;
     v->values = FXP_NEW_ARRAY(v->ctx, fxp_value_state, program->node_count);
-    note_uses(v, program->graph, fxp_name(v->ctx, "operator.getitem"));
+    note_uses(v, program->graph, fxp_name(v->ctx, FXP_GETITEM));
     return v;
 }
 

@@ -72,7 +72,7 @@ static bool has_operands(const fxp_node *node, int count) {
 
 static bool put_operation(fxp_buffer *out, const fxp_node *node) {
     if (!fxp_starts_with(node->target, "operator.")) return false;
-    const bool indexes = strcmp(node->target, "operator.getitem") == 0;
+    const bool indexes = fxp_is_getitem(node);
     const fxp_size_operator *op = fxp_size_operator_of(fxp_size_op_by_name(node->target));
     const char *sign = indexes ? "[" : op->sign;
     const int operands = op->unary ? 1 : 2;

@@ -90,7 +90,7 @@ static bool scan_operation(fxp_graph_reader *r, fxp_statement *statement) {
     if (!fxp_scan_arg(&r->args)) return false;
     if (statement->target) return true;
     if (fxp_scan_char(sc, '[')) {
-        statement->target = fxp_name(sc->ctx, "operator.getitem");
+        statement->target = fxp_name(sc->ctx, FXP_GETITEM);
         return fxp_scan_arg(&r->args) && fxp_scan_expect(sc, ']');
     }
     statement->target = accept_operator(sc, 2);

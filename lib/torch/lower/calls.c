@@ -87,7 +87,7 @@ bool fxp_need_operator(fxp_scope *scope, const fxp_node *node) {
     if ((!op || op->custom) && !fxp_is_quotable(node->target))
         return fxp_need(scope, 0, "an operator of that name");
     if (!op) return need_unknown_operator(scope, node);
-    if (fxp_size_op_of(scope, op) || strcmp(op->name, "operator.getitem") == 0) return true;
+    if (fxp_size_op_of(scope, op) || strcmp(op->name, FXP_GETITEM) == 0) return true;
     if (fxp_is_inlined(scope, node)) return true;
     if (!fxp_need(scope, info_of(scope, op)->callable, "%s", op->name)) return false;
     if (fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE) || !fxp_writes_operand(op) ||

@@ -378,16 +378,13 @@ static bool bind(call *c) {
 static fxp_step *with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
     const fxp_lowering *all = scope->all;
     call c = {scope, all->ctx, all->sym, node, type ? type : node->type, NULL, 0};
-    bool is_aten = node->op && !node->op->custom && fxp_starts_with(node->target, "aten.");
-    const char *stem = is_aten ? node->target + strlen("aten.") : "";
-    const size_t length = strcspn(stem, ".");
-    for (size_t i = 0; is_aten && !all->ignores_changed_kernels && i < FXP_COUNT(changes); i++) {
+    const bool is_builtin = node->op && !node->op->custom;
+    for (size_t i = 0; is_builtin && !all->ignores_changed_kernels && i < FXP_COUNT(changes); i++) {
         const kernel_change *change = &changes[i];
-        const bool listed = fxp_is_listed(stem, length, change->operators);
+        if (!fxp_has_aten_stem(node->target, change->operators, true) || !bind(&c) || !change->can_differ(&c))
+            continue;
         /* A variant in place has the same kernel, but what is written out would not write. */
-        const bool in_place =
-            length && stem[length - 1] == '_' && fxp_is_listed(stem, length - 1, change->operators);
-        if (!(listed || in_place) || !bind(&c) || !change->can_differ(&c)) continue;
+        const bool listed = fxp_has_aten_stem(node->target, change->operators, false);
         bool is_between = fxp_is_amid(c.origin, change->when);
         /* It is written out for all that load the layout, so that the layout alone says how an archive was
          * lowered. */

@@ -7,10 +7,6 @@
 static fxp_lowered_graph *lower_graph(fxp_lowering *all, fxp_scope *outer, const fxp_graph *graph);
 static bool is_typed(const fxp_graph *graph);
 
-static bool is_getitem(const fxp_node *node) {
-    return node->kind == FXP_CALL && strcmp(node->target, "operator.getitem") == 0;
-}
-
 /* An inferred type is cut down to what the protobuf record keeps of it, so that a second export gives the
  * same bytes. The loader has no use for its strides, and may fail to reason about them. */
 static const fxp_type *without_strides(fxp_context *ctx, const fxp_type *type) {
@@ -90,7 +86,7 @@ static void describe_opaque_results(fxp_scope *scope, const fxp_graph *graph) {
             continue;
         const fxp_node *call = node->args[0].node;
         int64_t index = node->args[1].integer;
-        if (!call->type || call->type->kind != FXP_TYPE_OPAQUE || !is_getitem(node) || index < 0 ||
+        if (!call->type || call->type->kind != FXP_TYPE_OPAQUE || !fxp_is_getitem(node) || index < 0 ||
             index >= FXP_MAX_RESULTS)
             continue;
         const fxp_type *known = fxp_map_get(&scope->described, call);
@@ -119,7 +115,7 @@ static fxp_arg lower_size_call(fxp_scope *scope, const fxp_node *node, fxp_size_
 
 static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
     fxp_lowering *all = scope->all;
-    if (is_getitem(node) && node->arg_count == 2) return lower_getitem(scope, node);
+    if (fxp_is_getitem(node) && node->arg_count == 2) return lower_getitem(scope, node);
     fxp_size_op size_op = fxp_size_op_of(scope, node->op);
     if (size_op) return lower_size_call(scope, node, size_op);
     if (fxp_is_inlined(scope, node)) return fxp_inline_block(scope, node);

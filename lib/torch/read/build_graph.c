@@ -202,7 +202,7 @@ static void add_getitems(builder *b, fxp_node *source, const fxp_torch_args *res
             add_node(b, FXP_CALL, is_list ? free_name(b, fxp_name(b->ctx, "getitem")) : result->name);
         fxp_arg args[] = {{.kind = FXP_ARG_NODE, .node = source},
                           {.kind = FXP_ARG_INT, .integer = (int64_t)i}};
-        node->target = fxp_name(b->ctx, "operator.getitem");
+        node->target = fxp_name(b->ctx, FXP_GETITEM);
         node->args = fxp_copy(b->ctx, args, FXP_COUNT(args), sizeof *args);
         node->arg_count = FXP_COUNT(args);
         describe(b, node, result);

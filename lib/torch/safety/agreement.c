@@ -79,10 +79,6 @@ static bool match_types(comparison *c, const fxp_type *ours, const fxp_type *the
     return same;
 }
 
-static bool is_getitem(const fxp_node *node) {
-    return node->kind == FXP_CALL && strcmp(node->target, "operator.getitem") == 0;
-}
-
 /* It changes no value, and writers differ in where an inlined no_grad block needs it. */
 static bool is_detach(const fxp_node *node) {
     return node->target && node->arg_count == 1 && node->args[0].kind == FXP_ARG_NODE &&
@@ -265,7 +261,7 @@ static const fxp_node *their_next_call(comparison *c, const fxp_graph *graph, si
     while (*at < graph->nodes.count) {
         const fxp_node *node = graph->nodes.items[(*at)++];
         note_original(c, node);
-        if (is_getitem(node))
+        if (fxp_is_getitem(node))
             match_result(c, node);
         else if (!is_incidental(node))
             return node;

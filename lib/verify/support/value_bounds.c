@@ -123,21 +123,17 @@ static fxp_type *clamp_bounds(fxp_call *c, fxp_type *result, const fxp_type *sel
     return high && self->least ? rising_bounds(c, result, self, high, fxp_min) : result;
 }
 
-/* Whether the operator is aten.NAME or aten.NAME_, in any overload. */
-static bool is_named(const fxp_call *c, const char *name) {
-    const char *target = c->node->target;
-    if (!fxp_starts_with(target, "aten.") || !fxp_starts_with(target + strlen("aten."), name)) return false;
-    const char *rest = target + strlen("aten.") + strlen(name);
-    return *rest == '.' || fxp_starts_with(rest, "_.");
+static bool is_named(const fxp_call *c, const char *stems) {
+    return fxp_has_aten_stem(c->node->target, stems, true);
 }
 
 static fxp_type *binary_bounds(fxp_call *c, fxp_type *result, const fxp_type *a, const fxp_type *b) {
     if (is_named(c, "add")) return sum_bounds(c, result, a, b, 1);
-    if (is_named(c, "sub") || is_named(c, "subtract")) return sum_bounds(c, result, a, b, -1);
+    if (is_named(c, "sub subtract")) return sum_bounds(c, result, a, b, -1);
     if (is_named(c, "rsub")) return sum_bounds(c, result, b, a, -1);
-    if (is_named(c, "minimum") || is_named(c, "min")) return rising_bounds(c, result, a, b, fxp_min);
-    if (is_named(c, "maximum") || is_named(c, "max")) return rising_bounds(c, result, a, b, fxp_max);
-    if (is_named(c, "mul") || is_named(c, "multiply")) {
+    if (is_named(c, "minimum min")) return rising_bounds(c, result, a, b, fxp_min);
+    if (is_named(c, "maximum max")) return rising_bounds(c, result, a, b, fxp_max);
+    if (is_named(c, "mul multiply")) {
         if (is_uniform(b)) return product_bounds(c, result, a, b->least);
         return is_uniform(a) ? product_bounds(c, result, b, a->least) : result;
     }
@@ -152,10 +148,8 @@ fxp_type *fxp_pointwise_bounds(fxp_call *c, fxp_type *result) {
     if (result->dtype != FXP_I64 && result->dtype != FXP_I32) return result;
     const fxp_type *self = bounded_operand(c, "self");
     if (!self) return result;
-    if (is_named(c, "neg") || is_named(c, "negative"))
-        return product_bounds(c, result, self, fxp_int(c->sym, -1));
-    if (is_named(c, "clamp") || is_named(c, "clip") || is_named(c, "clamp_min") || is_named(c, "clamp_max"))
-        return clamp_bounds(c, result, self);
+    if (is_named(c, "neg negative")) return product_bounds(c, result, self, fxp_int(c->sym, -1));
+    if (is_named(c, "clamp clip clamp_min clamp_max")) return clamp_bounds(c, result, self);
     const fxp_type *other = bounded_operand(c, "other");
     return other && are_independent(self, other) ? binary_bounds(c, result, self, other) : result;
 }
