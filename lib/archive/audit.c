@@ -21,30 +21,21 @@ size_t fxp_audit_text(fxp_program *program, fxp_severity severity) {
     return audit.count;
 }
 
-void fxp_read_warily(fxp_archive *archive, void (*body)(void *state), void *state) {
-    fxp_context *ctx = archive->zip->ctx;
-    fxp_status status = fxp_protect(ctx, body, state);
-    if (status == FXP_INVALID) fxp_report_unsafe(archive, FXP_ERROR, NULL);
-    if (status != FXP_OK) fxp_unwind(ctx, status);
-}
-
-static void find_unsafe(void *state) {
-    fxp_program *program = state;
-    fxp_find_unsafe_content(program, program->archive);
-}
-
 void fxp_look_for_unsafe(fxp_program *program) {
-    if (!program->archive->audited) fxp_read_warily(program->archive, find_unsafe, program);
+    if (!program->archive->audited)
+        FXP_READ_WARILY(program->archive, fxp_find_unsafe_content(program, program->archive));
     program->archive->audited = true;
 }
 
-static void compare_records(void *program) { fxp_compare_records(program); }
+static void compare_records(fxp_program *program) {
+    FXP_READ_WARILY(program->archive, fxp_compare_records(program));
+}
 
 void fxp_audit_archive(fxp_program *program) {
     fxp_archive *archive = program->archive;
     fxp_look_for_unsafe(program);
     if (archive->proto_record && archive->torch_record && program->verified && !program->ctx->error_count)
-        fxp_read_warily(archive, compare_records, program);
+        compare_records(program);
     fxp_report_unsafe(archive, FXP_ERROR, NULL);
     for (size_t i = 0; i < archive->zip->count; i++) fxp_check_entry(&archive->zip->entries[i]);
     /* A weight in a nested ZIP has a checksum of its own, which is the one that export compares. */

@@ -13,8 +13,16 @@ void fxp_warn_of_lost_attributes(fxp_context *ctx, const fxp_weight_plan *plan);
 /* Whether the export leaves out this carried entry. */
 bool fxp_leaves_out(const fxp_program *program, const fxp_carried_entry *carried);
 
-/* Runs `body`, and if that finds the input at fault, reports the unsafe content that it saw on the way. */
-void fxp_read_warily(fxp_archive *archive, void (*body)(void *state), void *state);
+/* Runs the statement, and if that finds the input at fault, reports the unsafe content that it saw on the
+ * way. */
+#define FXP_READ_WARILY(archive, statement)                                                                  \
+    do {                                                                                                     \
+        fxp_status fxp_read_status;                                                                          \
+        FXP_TRY((archive)->zip->ctx, fxp_read_status, statement);                                            \
+        if (fxp_read_status == FXP_INVALID) fxp_report_unsafe(archive, FXP_ERROR, NULL);                     \
+        if (fxp_read_status != FXP_OK) fxp_unwind((archive)->zip->ctx, fxp_read_status);                     \
+    } while (0)
+
 /* Completes archive->unsafe. */
 void fxp_look_for_unsafe(fxp_program *program);
 

@@ -20,8 +20,7 @@ void fxp_list_weights(fxp_context *ctx, fxp_archive *archive) {
     }
 }
 
-static void read_program(void *state) {
-    fxp_program *program = state;
+static void read_program(fxp_program *program) {
     fxp_archive *archive = program->archive;
     if (archive->proto_record)
         fxp_read_record(program, archive);
@@ -43,5 +42,5 @@ void fxp_read_archive(fxp_program *program, const fxp_input *input) {
     if (kind != FXP_FILE_ZIP) fxp_refuse_file(ctx, input, kind, FXP_BAD_ARCHIVE);
     program->archive = fxp_open_archive(ctx, input, FXP_BAD_ARCHIVE);
     program->form = program->archive->proto_record ? FXP_FORM_FXPORT_ARCHIVE : FXP_FORM_TORCH_ARCHIVE;
-    fxp_read_warily(program->archive, read_program, program);
+    FXP_READ_WARILY(program->archive, read_program(program));
 }

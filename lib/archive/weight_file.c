@@ -6,15 +6,14 @@
 
 enum { FIRST_BYTES = 64 };
 
-static void list_archive_weights(void *state) {
-    fxp_archive *archive = state;
-    fxp_list_weights(archive->zip->ctx, archive);
+static void list_warily(fxp_context *ctx, fxp_archive *archive) {
+    FXP_READ_WARILY(archive, fxp_list_weights(ctx, archive));
 }
 
 /* Only plain tensors are taken from another archive, so nothing unsafe in it can reach the output. */
 static fxp_weights weights_of_archive(fxp_context *ctx, const fxp_input *input) {
     fxp_archive *archive = fxp_open_archive(ctx, input, FXP_BAD_WEIGHTS);
-    fxp_read_warily(archive, list_archive_weights, archive);
+    list_warily(ctx, archive);
     for (size_t i = 0; i < archive->unknown_fields.count; i++)
         if (!archive->unknown_fields.items[i].empty)
             fxp_fatal(ctx, FXP_UNSUPPORTED_VERSION, FXP_NOWHERE,

@@ -26,6 +26,8 @@ typedef struct fxp_frame fxp_frame;
 typedef struct fxp_input fxp_input;
 typedef struct fxp_name_slot fxp_name_slot;
 
+typedef FXP_VEC(fxp_diagnostic *) fxp_diagnostics;
+
 typedef struct fxp_context {
     fxp_allocator allocator;
     fxp_block *blocks;
@@ -41,7 +43,7 @@ typedef struct fxp_context {
     fxp_name_slot *names;
     size_t name_count, name_capacity;
 
-    FXP_VEC(fxp_diagnostic *) diagnostics;
+    fxp_diagnostics diagnostics;
     size_t error_count;
 } fxp_context;
 

@@ -81,6 +81,37 @@ void fxp_fatal(fxp_context *ctx, fxp_code code, fxp_place place, const char *for
     fxp_unwind(ctx, FXP_INVALID);
 }
 
+static void exchange(fxp_context *ctx, fxp_aside *aside) {
+    const fxp_aside own = {ctx->diagnostics, ctx->error_count, false};
+    ctx->diagnostics = aside->diagnostics;
+    ctx->error_count = aside->error_count;
+    *aside = own;
+}
+
+void fxp_set_aside(fxp_context *ctx, fxp_aside *aside) {
+    *aside = (fxp_aside){0};
+    exchange(ctx, aside);
+}
+
+void fxp_take_back(fxp_context *ctx, fxp_aside *aside, fxp_status status) {
+    exchange(ctx, aside);
+    aside->cut_short = status == FXP_INVALID;
+    if (status > FXP_INVALID) fxp_unwind(ctx, status);
+}
+
+const fxp_diagnostic *fxp_first_error(const fxp_aside *aside) {
+    for (size_t i = 0; i < aside->diagnostics.count; i++)
+        if (aside->diagnostics.items[i]->severity == FXP_ERROR) return aside->diagnostics.items[i];
+    return NULL;
+}
+
+bool fxp_adopt(fxp_context *ctx, const fxp_aside *aside, fxp_severity least) {
+    for (size_t i = 0; i < aside->diagnostics.count; i++)
+        if (aside->diagnostics.items[i]->severity >= least) record(ctx, *aside->diagnostics.items[i]);
+    if (aside->cut_short) fxp_unwind(ctx, FXP_INVALID);
+    return !aside->error_count;
+}
+
 void fxp_drop_diagnostics(fxp_context *ctx, size_t count) {
     while (ctx->diagnostics.count > count)
         ctx->error_count -= ctx->diagnostics.items[--ctx->diagnostics.count]->severity == FXP_ERROR;

@@ -71,6 +71,32 @@ fxp_diagnostic *fxp_report(fxp_context *ctx, fxp_severity severity, fxp_code cod
 _Noreturn void fxp_fatal(fxp_context *ctx, fxp_code code, fxp_place place, const char *format, ...)
     FXP_PRINTF(4, 5);
 
+/* What a statement reported while the diagnostics so far were set aside. */
+typedef struct fxp_aside {
+    fxp_diagnostics diagnostics;
+    size_t error_count;
+    bool cut_short; /* it unwound with FXP_INVALID */
+} fxp_aside;
+
+void fxp_set_aside(fxp_context *ctx, fxp_aside *aside);
+void fxp_take_back(fxp_context *ctx, fxp_aside *aside, fxp_status status);
+
+/* Runs the statement as if nothing had been reported, and puts what it reports in `aside` alone. Unwinding
+ * with FXP_INVALID ends only the statement. */
+#define FXP_ASIDE(ctx, aside, ...)                                                                           \
+    do {                                                                                                     \
+        fxp_status fxp_ended_with;                                                                           \
+        fxp_set_aside(ctx, aside);                                                                           \
+        FXP_TRY(ctx, fxp_ended_with, __VA_ARGS__);                                                           \
+        fxp_take_back(ctx, aside, fxp_ended_with);                                                           \
+    } while (0)
+
+/* NULL if there was none. */
+const fxp_diagnostic *fxp_first_error(const fxp_aside *aside);
+/* Reports after all those of at least this severity, and unwinds if the statement did. Says whether none is
+ * an error. */
+bool fxp_adopt(fxp_context *ctx, const fxp_aside *aside, fxp_severity least);
+
 /* Forgets every diagnostic after the first `count`. */
 void fxp_drop_diagnostics(fxp_context *ctx, size_t count);
 /* Puts the diagnostics in the order of their places, file by file. */

@@ -23,16 +23,6 @@ void fxp_add_to_total(fxp_context *ctx, fxp_totals *totals, const char *name, ui
     row->bytes = saturated_sum(row->bytes, bytes);
 }
 
-static void count_operators(fxp_summary *summary, const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
-        if (node->kind == FXP_CALL && node->target)
-            fxp_add_to_total(summary->program->ctx, &summary->operators, node->target, 1, 0);
-    }
-    summary->subgraphs += graph->subgraphs.count;
-    for (size_t i = 0; i < graph->subgraphs.count; i++) count_operators(summary, graph->subgraphs.items[i]);
-}
-
 static int by_falling_count(const void *left, const void *right) {
     const fxp_total *a = left, *b = right;
     return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->name, b->name);
@@ -89,17 +79,16 @@ static void find_versions(fxp_summary *summary) {
             fxp_format(ctx, "%lld.%lld", (long long)archive->schema_major, (long long)archive->schema_minor);
 }
 
+static const char *refusal_for(fxp_program *program, const fxp_target *target) {
+    fxp_aside found;
+    FXP_ASIDE(program->ctx, &found, fxp_check_torch_entries(program, target, fxp_lower(program, target));
+              fxp_check_payload(program, target, FXP_TO_CHECK_TARGET));
+    return found.error_count ? fxp_first_error(&found)->message : NULL;
+}
+
 static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
-    fxp_context *ctx = program->ctx;
-    fxp_target target = fxp_release_target(ctx, release);
-    size_t diagnostics = ctx->diagnostics.count;
-    fxp_check_torch_entries(program, &target, fxp_lower(program, &target));
-    fxp_check_payload(program, &target, FXP_TO_CHECK_TARGET);
-    fxp_release_fit fit = {0};
-    for (size_t i = diagnostics; !fit.refusal && i < ctx->diagnostics.count; i++)
-        if (ctx->diagnostics.items[i]->severity == FXP_ERROR)
-            fit.refusal = ctx->diagnostics.items[i]->message;
-    fxp_drop_diagnostics(ctx, diagnostics);
+    fxp_target target = fxp_release_target(program->ctx, release);
+    fxp_release_fit fit = {.refusal = refusal_for(program, &target)};
     if (program->archive) fit.obstacle = fxp_why_not_loadable(program, &target);
     return fit;
 }
@@ -107,7 +96,10 @@ static fxp_release_fit fit_in(fxp_program *program, fxp_release release) {
 fxp_summary fxp_summarize(fxp_program *program, bool sound) {
     fxp_summary summary = {.program = program, .sound = sound};
     if (program->archive) fxp_look_for_unsafe(program);
-    count_operators(&summary, program->graph);
+    FXP_EACH_GRAPH (graph, program->graph) summary.subgraphs += graph->subgraphs.count;
+    FXP_EACH_NODE (node, program->graph)
+        if (node->kind == FXP_CALL && node->target)
+            fxp_add_to_total(program->ctx, &summary.operators, node->target, 1, 0);
     if (summary.operators.rows.count)
         qsort(summary.operators.rows.items, summary.operators.rows.count, sizeof(fxp_total),
               by_falling_count);

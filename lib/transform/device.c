@@ -62,7 +62,8 @@ static void move_device_parameter(const move *m, fxp_node *node) {
     node->args = args;
 }
 
-static void refuse_foreign_kernel(const move *m, const fxp_node *node) {
+/* Reports a kernel of another device. */
+static bool can_move(const move *m, const fxp_node *node) {
     static const struct {
         char word[24], kind[8];
     } kernels[] = {{"_for_cpu", "cpu"},
@@ -76,10 +77,11 @@ static void refuse_foreign_kernel(const move *m, const fxp_node *node) {
     while (i < FXP_COUNT(kernels) && !strstr(node->target, kernels[i].word)) i++;
     if (i == FXP_COUNT(kernels) || !fxp_starts_with(node->target, "aten.") ||
         strcmp(kernels[i].kind, m->kind) == 0 || strcmp(m->kind, "meta") == 0)
-        return;
+        return true;
     fxp_report_node(m->program->ctx, node, FXP_ERROR, FXP_UNSERIALIZABLE, "%s runs only on %s, not on %s",
                     node->target, kernels[i].kind, m->device)
         ->help = "move the program before run_decompositions() picks a kernel for it";
+    return false;
 }
 
 static bool names_data(const fxp_program *program, const fxp_type *type) {
@@ -95,7 +97,6 @@ static bool names_data(const fxp_program *program, const fxp_type *type) {
 static void move_node(const move *m, fxp_node *node) {
     node->annotation = placed(m->program->ctx, node->annotation, m->device);
     if (node->kind == FXP_CALL) {
-        refuse_foreign_kernel(m, node);
         for (uint32_t i = 0; i < node->arg_count; i++)
             if (node->args[i].kind == FXP_ARG_DEVICE) node->args[i].text = m->device;
         if (node->op) move_device_parameter(m, node);
@@ -130,13 +131,11 @@ static void restore_claim(const move *m, fxp_node *node) {
 
 /* The warnings have been given already. */
 static void verify_again(fxp_program *program) {
-    fxp_context *ctx = program->ctx;
-    size_t reported = ctx->diagnostics.count, errors = ctx->error_count;
     program->verified = false;
     program->derived_guards.count = program->data_dims.count = 0;
-    fxp_verify_program(program);
-    if (ctx->error_count > errors) fxp_unwind(ctx, FXP_INVALID);
-    fxp_drop_diagnostics(ctx, reported);
+    fxp_aside found;
+    FXP_ASIDE(program->ctx, &found, fxp_verify_program(program));
+    if (!fxp_adopt(program->ctx, &found, FXP_ERROR)) fxp_unwind(program->ctx, FXP_INVALID);
 }
 
 static bool moves_user_input(const fxp_graph *graph, const char *device) {
@@ -160,9 +159,10 @@ bool fxp_move_to_device(fxp_program *program, const char *device) {
     else if (m.device == m.kind)
         m.device = fxp_name(ctx, fxp_format(ctx, "%s:0", m.kind));
     bool moved = moves_user_input(program->graph, m.device);
-    size_t errors = ctx->error_count;
+    bool movable = true;
+    FXP_EACH_NODE (node, program->graph) movable &= node->kind != FXP_CALL || can_move(&m, node);
+    if (!movable) fxp_unwind(ctx, FXP_INVALID);
     FXP_EACH_NODE (node, program->graph) move_node(&m, node);
-    if (ctx->error_count > errors) fxp_unwind(ctx, FXP_INVALID);
     verify_again(program);
     FXP_EACH_NODE (node, program->graph) restore_claim(&m, node);
     verify_again(program);

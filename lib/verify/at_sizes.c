@@ -14,21 +14,24 @@ static const fxp_dim *dim_named(fxp_program *program, const char *name) {
                 names.length ? names.bytes : "all its sizes are fixed");
 }
 
-static void check_range(fxp_context *ctx, const fxp_dim *dim, int64_t size) {
+static bool check_range(fxp_context *ctx, const fxp_dim *dim, int64_t size) {
     fxp_range range = dim->range;
     if (dim->kind == FXP_DIM_AUTO && range.min == 2) range.min = 0; /* only an assumption of tracing */
-    if (size < range.min || size > range.max)
-        fxp_error(ctx, FXP_CONSTRAINT_VIOLATION, dim->place, "%s=%lld is outside its range: %s must be %s",
-                  dim->symbol->name, (long long)size, dim->symbol->name,
-                  fxp_allowed_text(ctx, (fxp_allowed){dim->range, .step = 1}));
+    if (size >= range.min && size <= range.max) return true;
+    fxp_error(ctx, FXP_CONSTRAINT_VIOLATION, dim->place, "%s=%lld is outside its range: %s must be %s",
+              dim->symbol->name, (long long)size, dim->symbol->name,
+              fxp_allowed_text(ctx, (fxp_allowed){dim->range, .step = 1}));
+    return false;
 }
 
-static void check_guards(fxp_verifier *v, const fxp_guard *guards, size_t count) {
+static bool check_guards(fxp_verifier *v, const fxp_guard *guards, size_t count) {
+    bool met = true;
     for (size_t i = 0; i < count; i++) {
         const fxp_guard *guard = &guards[i];
         if (!guard->condition || guard->on_data) continue;
         const fxp_expr *condition = fxp_substitute(v->sym, guard->condition, &v->bindings);
         if (condition != v->sym->no && !fxp_is_invalid(condition)) continue;
+        met = false;
         const char *text = fxp_expr_text(v->ctx, guard->condition);
         if (guard->node)
             fxp_report_node(v->ctx, guard->node, FXP_ERROR, FXP_CONSTRAINT_VIOLATION,
@@ -36,14 +39,7 @@ static void check_guards(fxp_verifier *v, const fxp_guard *guards, size_t count)
         else
             fxp_error(v->ctx, FXP_CONSTRAINT_VIOLATION, guard->place, "these sizes break the guard %s", text);
     }
-}
-
-static void drop_warnings_from(fxp_context *ctx, size_t first) {
-    size_t kept = first;
-    for (size_t i = first; i < ctx->diagnostics.count; i++)
-        if (ctx->diagnostics.items[i]->severity == FXP_ERROR)
-            ctx->diagnostics.items[kept++] = ctx->diagnostics.items[i];
-    ctx->diagnostics.count = kept;
+    return met;
 }
 
 /* A later assertion may have fixed a size that was unknown when its node was met. */
@@ -56,34 +52,36 @@ static const fxp_type *final_type(fxp_verifier *v, const fxp_type *type) {
     return fxp_substitute_type(v->sym, final, &v->renames);
 }
 
-static void collect_published(const fxp_graph *graph, const fxp_type **types) {
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        types[graph->nodes.items[i]->id] = graph->nodes.items[i]->type;
-    for (size_t i = 0; i < graph->subgraphs.count; i++) collect_published(graph->subgraphs.items[i], types);
+static void walk(fxp_verifier *v) {
+    fxp_assume_inputs(v);
+    if (!v->ctx->error_count) fxp_walk_graph(v, v->program->graph, NULL);
+}
+
+/* The program's warnings have been given already. */
+static bool walks_soundly(fxp_verifier *v) {
+    fxp_aside found;
+    FXP_ASIDE(v->ctx, &found, walk(v));
+    return fxp_adopt(v->ctx, &found, FXP_ERROR);
 }
 
 const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *values, size_t count) {
     fxp_context *ctx = program->ctx;
     const fxp_type **types = FXP_NEW_ARRAY(ctx, const fxp_type *, program->node_count);
     if (!count && !program->data_dims.count) {
-        collect_published(program->graph, types);
+        FXP_EACH_NODE (node, program->graph) types[node->id] = node->type;
         return types;
     }
-    const size_t errors = ctx->error_count, diagnostics = ctx->diagnostics.count;
+    bool in_range = true;
     fxp_verifier *v = fxp_new_verifier(program);
     v->at_sizes = true;
     for (size_t i = 0; i < count; i++) {
         const fxp_dim *dim = dim_named(program, values[i].name);
-        check_range(ctx, dim, values[i].size);
+        in_range &= check_range(ctx, dim, values[i].size);
         fxp_map_set(ctx, &v->bindings, dim->symbol, fxp_int(v->sym, values[i].size));
     }
-    if (ctx->error_count == errors) check_guards(v, program->guards.items, program->guards.count);
-    if (ctx->error_count == errors)
-        check_guards(v, program->derived_guards.items, program->derived_guards.count);
-    if (ctx->error_count == errors) fxp_assume_inputs(v);
-    if (ctx->error_count == errors) fxp_walk_graph(v, program->graph, NULL);
-    drop_warnings_from(ctx, diagnostics);
-    if (ctx->error_count != errors) return NULL;
+    if (!in_range || !check_guards(v, program->guards.items, program->guards.count) ||
+        !check_guards(v, program->derived_guards.items, program->derived_guards.count) || !walks_soundly(v))
+        return NULL;
     for (size_t id = 0; id < program->node_count; id++) types[id] = final_type(v, v->values[id].type);
     return types;
 }

@@ -9,13 +9,12 @@ typedef struct remembered_size {
 
 static void take_annotated_names(fxp_verifier *v, const fxp_graph *graph) {
     fxp_exprs symbols = {0};
-    for (size_t i = 0; i < graph->nodes.count; i++) {
+    FXP_EACH_NODE (node, graph) {
         symbols.count = 0;
-        fxp_collect_type_symbols(v->ctx, graph->nodes.items[i]->annotation, &symbols);
+        fxp_collect_type_symbols(v->ctx, node->annotation, &symbols);
         for (size_t j = 0; j < symbols.count; j++)
             fxp_map_set(v->ctx, &v->taken_names, symbols.items[j], symbols.items[j]);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) take_annotated_names(v, graph->subgraphs.items[i]);
 }
 
 static const fxp_expr *unused_symbol(fxp_verifier *v, const char *prefix) {

@@ -2,33 +2,29 @@
  * type; a second walk goes on with the annotation. What only the first finds follows from the mismatch. */
 #include "verify/verifier.h"
 
-static void add_untyped(fxp_verifier *v, const fxp_graph *graph, fxp_map *names) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
-        if (!v->values[node->id].type) fxp_map_set(v->ctx, names, node->name, node->name);
-    }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) add_untyped(v, graph->subgraphs.items[i], names);
+static void walk_aside(fxp_verifier *v, fxp_aside *found) {
+    FXP_ASIDE(v->ctx, found, fxp_assume_inputs(v); fxp_walk_graph(v, v->program->graph, NULL));
+    if (found->cut_short) fxp_adopt(v->ctx, found, FXP_ERROR);
 }
 
 /* The names of the nodes that are not cleared by believing the annotations. */
 static fxp_map faulty_either_way(fxp_program *program) {
     fxp_context *ctx = program->ctx;
-    const size_t before = ctx->diagnostics.count;
     fxp_verifier *v = fxp_new_verifier(program);
     v->believes_annotations = true;
-    fxp_assume_inputs(v);
-    fxp_walk_graph(v, program->graph, NULL);
+    fxp_aside found;
+    walk_aside(v, &found);
     fxp_map names = {0};
-    add_untyped(v, program->graph, &names);
-    for (size_t i = before; i < ctx->diagnostics.count; i++) {
-        const fxp_diagnostic *diagnostic = ctx->diagnostics.items[i];
+    FXP_EACH_NODE (node, program->graph)
+        if (!v->values[node->id].type) fxp_map_set(ctx, &names, node->name, node->name);
+    for (size_t i = 0; i < found.diagnostics.count; i++) {
+        const fxp_diagnostic *diagnostic = found.diagnostics.items[i];
         if (diagnostic->node) fxp_map_set(ctx, &names, diagnostic->node, diagnostic->node);
     }
     for (size_t i = 0; i < v->findings.count; i++) {
         const fxp_node *node = v->findings.items[i].guard.node;
         if (node) fxp_map_set(ctx, &names, node->name, node->name);
     }
-    fxp_drop_diagnostics(ctx, before);
     return names;
 }
 

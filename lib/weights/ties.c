@@ -65,10 +65,8 @@ void fxp_tie_weights(fxp_program *program) {
 }
 
 bool fxp_has_node(const fxp_graph *graph, bool (*holds)(const fxp_node *node)) {
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        if (holds(graph->nodes.items[i])) return true;
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        if (fxp_has_node(graph->subgraphs.items[i], holds)) return true;
+    FXP_EACH_NODE (node, graph)
+        if (holds(node)) return true;
     return false;
 }
 

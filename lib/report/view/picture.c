@@ -11,14 +11,12 @@ static void remember(fxp_context *ctx, fxp_map *nodes, const char *key, const fx
 }
 
 static void index_nodes(fxp_context *ctx, fxp_map *nodes, const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
         remember(ctx, nodes, key_of(ctx, node->name, NULL), node);
         if (!node->place.line) continue;
         remember(ctx, nodes, key_of(ctx, node->name, &node->place), node);
         remember(ctx, nodes, key_of(ctx, NULL, &node->place), node);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) index_nodes(ctx, nodes, graph->subgraphs.items[i]);
 }
 
 const fxp_node **fxp_diagnosed_nodes(const fxp_program *program) {

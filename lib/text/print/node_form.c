@@ -60,7 +60,7 @@ static void put_statement(printer *p, const fxp_graph *graph, const fxp_node *no
     if (node->kind == FXP_CALL) put_arguments(out, node);
 }
 
-static void print_graphs(printer *p, const fxp_graph *graph) {
+static void print_graph(printer *p, const fxp_graph *graph) {
     put_heading(p, graph->parent ? "\ngraph" : "graph", graph);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
@@ -71,7 +71,6 @@ static void print_graphs(printer *p, const fxp_graph *graph) {
             put_statement(p, graph, node);
         fxp_end_line(&p->out, p->sink);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) print_graphs(p, graph->subgraphs.items[i]);
 }
 
 static bool repeats_note_of(const fxp_node *earlier, const fxp_note *note) {
@@ -124,7 +123,6 @@ static void print_notes(printer *p, const fxp_graph *graph) {
                 fxp_map_set(p->ctx, &first_holders, text, node);
         }
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) print_notes(p, graph->subgraphs.items[i]);
 }
 
 void fxp_print_node_form(fxp_program *program, const fxp_sink *sink) {
@@ -132,7 +130,7 @@ void fxp_print_node_form(fxp_program *program, const fxp_sink *sink) {
     fxp_put(&p.out, "---\n");
     fxp_put_spec(&p.out, program, FXP_FORM_NODE);
     fxp_put(&p.out, "---\n");
-    print_graphs(&p, program->graph);
-    print_notes(&p, program->graph);
+    FXP_EACH_GRAPH (graph, program->graph) print_graph(&p, graph);
+    FXP_EACH_GRAPH (graph, program->graph) print_notes(&p, graph);
     fxp_flush(&p.out, sink);
 }

@@ -46,10 +46,8 @@ static bool has_floats(const fxp_type *type) {
 }
 
 static bool annotates_with_floats(const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        if (has_floats(graph->nodes.items[i]->annotation)) return true;
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        if (annotates_with_floats(graph->subgraphs.items[i])) return true;
+    FXP_EACH_NODE (node, graph)
+        if (has_floats(node->annotation)) return true;
     return false;
 }
 
@@ -69,13 +67,11 @@ static const fxp_type *restored_type(floats *f, const fxp_type *type) {
 }
 
 static void restore_in(floats *f, const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        fxp_node *node = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
         note_args(f, node->args, node->arg_count);
         if (f->exact.count && has_floats(node->annotation))
             node->annotation = restored_type(f, node->annotation);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) restore_in(f, graph->subgraphs.items[i]);
 }
 
 void fxp_restore_float_digits(fxp_program *program) {

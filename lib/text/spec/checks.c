@@ -132,27 +132,22 @@ static bool are_declared(fxp_spec_reader *r, const fxp_exprs *symbols, fxp_place
 
 /* A spec that could not be read may have declared any of them. */
 static void excuse_symbols(fxp_program *program, const fxp_graph *graph, fxp_exprs *symbols) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
         symbols->count = 0;
         fxp_collect_stated_symbols(program->ctx, node->annotation, symbols);
         for (size_t k = 0; k < symbols->count; k++)
             if (!fxp_find_dim(program, symbols->items[k]))
                 fxp_declare_dim(program, symbols->items[k]->name, node->place)->kind = FXP_DIM_DATA;
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        excuse_symbols(program, graph->subgraphs.items[i], symbols);
 }
 
 static void mark_stated_symbols(fxp_context *ctx, const fxp_graph *graph, fxp_exprs *symbols,
                                 fxp_map *stated) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
+    FXP_EACH_NODE (node, graph) {
         symbols->count = 0;
-        fxp_collect_stated_symbols(ctx, graph->nodes.items[i]->annotation, symbols);
+        fxp_collect_stated_symbols(ctx, node->annotation, symbols);
         for (size_t k = 0; k < symbols->count; k++) fxp_map_insert(ctx, stated, symbols->items[k]);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        mark_stated_symbols(ctx, graph->subgraphs.items[i], symbols, stated);
 }
 
 /* The symbols of types, and those that a guard relates to one of them. */

@@ -205,17 +205,6 @@ static bool read_input(fxp_spec_reader *r, retyping *change, const fxp_yaml *ent
            read_gradient(r, entry, node) && read_constant(program, entry, node);
 }
 
-static void substitute_in_graph(fxp_program *program, const fxp_graph *graph, const retyping *change,
-                                const fxp_map *sizes) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        fxp_node *node = graph->nodes.items[i];
-        if (!fxp_map_find(&change->given, node))
-            node->annotation = fxp_substitute_type(program->sym, node->annotation, sizes);
-    }
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        substitute_in_graph(program, graph->subgraphs.items[i], change, sizes);
-}
-
 /* When f32[s77, 3] becomes f32[batch, 3], s77 is batch in every annotation and guard, and is a dim no more.
  */
 static void replace_symbols(fxp_program *program, const retyping *change) {
@@ -226,7 +215,9 @@ static void replace_symbols(fxp_program *program, const retyping *change) {
             fxp_map_set(program->ctx, &sizes, old, fxp_map_get(&change->sizes, old));
     }
     if (!sizes.count) return;
-    substitute_in_graph(program, program->graph, change, &sizes);
+    FXP_EACH_NODE (node, program->graph)
+        if (!fxp_map_find(&change->given, node))
+            node->annotation = fxp_substitute_type(program->sym, node->annotation, &sizes);
     for (size_t i = 0; i < program->guards.count; i++) {
         fxp_guard *guard = &program->guards.items[i];
         if (guard->condition) guard->condition = fxp_substitute(program->sym, guard->condition, &sizes);

@@ -161,11 +161,10 @@ static void read_section(op_reader *r, const fxp_yaml *entry, const char *key, f
 }
 
 static void read_formula(op_reader *r, const fxp_yaml *entry) {
-    size_t errors = r->ctx->error_count;
     r->formula->params = FXP_NEW_ARRAY(r->ctx, fxp_formula_param, r->signature->param_count);
     define_parameters(r);
     read_section(r, entry, "arguments", FXP_YAML_MAP, read_argument);
-    if (r->ctx->error_count > errors) return; /* the names of a broken pattern would be missed everywhere */
+    if (r->ctx->error_count) return; /* the names of a broken pattern would be missed everywhere */
     read_section(r, entry, "dtypes", FXP_YAML_MAP, read_dtype_limit);
     read_section(r, entry, "requires", FXP_YAML_LIST, read_requirement);
     fxp_check_name_uses(&r->scope);
@@ -193,11 +192,11 @@ static const char *read_op_name(fxp_program *program, const fxp_yaml *key) {
     return NULL;
 }
 
+/* The only errors so far are those of this operator. */
 static void read_op(fxp_program *program, const fxp_yaml_item *item) {
     static const char *const keys[] = {"signature",  "arguments", "dtypes", "requires",
                                        "data_sizes", "result",    NULL};
     fxp_context *ctx = program->ctx;
-    size_t errors = ctx->error_count;
     const char *name = read_op_name(program, item->key);
     const fxp_op *earlier = name ? fxp_find_op(program, name) : NULL;
     if (earlier && earlier->custom)
@@ -208,7 +207,7 @@ static void read_op(fxp_program *program, const fxp_yaml_item *item) {
     if (!r.signature) return;
     r.formula = FXP_NEW(ctx, fxp_result_formula);
     read_formula(&r, item->value);
-    if (ctx->error_count > errors) return;
+    if (ctx->error_count) return;
     fxp_op *op = FXP_NEW(ctx, fxp_op);
     *op = (fxp_op){.name = name,
                    .signature = r.signature,
@@ -220,6 +219,12 @@ static void read_op(fxp_program *program, const fxp_yaml_item *item) {
     fxp_register_op(program, op);
 }
 
+static void read_op_apart(fxp_program *program, const fxp_yaml_item *item) {
+    fxp_aside found;
+    FXP_ASIDE(program->ctx, &found, read_op(program, item));
+    fxp_adopt(program->ctx, &found, FXP_WARNING);
+}
+
 void fxp_read_ops(fxp_program *program, fxp_source *file) {
     fxp_context *ctx = program->ctx;
     const fxp_yaml *root = fxp_read_yaml(ctx, file);
@@ -227,5 +232,5 @@ void fxp_read_ops(fxp_program *program, fxp_source *file) {
         return;
     const fxp_yaml *ops = fxp_yaml_get(root, "ops");
     if (!ops || !fxp_yaml_expect(ctx, ops, FXP_YAML_MAP, "'ops'")) return;
-    for (size_t i = 0; i < ops->count; i++) read_op(program, &ops->items[i]);
+    for (size_t i = 0; i < ops->count; i++) read_op_apart(program, &ops->items[i]);
 }

@@ -29,10 +29,8 @@ static void detach(fxp_scope *scope, fxp_arg *value) {
 }
 
 static bool writes_in_place(const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        if (fxp_writes_operand(graph->nodes.items[i]->op)) return true;
-    for (size_t i = 0; i < graph->subgraphs.count; i++)
-        if (writes_in_place(graph->subgraphs.items[i])) return true;
+    FXP_EACH_NODE (node, graph)
+        if (fxp_writes_operand(node->op)) return true;
     return false;
 }
 

@@ -68,6 +68,13 @@ static void keep_own_certainties(fxp_verifier *v, size_t first, size_t first_own
     v->certainties.count = kept;
 }
 
+/* At given sizes, a branch that is not taken need not be valid. */
+static void walk_in_silence(fxp_verifier *v, const fxp_graph *graph, const types *operands) {
+    fxp_aside found;
+    FXP_ASIDE(v->ctx, &found, fxp_walk_graph(v, graph, operands->items));
+    if (found.cut_short) fxp_adopt(v->ctx, &found, FXP_ERROR);
+}
+
 /* Walks a subgraph that may not run. What it learns of data stays inside; what it needs of dims is needed
  * only where `taken` holds. NULL after an error within. */
 static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const types *operands,
@@ -76,7 +83,7 @@ static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const ty
     fxp_facts *const outer = v->facts;
     const fxp_expr *const path = v->path;
     const size_t findings = v->findings.count, data_dims = v->data_dims.count,
-                 diagnostics = c->ctx->diagnostics.count, certainties = v->certainties.count;
+                 certainties = v->certainties.count;
     require_arity(c, graph, operands);
     const bool dead = fxp_holds(c, fxp_not(c->sym, taken));
     v->facts = fxp_facts_extend(outer);
@@ -85,13 +92,15 @@ static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const ty
         v->path = fxp_and(c->sym, path, taken);
     }
     fxp_share_operands(v, c->node, graph);
-    fxp_walk_graph(v, graph, operands->items);
+    if (dead && v->at_sizes)
+        walk_in_silence(v, graph, operands);
+    else
+        fxp_walk_graph(v, graph, operands->items);
     fxp_settle_data_dims(v, data_dims);
     keep_own_certainties(v, certainties, data_dims);
     v->facts = outer;
     v->path = path;
     if (dead) v->findings.count = findings;
-    if (dead && v->at_sizes) fxp_drop_diagnostics(c->ctx, diagnostics);
     for (size_t i = findings; i < v->findings.count; i++)
         if (!v->findings.items[i].guard.on_data) fxp_assume(outer, v->findings.items[i].guard.condition);
     return returned_by(c, graph);
