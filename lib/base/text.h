@@ -65,6 +65,7 @@ static inline bool fxp_starts_with(const char *text, const char *prefix) {
     return !*prefix;
 }
 bool fxp_ends_with(const char *text, const char *suffix);
+static inline const char *fxp_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 /* Whether the `length` bytes of `word` are one of `words`, which spaces separate. */
 bool fxp_is_listed(const char *word, size_t length, const char *words);
 static inline bool fxp_lists_word(const char *words, const char *word) {

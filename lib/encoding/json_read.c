@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/limits.h"
 
 /* At the start of a token the window holds LOOKAHEAD more bytes, or all that are left, and then a NUL.
@@ -132,13 +133,6 @@ static long code_unit(const char *at) {
     return unit;
 }
 
-static void put_utf8(fxp_buffer *out, long point) {
-    static const unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    fxp_put_char(out, (char)(lead[more] | point >> 6 * more));
-    while (more--) fxp_put_char(out, (char)(0x80 | (point >> 6 * more & 0x3F)));
-}
-
 static char short_escape(char letter) {
     switch (letter) {
     case '"':
@@ -168,7 +162,7 @@ static void read_escape(fxp_json_reader *json) {
         point = 0x10000 + ((point & 0x3FF) << 10 | (low & 0x3FF));
         json->at += 6;
     }
-    put_utf8(&json->scratch, point >= 0xD800 && point <= 0xDFFF ? 0xFFFD : point);
+    fxp_put_utf8(&json->scratch, (uint32_t)point >= 0xD800 && point <= 0xDFFF ? 0xFFFD : point);
 }
 
 /* The text is valid until the next read. */
@@ -202,8 +196,6 @@ const char *fxp_json_string(fxp_json_reader *json) {
     return fxp_intern(json->ctx, text, length);
 }
 
-static bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
 static fxp_json_number real_number(double real) {
     int64_t nearest = real >= 0x1p63 ? INT64_MAX : real > -0x1p63 ? (int64_t)real : INT64_MIN;
     return (fxp_json_number){.integer = nearest, .real = real};
@@ -212,7 +204,7 @@ static fxp_json_number real_number(double real) {
 fxp_json_number fxp_json_any_number(fxp_json_reader *json) {
     bool negative = peek(json) == '-', overflow = false;
     const char *at = json->at + negative;
-    if (!is_digit(*at)) {
+    if (!fxp_is_digit(*at)) {
         if (accept_word(json, "NaN")) return real_number(NAN);
         if (accept_word(json, negative ? "-Infinity" : "Infinity"))
             return real_number(negative ? -INFINITY : INFINITY);
@@ -222,7 +214,7 @@ fxp_json_number fxp_json_any_number(fxp_json_reader *json) {
     do {
         overflow |= __builtin_mul_overflow(value, 10, &value);
         overflow |= __builtin_add_overflow(value, negative ? '0' - *at : *at - '0', &value);
-    } while (is_digit(*++at) && (value || overflow));
+    } while (fxp_is_digit(*++at) && (value || overflow));
     fxp_json_number number = {true, value, (double)value};
     if (overflow || *at == '.' || *at == 'e' || *at == 'E')
         number = real_number(fxp_parse_double(json->at, &at));

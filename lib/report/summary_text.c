@@ -28,8 +28,6 @@ static void put_heading(fxp_buffer *out, const char **heading) {
     *heading = NULL;
 }
 
-static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
-
 static void put_overview(fxp_buffer *out, const fxp_summary *summary) {
     static const char kinds[][24] = {[FXP_FORM_NODE] = "text in node form",
                                      [FXP_FORM_PYTHON] = "text in Python form",
@@ -45,7 +43,7 @@ static void put_overview(fxp_buffer *out, const fxp_summary *summary) {
     fxp_putf(out, "%zu", program->graph->nodes.count);
     if (summary->subgraphs)
         fxp_putf(out, ", and %zu in %zu subgraph%s", program->node_count - program->graph->nodes.count,
-                 summary->subgraphs, plural(summary->subgraphs));
+                 summary->subgraphs, fxp_plural(summary->subgraphs));
     fxp_put_char(out, '\n');
     put_line(out, "digest", summary->digest);
 }
@@ -196,7 +194,7 @@ static fxp_totals shown_modules(fxp_context *ctx, const fxp_totals *modules) {
 static void put_weights(fxp_buffer *out, const fxp_summary *summary) {
     if (!summary->weights.count) return;
     fxp_putf(out, "\nweights: %s in %llu tensor%s", size_words(out->ctx, summary->weights.bytes),
-             (unsigned long long)summary->weights.count, plural(summary->weights.count));
+             (unsigned long long)summary->weights.count, fxp_plural(summary->weights.count));
     if (summary->weights_without_values)
         fxp_putf(out, ", %zu without values", summary->weights_without_values);
     fxp_put_char(out, '\n');

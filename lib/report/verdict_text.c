@@ -2,8 +2,6 @@
 #include "report/verdict.h"
 #include "text/print/writing.h"
 
-static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
-
 static void put_target(fxp_buffer *out, const fxp_target_verdict *target) {
     fxp_putf(out, "  %s: %s", target->name, target->ok ? "ok" : "failed");
     if (target->asked_to_load && !target->obstacle) {
@@ -27,12 +25,12 @@ static void report_text(const fxp_verdict *verdict, fxp_report_page *page) {
     fxp_buffer *out = &page->out;
     fxp_put_one_line(out, fxp_shown_path(verdict->path));
     if (verdict->status == FXP_OK)
-        fxp_putf(out, ": ok, %zu node%s (%zu inferred, %zu trusted)", verdict->nodes, plural(verdict->nodes),
-                 verdict->inferred, verdict->trusted);
+        fxp_putf(out, ": ok, %zu node%s (%zu inferred, %zu trusted)", verdict->nodes,
+                 fxp_plural(verdict->nodes), verdict->inferred, verdict->trusted);
     else
         fxp_put(out, verdict->errors ? ": failed" : ": failed under --strict");
-    if (verdict->errors) fxp_putf(out, ", %zu error%s", verdict->errors, plural(verdict->errors));
-    if (verdict->warnings) fxp_putf(out, ", %zu warning%s", verdict->warnings, plural(verdict->warnings));
+    if (verdict->errors) fxp_putf(out, ", %zu error%s", verdict->errors, fxp_plural(verdict->errors));
+    if (verdict->warnings) fxp_putf(out, ", %zu warning%s", verdict->warnings, fxp_plural(verdict->warnings));
     if (verdict->incomplete)
         fxp_put(out, "; incomplete: export needs what it leaves out, or --assume-complete");
     fxp_put_char(out, '\n');
@@ -45,7 +43,8 @@ static void put_summary(const fxp_tally *total, fxp_report_page *page) {
     fxp_putf(&page->out, "%zu inputs: %zu ok, %zu failed", total->inputs,
              total->inputs - total->failed - total->unchecked, total->failed);
     if (total->unchecked) fxp_putf(&page->out, ", %zu could not be checked", total->unchecked);
-    if (total->warnings) fxp_putf(&page->out, ", %zu warning%s", total->warnings, plural(total->warnings));
+    if (total->warnings)
+        fxp_putf(&page->out, ", %zu warning%s", total->warnings, fxp_plural(total->warnings));
     fxp_put_char(&page->out, '\n');
 }
 
