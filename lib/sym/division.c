@@ -123,6 +123,11 @@ static const fxp_expr *divide_integers(fxp_sym *s, fxp_expr_kind kind, const fxp
     return quotient ? reduced : fxp_mul(s, factor, reduced);
 }
 
+const fxp_expr *fxp_through_quotient(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
+    const fxp_expr *quotient = fxp_to_float(s, fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, a, b)));
+    return kind == FXP_EXPR_FLOORDIV ? quotient : fxp_sub(s, a, fxp_mul(s, b, quotient));
+}
+
 /* 1 // 0.1 is 9.0, though 1 / 0.1 rounds to 10.0, so the quotient will do only where nothing is rounded. */
 static const fxp_expr *divide_floats(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
     a = fxp_to_float(s, a);
@@ -133,8 +138,7 @@ static const fxp_expr *divide_floats(fxp_sym *s, fxp_expr_kind kind, const fxp_e
     const bool scales = b->kind == FXP_EXPR_FLOAT && (b->real == 0 || fabs(frexp(b->real, &exponent)) == 0.5);
     if (!scales && !(fxp_as_ratio(s, a, true, &top, &bottom) && fxp_as_ratio(s, b, true, &top, &bottom)))
         return fxp_atom(s, kind, FXP_SORT_FLOAT, a, b);
-    const fxp_expr *quotient = fxp_to_float(s, fxp_to_int(s, FXP_EXPR_FLOOR, fxp_truediv(s, a, b)));
-    return kind == FXP_EXPR_FLOORDIV ? quotient : fxp_sub(s, a, fxp_mul(s, b, quotient));
+    return fxp_through_quotient(s, kind, a, b);
 }
 
 bool fxp_divides_floats(const fxp_expr *e) {

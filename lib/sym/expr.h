@@ -97,6 +97,8 @@ const fxp_expr *fxp_mul_int(fxp_sym *s, const fxp_expr *a, int64_t b);
 const fxp_expr *fxp_floordiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_ceildiv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_mod(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
+/* The // or % of floats by way of floor(a / b), which is off by one where that quotient rounds up. */
+const fxp_expr *fxp_through_quotient(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b);
 /* Whether it holds a // or % of floats that floor(a / b) cannot express. */
 bool fxp_divides_floats(const fxp_expr *e);
 const fxp_expr *fxp_truediv(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);

@@ -95,6 +95,14 @@ class SizeRewrites(LoadingTest):
         for a in range(-3, 4):
             self.assert_same(run(a, 0), [a // 0.1, a % -0.3, 1 // 0.1, 1 % 0.1], a)
 
+    @unittest.skipIf(RELEASE < 6, "2.4 has no floats")
+    def test_a_tensor_sized_by_floor_division_of_floats(self):
+        lines = ["n = aten.sym_size.int(%x, 0)", "q = operator.floordiv(%n, 0.1)", "r = operator.mod(%q, 3.3)"]
+        lines += ["k = math.floor(%r)", "y = aten.slice.Tensor(%x, 0, None, %k)", "return (y,)"]
+        module = self.load(graph({"x": "f32[n]"}, *lines, spec="dims:\n  n: {min: 4, max: 9}")).module()
+        for n in range(4, 10):
+            self.assertEqual(len(module(torch.ones(n))), math.floor(n // 0.1 % 3.3))
+
     def test_a_size_that_is_built_on_a_quotient_of_sizes(self):
         text = graph(
             {"x": "f32[6, n]"},

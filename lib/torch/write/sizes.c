@@ -97,8 +97,8 @@ static bool is_plainly_large(const fxp_expr *e) {
 }
 
 /* The loader only shows the recorded sizes of intermediate values, so a symbol can stand in where it would
- * fail: on comparing a // or % of floats; up to 2.10 on a power that overflows at the hints; and in 2.4 on
- * all but sympy's own functions, and on bounding a quotient of two symbols. */
+ * fail: on reasoning about a // or % of floats; up to 2.10 on a power that overflows at the hints; and in 2.4
+ * on all but sympy's own functions, and on bounding a quotient of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
     if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
     if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
@@ -262,6 +262,9 @@ static bool put_for_oldest(fxp_size_writer *sizes, fxp_buffer *out, const fxp_ex
 }
 
 static void put_sympy(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
+    /* The loader's // and % fail on floats, and PyTorch itself describes them so. */
+    if (e->sort == FXP_SORT_FLOAT && (e->kind == FXP_EXPR_FLOORDIV || e->kind == FXP_EXPR_MOD))
+        e = fxp_through_quotient(sizes->program->sym, e->kind, e->args[0], e->args[1]);
     if (needs_stand_in(sizes, e)) {
         fxp_put(out, symbol_for(sizes, e)->text);
         return;
