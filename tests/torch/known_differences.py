@@ -442,4 +442,11 @@ RELEASES = [
         says("resulted in a negative output size"),
         seed=12188,
     ),
+    Known(
+        "a kernel that came later",
+        "fxport knows which operators and dtypes a release has, and not which pairs of them.",
+        PYTORCH_REFUSES,
+        when=lacks_kernel,
+        seed=2117,
+    ),
 ]
