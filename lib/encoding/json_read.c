@@ -14,7 +14,7 @@ enum { WINDOW = 64 << 10, LOOKAHEAD = 512, READ_WHOLE = 1 << 20 };
 
 fxp_json_reader fxp_json_of_text(fxp_context *ctx, const char *name, const char *text, size_t length) {
     return (fxp_json_reader){
-        .ctx = ctx, .name = name, .start = text, .at = text, .end = text + length, .scratch = {.ctx = ctx}};
+        .ctx = ctx, .name = name, .code = FXP_BAD_ARCHIVE, .start = text, .at = text, .end = text + length, .scratch = {.ctx = ctx}};
 }
 
 fxp_json_reader fxp_json_of_entry(fxp_zip_entry *entry) {
@@ -38,7 +38,7 @@ void fxp_json_fail(const fxp_json_reader *json, const char *format, ...) {
     va_start(arguments, format);
     const char *problem = fxp_vformat(json->ctx, format, arguments);
     va_end(arguments);
-    fxp_fatal(json->ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "%s, at byte %" PRIu64 ": %s", json->name,
+    fxp_fatal(json->ctx, json->code, FXP_NOWHERE, "%s, at byte %" PRIu64 ": %s", json->name,
               position(json), problem);
 }
 

@@ -15,6 +15,7 @@ typedef struct fxp_skipped_field {
 typedef struct fxp_json_reader {
     fxp_context *ctx;
     const char *name; /* for messages */
+    fxp_code code;    /* of its faults: FXP_BAD_ARCHIVE, unless the caller changes it */
     const char *start, *at, *end;
     uint64_t passed; /* bytes before `start` */
     fxp_buffer scratch;

@@ -31,6 +31,7 @@ static void open_json(reader *r, uint64_t offset, uint64_t size) {
                   (int)(FXP_MAX_WEIGHT_HEADER_BYTES >> 20));
     char *text = fxp_alloc(r->ctx, (size_t)size + 1, 1);
     fxp_read_input(r->ctx, r->input, offset, text, (size_t)size);
+    r->json.code = FXP_BAD_WEIGHTS;
     r->json = fxp_json_of_text(r->ctx, r->input->name, text, (size_t)size);
 }
 
@@ -124,8 +125,7 @@ static void refuse_overlaps(reader *r) {
 }
 
 /* header = {("__metadata__": {string: string} | name: tensor)*} */
-static void read_header(void *state) {
-    reader *r = state;
+static void read_header(reader *r) {
     unsigned char head[LENGTH_BYTES] = {0};
     uint64_t total = r->input->size;
     if (total >= LENGTH_BYTES) fxp_read_input(r->ctx, r->input, 0, head, sizeof head);
@@ -177,10 +177,9 @@ static void read_weight_map(reader *r) {
 }
 
 /* index = {"weight_map": weight_map, ("metadata": {...})?} */
-static void read_index(void *state) {
+static void read_index(reader *r) {
     enum { WEIGHT_MAP, METADATA };
     static const fxp_json_shape shape = {"a safetensors index", 1, {"weight_map", "metadata"}};
-    reader *r = state;
     if (r->input->memory)
         fxp_fatal(r->ctx, FXP_BAD_WEIGHTS, FXP_NOWHERE,
                   "%s is an index, and its shards can be found only if it is given by its path",
@@ -196,22 +195,14 @@ static void read_index(void *state) {
     add_aliases(r);
 }
 
-/* The JSON reader reports `bad-archive`, which these files are not. */
-static fxp_weights read_weights(fxp_context *ctx, const fxp_input *input, void (*read)(void *state)) {
+fxp_weights fxp_read_safetensors(fxp_context *ctx, const fxp_input *input) {
     reader r = {.ctx = ctx, .input = input};
-    size_t known = ctx->diagnostics.count;
-    fxp_status status = fxp_protect(ctx, read, &r);
-    for (size_t i = known; i < ctx->diagnostics.count; i++)
-        if (ctx->diagnostics.items[i]->code == FXP_BAD_ARCHIVE)
-            ctx->diagnostics.items[i]->code = FXP_BAD_WEIGHTS;
-    if (status != FXP_OK) fxp_unwind(ctx, status);
+    read_header(&r);
     return r.weights;
 }
 
-fxp_weights fxp_read_safetensors(fxp_context *ctx, const fxp_input *input) {
-    return read_weights(ctx, input, read_header);
-}
-
 fxp_weights fxp_read_safetensors_index(fxp_context *ctx, const fxp_input *input) {
-    return read_weights(ctx, input, read_index);
+    reader r = {.ctx = ctx, .input = input};
+    read_index(&r);
+    return r.weights;
 }

@@ -156,7 +156,6 @@ static void print_class(printer *p, const fxp_graph *graph) {
     }
     fxp_put(&p->out, "):\n");
     print_body(p, graph, graph->depth + 3);
-    for (size_t i = 0; i < graph->subgraphs.count; i++) print_class(p, graph->subgraphs.items[i]);
 }
 
 static void put_entry(fxp_buffer *out, const char *name, const char *kind, const char *target) {
@@ -214,7 +213,7 @@ static void put_ranges(fxp_buffer *out, const fxp_program *program) {
 void fxp_print_python_form(fxp_program *program, const fxp_sink *sink) {
     printer p = {.program = program, .out = {.ctx = program->ctx}, .sink = sink};
     fxp_put(&p.out, "ExportedProgram:\n");
-    print_class(&p, program->graph);
+    FXP_EACH_GRAPH (graph, program->graph) print_class(&p, graph);
     print_signature(&p);
     put_ranges(&p.out, program);
     fxp_buffer spec = {.ctx = program->ctx};
