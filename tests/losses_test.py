@@ -1,5 +1,6 @@
 """Whatever a package holds is carried exactly, or the export is refused and names it."""
 
+import itertools
 import json
 import pickletools
 import struct
@@ -145,6 +146,15 @@ class Objects(LossTest):
         self.assert_unfit(self.with_state(), "fxport", "net._extra_state")
         self.assertIn("net._extra_state", self.refusal(self.with_state(), "--device", "cuda"))
         self.assertIn("net._extra_state", self.refusal(self.with_state(), weights=safetensors(TENSORS)))
+
+    def test_only_a_tensor_loads_without_its_values(self):
+        for entry in ("kind: custom_object", 'kind: buffer, type: "Sym(3)"'):
+            with self.subTest(entry):
+                text = f"inputs:\n  q: {{{entry}, target: q}}\n  x: f32[2]\n---\ngraph():\n"
+                text += "    %q = placeholder[target=q]\n    %x = placeholder[target=x]\n    return (x,)\n"
+                kept = self.fxport("export", "-", "--target", "fxport", stdin=text).stdout
+                for command, source in itertools.product(("check", "export"), (text, kept)):
+                    self.assertIn("'q' without its value", self.fxport(command, "-", stdin=source, status=1).err)
 
     def test_a_sparse_weight_never_becomes_a_meta_tensor(self):
         archive = self.repickled(lambda p: p.replace(b"_rebuild_tensor_v2", b"_rebuild_sparse_tensor", 1))

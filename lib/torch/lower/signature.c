@@ -1,20 +1,24 @@
 /* A graph's inputs and outputs. */
 #include "graph/note_keys.h"
 #include "torch/lower/scope.h"
+#include "weights/weights.h"
 
 static void need_weight(fxp_scope *scope, const fxp_node *node) {
     const fxp_input_spec *input = node->input;
-    if (input->kind == FXP_INPUT_USER || input->kind == FXP_INPUT_TOKEN) return;
+    if (!fxp_takes_weight(input)) return;
     if (!input->target || !*input->target || !fxp_is_quotable(input->target))
         fxp_refuse(scope, "give it a target such as net.weight",
                    "PyTorch cannot load '%s': its target goes into generated Python, and so must be neither "
                    "empty nor hold a quote, backslash or control character",
                    node->name);
-    if (input->kind != FXP_INPUT_CUSTOM_OBJECT) return;
-    fxp_need(scope, FXP_HAS_CUSTOM_OBJECTS, "a custom object that is stored on its own");
-    if (!input->weight)
-        fxp_refuse(scope, "pass the archive that holds it with --weights",
-                   "PyTorch cannot load the custom object '%s' without its value", node->name);
+    bool is_object = input->kind == FXP_INPUT_CUSTOM_OBJECT;
+    if (is_object) fxp_need(scope, FXP_HAS_CUSTOM_OBJECTS, "a custom object that is stored on its own");
+    /* Only a tensor can be saved without values. */
+    if (!is_object && node->type && node->type->kind == FXP_TYPE_TENSOR) return;
+    if (!input->weight || !input->weight->storage)
+        fxp_refuse(scope, "export the archive of PyTorch's that holds it; --target fxport does without it",
+                   "PyTorch cannot load the %s '%s' without its value",
+                   is_object ? "custom object" : "object", node->name);
 }
 
 static const fxp_type *input_type(fxp_scope *scope, const fxp_node *node) {
