@@ -1,6 +1,5 @@
 /* Read access to graphs, nodes, arguments and types. */
 #include "api/entry.h"
-#include "graph/note_keys.h"
 #include "report/report.h"
 #include "report/summary.h"
 #include "text/text_forms.h"
@@ -45,13 +44,9 @@ const fxp_guard *fxp_program_guard(fxp_program *program, size_t index) {
     return handle->listed && index < handle->guards.count ? &handle->guards.items[index] : NULL;
 }
 
-const char *fxp_program_in_spec(const fxp_program *program) {
-    return fxp_find_note(&program->notes, FXP_NOTE_IN_SPEC);
-}
+const char *fxp_program_in_spec(const fxp_program *program) { return program->call.root.in.text; }
 
-const char *fxp_program_out_spec(const fxp_program *program) {
-    return fxp_find_note(&program->notes, FXP_NOTE_OUT_SPEC);
-}
+const char *fxp_program_out_spec(const fxp_program *program) { return program->call.root.out.text; }
 
 const char *fxp_dim_get_name(const fxp_dim *dim) { return dim->symbol->name; }
 const char *fxp_dim_get_kind(const fxp_dim *dim) { return fxp_dim_kind_word(dim->kind); }

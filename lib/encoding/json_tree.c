@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "encoding/json_write.h"
 
 static const char *number_text(fxp_context *ctx, fxp_json_number number) {
     fxp_buffer text = {.ctx = ctx};
@@ -70,22 +71,19 @@ const fxp_tree *fxp_parse_tree(fxp_context *ctx, const char *text) {
     return NULL;
 }
 
-void fxp_put_tree(fxp_buffer *out, const fxp_tree *tree) {
+static void put_tree(fxp_json_writer *json, const char *key, const fxp_tree *tree) {
     if (tree->text) {
-        (tree->kind == FXP_TREE_STRING ? fxp_put_quoted : fxp_put)(out, tree->text);
+        (tree->kind == FXP_TREE_STRING ? fxp_put_quoted : fxp_put)(fxp_json_put(json, key), tree->text);
         return;
     }
-    fxp_put_char(out, tree->kind == FXP_TREE_ARRAY ? '[' : '{');
-    for (size_t i = 0; i < tree->children.count; i++) {
-        const fxp_tree *child = tree->children.items[i];
-        if (i) fxp_put(out, ", ");
-        if (child->key) {
-            fxp_put_quoted(out, child->key);
-            fxp_put(out, ": ");
-        }
-        fxp_put_tree(out, child);
-    }
-    fxp_put_char(out, tree->kind == FXP_TREE_ARRAY ? ']' : '}');
+    fxp_json_open(json, key, tree->kind == FXP_TREE_ARRAY ? '[' : '{');
+    for (size_t i = 0; i < tree->children.count; i++)
+        put_tree(json, tree->children.items[i]->key, tree->children.items[i]);
+    fxp_json_close(json, tree->kind == FXP_TREE_ARRAY ? ']' : '}');
+}
+
+void fxp_put_tree(fxp_buffer *out, const fxp_tree *tree) {
+    put_tree(&(fxp_json_writer){.out = out}, NULL, tree);
 }
 
 const char *fxp_tree_text(fxp_context *ctx, const fxp_tree *tree) {

@@ -2,7 +2,7 @@
 #ifndef FXP_GRAPH_PROGRAM_H
 #define FXP_GRAPH_PROGRAM_H
 
-#include "graph/graph.h"
+#include "graph/call_structure.h"
 #include "sym/facts.h"
 
 typedef struct fxp_registry fxp_registry; /* registry/registry.h */
@@ -91,8 +91,9 @@ struct fxp_program {
     FXP_VEC(fxp_output_spec) outputs; /* one for each returned value; none means all are the user's */
     bool strides_unknown;             /* inputs without stated strides need not be contiguous */
     fxp_omission guards_left_out_by;
-    bool constants_unknown; /* a constant input's value was left out, and may matter */
-    fxp_notes notes;        /* call structure and whatever else PyTorch's record holds */
+    bool constants_unknown;  /* a constant input's value was left out, and may matter */
+    fxp_notes notes;         /* whatever else PyTorch's record holds */
+    fxp_call_structure call; /* read from `notes` by whatever sets those */
 
     /* Set by the verifier. */
     bool verified;

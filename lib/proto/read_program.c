@@ -51,6 +51,7 @@ static void load_program_notes(fxp_loader *l) {
     for (size_t i = 0; i < notes.count; i++)
         if (fxp_map_insert(l->ctx, &seen, notes.items[i].key)->index++)
             fxp_bad_record(l, "the note '%s' is given twice", notes.items[i].key);
+    l->program->call = fxp_read_call_structure(l->ctx, &notes);
 }
 
 static void load_input(fxp_loader *l, fxp_input_spec *input, const Fxport__Input *row) {

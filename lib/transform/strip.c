@@ -19,4 +19,5 @@ void fxp_strip_program(fxp_program *program) {
     FXP_EACH_NODE (node, program->graph)
         if (node->notes.count) strip_notes(program->ctx, &node->notes);
     strip_notes(program->ctx, &program->notes);
+    program->call = fxp_read_call_structure(program->ctx, &program->notes);
 }

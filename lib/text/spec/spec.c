@@ -234,6 +234,7 @@ static void read_notes(fxp_program *program, const fxp_yaml *map) {
         if (fxp_yaml_expect(ctx, item->value, FXP_YAML_SCALAR, "a note"))
             FXP_PUSH(ctx, notes, (fxp_note){item->key->text, item->value->text});
     program->notes = (fxp_notes){notes.items, notes.count};
+    program->call = fxp_read_call_structure(ctx, &program->notes);
 }
 
 /* A list of the traced guards is taken to be whole, unless the same spec says otherwise. */

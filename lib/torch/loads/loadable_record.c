@@ -157,10 +157,8 @@ static void judge_returned_numbers(judge *j, const fxp_torch_graph *graph) {
 }
 
 static void judge_signatures(judge *j) {
-    static const char keys[][12] = {FXP_NOTE_IN_SPEC, FXP_NOTE_OUT_SPEC};
-    for (size_t i = 0; i < FXP_COUNT(keys); i++)
-        need(j, fxp_treespec_releases(fxp_parse_tree(j->ctx, fxp_find_note(&j->program->notes, keys[i]))),
-             "a torch.Size in the %s", keys[i]);
+    need(j, fxp_pytree_releases(j->program->call.root.in.root), "a torch.Size in the in_spec");
+    need(j, fxp_pytree_releases(j->program->call.root.out.root), "a torch.Size in the out_spec");
     for (size_t i = 0; i < j->record->output_specs.count; i++)
         if (j->record->output_specs.items[i].kind == FXP_OUTPUT_PARAMETER_MUTATION)
             need(j, FXP_HAS_PARAMETER_MUTATION, "the mutation of a parameter");

@@ -17,7 +17,6 @@ typedef struct argument {
 
 typedef struct call {
     fxp_program *program;
-    fxp_map namedtuples; /* type name -> its field names */
     size_t next_input;
     argument locals, flat;
     const argument *keywords;
@@ -45,32 +44,18 @@ static const fxp_node *next_user_input(call *c) {
     return NULL;
 }
 
-/* The keys of a dictionary, or the fields of a named tuple or dataclass; NULL for a sequence. */
-static const fxp_tree *keys_of(const call *c, const fxp_tree *spec) {
-    const char *type = fxp_tree_string(fxp_tree_member(spec, "type"));
-    const fxp_tree *context = fxp_tree_member(spec, "context");
-    const char *text = fxp_tree_string(context);
-    if (!text) return fxp_tree_member(context, "dict_context");
-    if (strcmp(type, "collections.namedtuple") == 0) return fxp_map_get(&c->namedtuples, text);
-    const fxp_tree *keys = fxp_parse_tree(c->program->ctx, text), *first = fxp_tree_item(keys, 0);
-    if (first && first->kind == FXP_TREE_ARRAY) return first;
-    return first ? keys : NULL;
-}
-
-static argument *build_argument(call *c, const fxp_tree *spec) {
+static argument *build_argument(call *c, const fxp_pytree *tree) {
     fxp_context *ctx = c->program->ctx;
     argument *whole = FXP_NEW(ctx, argument);
-    const char *type = fxp_tree_string(fxp_tree_member(spec, "type"));
-    if (!type) {
+    if (!tree || tree->kind == FXP_PY_LEAF) {
         whole->input = next_user_input(c);
         fxp_map_set(ctx, &c->flat.parts, index_step(ctx, (long long)c->flat.parts.count), whole);
         return whole;
     }
-    const fxp_tree *children = fxp_tree_member(spec, "children_spec"), *keys = keys_of(c, spec);
-    bool is_sequence = !keys || strcmp(type, "collections.namedtuple") == 0;
-    for (size_t i = 0; i < fxp_tree_count(children); i++) {
-        const argument *child = build_argument(c, fxp_tree_item(children, i));
-        const char *key = key_step(ctx, fxp_tree_item(keys, i));
+    bool is_sequence = !tree->keys || tree->kind == FXP_PY_NAMED_TUPLE;
+    for (size_t i = 0; i < tree->children.count; i++) {
+        const argument *child = build_argument(c, tree->children.items[i]);
+        const char *key = key_step(ctx, fxp_tree_item(tree->keys, i));
         if (key) fxp_map_set(ctx, &whole->parts, key, child);
         if (is_sequence) fxp_map_set(ctx, &whole->parts, index_step(ctx, (long long)i), child);
     }
@@ -79,18 +64,11 @@ static argument *build_argument(call *c, const fxp_tree *spec) {
 
 static void describe_call(call *c) {
     fxp_context *ctx = c->program->ctx;
-    const fxp_notes *notes = &c->program->notes;
-    const fxp_tree *namedtuples = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_NAMEDTUPLE_FIELDS));
-    for (size_t i = 0; i < fxp_tree_count(namedtuples); i++) {
-        const fxp_tree *type = fxp_tree_item(namedtuples, i);
-        if (type->key) fxp_map_set(ctx, &c->namedtuples, type->key, fxp_tree_member(type, "field_names"));
-    }
-    const fxp_tree *spec = fxp_tree_item(fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_IN_SPEC)), 1);
-    const argument *root = build_argument(c, spec), *positional = part(root, index_step(ctx, 0));
+    const fxp_module_call *forward = &c->program->call.root;
+    const argument *root = build_argument(c, forward->in.root), *positional = part(root, index_step(ctx, 0));
     c->keywords = part(root, index_step(ctx, 1));
-    const fxp_tree *names = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES));
-    for (size_t i = 0; i < fxp_tree_count(names); i++) {
-        const char *name = fxp_tree_string(fxp_tree_item(names, i));
+    for (size_t i = 0; forward->names && i < forward->names->count; i++) {
+        const char *name = forward->names->items[i];
         const argument *found = part(positional, index_step(ctx, (long long)i));
         if (name && found) fxp_map_set(ctx, &c->locals.parts, name, found);
     }
@@ -209,15 +187,15 @@ static size_t key_length(const char *at) {
     return end ? (size_t)(end + 2 - at) : 0;
 }
 
-static bool is_parameter(fxp_context *ctx, const fxp_tree *names, const char *key) {
+static bool is_parameter(fxp_context *ctx, const fxp_parameter_names *names, const char *key) {
     size_t length = key_length(key);
     const char *name = length ? fxp_intern(ctx, key + 2, length - 4) : NULL;
-    for (size_t i = 0; name && i < fxp_tree_count(names); i++)
-        if (fxp_tree_item(names, i)->text == name) return true;
+    for (size_t i = 0; name && names && i < names->count; i++)
+        if (names->items[i] == name) return true;
     return false;
 }
 
-const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_tree *names, const char *code) {
+const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_parameter_names *names, const char *code) {
     fxp_buffer out = {.ctx = ctx};
     for (const char *at; (at = strstr(code, "L['")) != NULL;) {
         const char *first = at + 1, *second = first + key_length(first);
@@ -228,13 +206,14 @@ const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_tree *names, c
     return fxp_name(ctx, fxp_buffer_text(&out));
 }
 
-const fxp_guard *fxp_guard_without_code(const fxp_program *program, const fxp_notes *notes) {
+const fxp_guard *fxp_guard_without_code(const fxp_program *program, const fxp_program *holder) {
     fxp_context *ctx = program->ctx;
     size_t first = 0;
     while (first < program->guards.count && program->guards.items[first].condition) first++;
     if (first == program->guards.count) return NULL;
-    const fxp_tree *lines = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_GUARDS_CODE));
-    const fxp_tree *names = fxp_parse_tree(ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES));
+    if (!holder) return &program->guards.items[first];
+    const fxp_tree *lines = fxp_noted_tree(ctx, &holder->notes, FXP_NOTE_GUARDS_CODE);
+    const fxp_parameter_names *names = holder->call.root.names;
     fxp_map held = {0};
     for (size_t i = 0; i < fxp_tree_count(lines); i++) {
         const char *code = fxp_tree_string(fxp_tree_item(lines, i));

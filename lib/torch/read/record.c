@@ -303,6 +303,7 @@ fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive
     if (!has_supported_major(record)) refuse_version(record, "");
     archive->newer_schema = record->major == NEWEST.major && record->minor > NEWEST.minor;
     fxp_note_skipped_fields(archive, &record->json);
+    program->call = fxp_read_call_structure(ctx, &program->notes);
     archive->as_written = record;
     return record;
 }

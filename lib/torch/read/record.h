@@ -122,9 +122,9 @@ void fxp_build_torch_graph(fxp_torch_record *record);
 void fxp_read_guards_code(fxp_program *program, const fxp_tree *guards_code);
 /* Tracing forward(**options) gives L['options']['x'], which fails in the loaded module. This gives L['x'],
  * interned. `names` are those of forward's parameters. */
-const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_tree *names, const char *code);
-/* The first guard that fxport cannot parse and that the guard code in those notes lacks, or NULL. */
-const fxp_guard *fxp_guard_without_code(const fxp_program *program, const fxp_notes *notes);
+const char *fxp_guard_code_for_loader(fxp_context *ctx, const fxp_parameter_names *names, const char *code);
+/* The first guard that fxport cannot parse and that the guard code of `holder`, which may be NULL, lacks. */
+const fxp_guard *fxp_guard_without_code(const fxp_program *program, const fxp_program *holder);
 
 /* unsafe_archive.c: notes what fxp_find_unsafe_text finds, as content of that entry. */
 void fxp_audit_torch_program(fxp_program *program, fxp_archive *archive, const fxp_zip_entry *entry);

@@ -8,7 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "encoding/json_tree.h"
 #include "graph/note_keys.h"
 #include "registry/effects.h"
 #include "torch/lower/lower.h"
@@ -315,10 +314,10 @@ static bool same_output_kinds(comparison *c, const fxp_lowered_graph *ours) {
     return true;
 }
 
-static bool same_call_structure(comparison *c, const char *key) {
-    const fxp_tree *ours = fxp_parse_tree(c->ctx, fxp_find_note(&c->ours->notes, key));
-    const fxp_tree *theirs = fxp_parse_tree(c->ctx, fxp_find_note(&c->theirs->notes, key));
-    return !ours || (theirs && strcmp(fxp_tree_text(c->ctx, ours), fxp_tree_text(c->ctx, theirs)) == 0) ||
+static bool same_treespec(comparison *c, const fxp_treespec *ours, const fxp_treespec *theirs,
+                          const char *key) {
+    const char *our_text = fxp_dump_treespec(c->ctx, ours), *their_text = fxp_dump_treespec(c->ctx, theirs);
+    return !ours->root || (our_text && their_text && strcmp(our_text, their_text) == 0) ||
            differ(c, fxp_format(c->ctx, "it has another %s", key));
 }
 
@@ -344,7 +343,7 @@ static bool is_kept(comparison *c, const fxp_guard *guard) {
 }
 
 static bool keeps_guard_code(comparison *c) {
-    const fxp_guard *lost = fxp_guard_without_code(c->ours, &c->theirs->notes);
+    const fxp_guard *lost = fxp_guard_without_code(c->ours, c->theirs);
     return !lost ||
            differ(c, fxp_format(c->ctx, "it lacks the guard %s", fxp_code_excerpt(c->ctx, lost->code)));
 }
@@ -394,8 +393,10 @@ static bool same_program(comparison *c) {
         return false;
     for (size_t i = 0; i < c->ours->dims.count; i++)
         if (!same_range(c, c->ours->dims.items[i])) return false;
+    const fxp_module_call *ours = &c->ours->call.root, *theirs = &c->theirs->call.root;
     return all_guards(c, c->ours, is_kept) && all_guards(c, c->theirs, is_possible) && keeps_guard_code(c) &&
-           same_call_structure(c, FXP_NOTE_IN_SPEC) && same_call_structure(c, FXP_NOTE_OUT_SPEC);
+           same_treespec(c, &ours->in, &theirs->in, FXP_NOTE_IN_SPEC) &&
+           same_treespec(c, &ours->out, &theirs->out, FXP_NOTE_OUT_SPEC);
 }
 
 /* An empty program that shares the expressions and operators of `ours`. */

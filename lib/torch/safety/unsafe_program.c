@@ -1,7 +1,6 @@
 /* PyTorch turns a graph into Python source and runs that. Much text goes into it as it is. */
 #include <string.h>
 
-#include "encoding/json_tree.h"
 #include "graph/note_keys.h"
 #include "torch/python_code.h"
 #include "torch/safety/unsafe.h"
@@ -89,41 +88,28 @@ static void audit_context(const auditor *a, const fxp_tree *context) {
     for (size_t i = 0; i < fxp_tree_count(context); i++) audit_context(a, fxp_tree_item(context, i));
 }
 
-/* A context is mostly JSON in a string. One that fxport cannot parse, Python still might. */
-static const fxp_tree *context_of(const auditor *a, const fxp_tree *spec) {
-    const fxp_tree *context = fxp_tree_member(spec, "context");
-    const char *text = fxp_tree_string(context);
-    if (!text) return context;
-    context = fxp_parse_tree(a->ctx, text);
-    if (!context && strchr(text, '{'))
-        note(a, "has the call structure", text, "cannot be shown to be harmless");
-    return context;
+/* What fxport cannot parse, Python still might. */
+static void note_unparsed(const auditor *a, const char *text) {
+    if (text && strchr(text, '{')) note(a, "has the call structure", text, "cannot be shown to be harmless");
 }
 
-static void audit_treespec(const auditor *a, const fxp_tree *spec, bool is_keywords, bool is_call) {
-    const fxp_tree *context = context_of(a, spec), *children = fxp_tree_member(spec, "children_spec");
+static void audit_pytree(const auditor *a, const fxp_pytree *tree, bool is_keywords, bool is_call) {
+    const fxp_tree *context = tree->context;
+    if (!context) note_unparsed(a, fxp_tree_string(tree->dumped));
     audit_context(a, context);
     for (size_t i = 0; is_keywords && i < fxp_tree_count(context); i++)
         audit_parameter(a, fxp_tree_string(fxp_tree_item(context, i)));
     if (is_keywords && fxp_tree_count(context) && context->kind != FXP_TREE_ARRAY)
         note_spliced(a, "gives forward the parameters", fxp_tree_text(a->ctx, context));
-    for (size_t i = 0; i < fxp_tree_count(children); i++)
-        audit_treespec(a, fxp_tree_item(children, i), is_call && i == 1, false);
+    for (size_t i = 0; i < tree->children.count; i++)
+        audit_pytree(a, tree->children.items[i], is_call && i == 1, false);
 }
 
-static void audit_spec_text(const auditor *a, const char *text, bool is_call) {
-    if (!text) return;
-    const fxp_tree *dumped = fxp_parse_tree(a->ctx, text);
-    if (!dumped && strchr(text, '{'))
-        note(a, "has the call structure", text, "cannot be shown to be harmless");
-    audit_treespec(a, fxp_tree_item(dumped, 1), false, is_call);
-}
-
-static void audit_call(const auditor *a, const char *in_spec, const char *out_spec, const fxp_tree *names) {
-    audit_spec_text(a, in_spec, true);
-    audit_spec_text(a, out_spec, false);
-    for (size_t i = 0; i < fxp_tree_count(names); i++)
-        audit_parameter(a, fxp_tree_string(fxp_tree_item(names, i)));
+static void audit_treespec(const auditor *a, const fxp_treespec *spec, bool is_call) {
+    if (spec->root)
+        audit_pytree(a, spec->root, false, is_call);
+    else
+        note_unparsed(a, spec->text);
 }
 
 /* The arguments of a module's signature are read as a node's are, so they could hold a whole subgraph. */
@@ -135,23 +121,21 @@ static void audit_module_arguments(const auditor *a, const fxp_tree *tree) {
         for (size_t i = 0; i < fxp_tree_count(tree); i++) audit_module_arguments(a, fxp_tree_item(tree, i));
 }
 
+static void audit_module_call(const auditor *a, const fxp_module_call *call) {
+    audit_path(a, "has the module path", call->path);
+    audit_treespec(a, &call->in, true);
+    audit_treespec(a, &call->out, false);
+    for (size_t i = 0; call->names && i < call->names->count; i++) audit_parameter(a, call->names->items[i]);
+    audit_module_arguments(a, call->signature);
+}
+
 static void audit_call_structure(const auditor *a) {
-    const fxp_notes *notes = &a->program->notes;
-    audit_call(a, fxp_find_note(notes, FXP_NOTE_IN_SPEC), fxp_find_note(notes, FXP_NOTE_OUT_SPEC),
-               fxp_parse_tree(a->ctx, fxp_find_note(notes, FXP_NOTE_FORWARD_ARG_NAMES)));
-    const char *text = fxp_find_note(notes, FXP_NOTE_MODULE_CALLS);
-    if (!text || !strpbrk(text, "{\\")) return;
-    const fxp_tree *calls = fxp_parse_tree(a->ctx, text);
-    if (!calls) note(a, "has the module calls", text, "cannot be shown to be harmless");
-    for (size_t i = 0; i < fxp_tree_count(calls); i++) {
-        const fxp_tree *call = fxp_tree_item(calls, i), *signature = fxp_tree_member(call, "signature");
-        audit_path(a, "has the module path",
-                   fxp_tree_string(signature ? fxp_tree_member(call, "fqn") : call));
-        audit_call(a, fxp_tree_string(fxp_tree_member(signature, "in_spec")),
-                   fxp_tree_string(fxp_tree_member(signature, "out_spec")),
-                   fxp_tree_member(signature, "forward_arg_names"));
-        audit_module_arguments(a, signature);
-    }
+    const fxp_call_structure *call = &a->program->call;
+    audit_module_call(a, &call->root);
+    for (size_t i = 0; i < call->modules.count; i++) audit_module_call(a, &call->modules.items[i]);
+    const char *text = fxp_find_note(&a->program->notes, FXP_NOTE_MODULE_CALLS);
+    if (text && !call->modules.count && strpbrk(text, "{\\"))
+        note(a, "has the module calls", text, "cannot be shown to be harmless");
 }
 
 static void audit_guard(const auditor *a, const char *code) {

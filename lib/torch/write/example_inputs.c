@@ -67,32 +67,30 @@ static bool put_key(maker *m, const fxp_tree *key) {
     return text;
 }
 
-static bool put_structure(maker *m, const fxp_tree *spec) {
-    static const char types[][16] = {
-        [FXP_PY_TUPLE] = "builtins.tuple", [FXP_PY_LIST] = "builtins.list", [FXP_PY_DICT] = "builtins.dict"};
-    const fxp_tree *type = fxp_tree_member(spec, "type"), *children = fxp_tree_member(spec, "children_spec");
-    if (type->kind == FXP_TREE_NULL) return put_leaf(m);
-    fxp_container kind = FXP_PY_TUPLE;
-    while (type->kind != FXP_TREE_STRING || strcmp(types[kind], type->text) != 0)
-        if (kind++ == FXP_PY_DICT) return false;
-    const fxp_tree *keys = fxp_parse_tree(m->w->ctx, fxp_tree_string(fxp_tree_member(spec, "context")));
-    fxp_pickle_begin(&m->pickler, kind);
-    for (size_t i = 0; i < fxp_tree_count(children); i++) {
-        if (kind == FXP_PY_DICT && !put_key(m, fxp_tree_item(keys, i))) return false;
-        if (!put_structure(m, fxp_tree_item(children, i))) return false;
+static bool put_structure(maker *m, const fxp_pytree *tree) {
+    if (tree->kind > FXP_PY_DICT) return tree->kind == FXP_PY_LEAF && put_leaf(m);
+    fxp_pickle_begin(&m->pickler, tree->kind);
+    for (size_t i = 0; i < tree->children.count; i++) {
+        if (tree->kind == FXP_PY_DICT && !put_key(m, fxp_tree_item(tree->keys, i))) return false;
+        if (!put_structure(m, tree->children.items[i])) return false;
     }
-    fxp_pickle_end(&m->pickler, kind);
+    fxp_pickle_end(&m->pickler, tree->kind);
     return true;
 }
 
-/* A key is in a context, which is JSON in a string, or is in the list that a defaultdict has there. */
-static const char *unquotable_key(fxp_context *ctx, const fxp_tree *tree, bool in_context) {
-    const char *text = fxp_tree_string(tree), *found = NULL;
-    if (text && in_context) return fxp_is_quotable(text) ? NULL : text;
-    bool is_context = tree && tree->key && strcmp(tree->key, "context") == 0;
-    if (text && is_context) tree = fxp_parse_tree(ctx, text);
-    for (size_t i = 0; i < fxp_tree_count(tree) && !found; i++)
-        found = unquotable_key(ctx, fxp_tree_item(tree, i), in_context || is_context);
+static const char *unquotable_within(const fxp_tree *context) {
+    const char *found = NULL;
+    for (size_t i = 0; i < fxp_tree_count(context) && !found; i++) {
+        const char *text = fxp_tree_string(fxp_tree_item(context, i));
+        found = text && !fxp_is_quotable(text) ? text : unquotable_within(fxp_tree_item(context, i));
+    }
+    return found;
+}
+
+static const char *unquotable_key(const fxp_pytree *tree) {
+    const char *found = unquotable_within(tree->context);
+    for (size_t i = 0; i < tree->children.count && !found; i++)
+        found = unquotable_key(tree->children.items[i]);
     return found;
 }
 
@@ -107,7 +105,7 @@ static const char *unpastable_input(const fxp_record_writer *w) {
             !fxp_release_has(w->release, FXP_HAS_NAN_CONSTANTS))
             return "nan";
     }
-    return unquotable_key(w->ctx, w->in_spec, false);
+    return unquotable_key(w->forward.in.root);
 }
 
 unsigned fxp_example_releases(fxp_archive *archive) {
@@ -131,7 +129,7 @@ fxp_examples fxp_choose_examples(const fxp_record_writer *w, bool strip) {
         return (fxp_examples){.own = archive->example_inputs};
     maker m = {.w = w, .pickler = fxp_new_pickler(w->ctx)};
     fxp_examples examples = {0};
-    if (put_structure(&m, fxp_tree_item(w->in_spec, 1)))
+    if (put_structure(&m, w->forward.in.root))
         examples.zeros = fxp_copy(w->ctx, &m.pickler, 1, sizeof m.pickler);
     else
         examples.why_none = "fxport cannot make any for this call structure";

@@ -48,11 +48,11 @@ fxp_pickler fxp_new_pickler(fxp_context *ctx) {
     return p;
 }
 
-void fxp_pickle_begin(fxp_pickler *p, fxp_container kind) {
+void fxp_pickle_begin(fxp_pickler *p, fxp_pytree_kind kind) {
     fxp_put(&p->out, kind == FXP_PY_TUPLE ? MARK : kind == FXP_PY_LIST ? "]" MARK : "}" MARK);
 }
 
-void fxp_pickle_end(fxp_pickler *p, fxp_container kind) {
+void fxp_pickle_end(fxp_pickler *p, fxp_pytree_kind kind) {
     fxp_put(&p->out, kind == FXP_PY_TUPLE ? TUPLE : kind == FXP_PY_LIST ? "e" : "u");
 }
 

@@ -25,12 +25,11 @@ typedef struct fxp_pickler {
     fxp_map memo; /* what makes a weight one object -> .index in the pickle's memo, from 1 */
 } fxp_pickler;
 
-typedef enum fxp_container { FXP_PY_TUPLE, FXP_PY_LIST, FXP_PY_DICT } fxp_container;
-
 fxp_pickler fxp_new_pickler(fxp_context *ctx);
-/* Between these two come the items, or a dictionary's keys and values in turn. */
-void fxp_pickle_begin(fxp_pickler *p, fxp_container kind);
-void fxp_pickle_end(fxp_pickler *p, fxp_container kind);
+/* For a tuple, a list or a dict. Between these two come the items, or a dictionary's keys and values in turn.
+ */
+void fxp_pickle_begin(fxp_pickler *p, fxp_pytree_kind kind);
+void fxp_pickle_end(fxp_pickler *p, fxp_pytree_kind kind);
 void fxp_pickle_string(fxp_pickler *p, const char *text);
 /* None, a bool, an int, a float or a string. */
 void fxp_pickle_literal(fxp_pickler *p, const fxp_arg *literal);

@@ -2,7 +2,7 @@
 #ifndef FXP_TORCH_WRITE_RECORD_WRITER_H
 #define FXP_TORCH_WRITE_RECORD_WRITER_H
 
-#include "encoding/json_tree.h"
+#include "encoding/json_write.h"
 #include "torch/write/sizes.h"
 
 enum { FXP_RECENT_COUNT = 251 };
@@ -14,13 +14,13 @@ typedef struct fxp_record_writer {
     unsigned releases;   /* that must load it */
     fxp_release release; /* whose schema is written */
     fxp_size_writer sizes;
-    const fxp_tree *in_spec;
-    const char *out_spec;
-    bool takes_positions;           /* no note gave the call structure */
-    const fxp_tree *argument_names; /* of forward, or NULL if PyTorch is to make them up */
-    const char *root_module;        /* the module stack of the calls that have none, or NULL */
+    fxp_module_call forward; /* the root's; it has no names if PyTorch is to make them up */
+    bool takes_positions;    /* no note gave the call structure */
+    const char *root_module; /* the module stack of the calls that have none, or NULL */
 
+    /* The outer parts go through `json`. What comes once for each node is literal text, which is faster. */
     fxp_buffer out;
+    fxp_json_writer json;
     const fxp_sink *sink;
     /* The text of what was written lately, since most notes and types repeat. */
     struct {
@@ -43,8 +43,8 @@ void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink);
 /* Reports what the target cannot hold. */
 void fxp_settle_call_structure(fxp_record_writer *w);
 void fxp_put_module_calls(fxp_record_writer *w);
-/* The releases that know PyTorch's own types in a pytree spec, which may be NULL. */
-unsigned fxp_treespec_releases(const fxp_tree *spec);
+/* The releases that know PyTorch's own types in the tree, which may be NULL. */
+unsigned fxp_pytree_releases(const fxp_pytree *tree);
 
 /* guards_code.c */
 void fxp_put_guards_code(fxp_record_writer *w);
