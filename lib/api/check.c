@@ -137,6 +137,7 @@ typedef struct held_report {
     const fxp_verdict_format *format;
     fxp_program *program;
     fxp_report_page page;
+    bool text_too;
     fxp_status status;
     size_t warnings;
 } held_report;
@@ -162,6 +163,12 @@ static void report_input(void *state) {
     fxp_buffer *err = &report->page.err;
     fxp_verdict verdict = fxp_judge(err->ctx, report->program, report->input);
     report->format->report(&verdict, &report->page);
+    if (report->text_too && (report->format == &fxp_json_format || report->format == &fxp_sarif_format)) {
+        fxp_report_page text = {{.ctx = err->ctx}, *err, report->page.color, report->page.quiet};
+        fxp_text_format.report(&verdict, &text);
+        *err = text.err;
+        fxp_put_bytes(err, text.out.bytes, text.out.length);
+    }
     if (verdict.failure) {
         const char *path = strstr(verdict.failure, verdict.path) ? "" : verdict.path;
         fxp_put_one_line(err,
@@ -178,7 +185,13 @@ static void check_input(void *state, size_t index) {
     const fxp_check_input *input = &r->check->inputs.items[index];
     fxp_context *ctx = fxp_context_new(allocator);
     held_report *report = &r->reports[index];
-    *report = (held_report){input, r->check->format, input->program, new_page(r, ctx), FXP_NO_MEMORY, 0};
+    *report = (held_report){input,
+                            r->check->format,
+                            input->program,
+                            new_page(r, ctx),
+                            r->flags & FXP_SHOW_TEXT_TOO,
+                            FXP_NO_MEMORY,
+                            0};
     if (!input->program) report->program = fxp_program_new(allocator);
     if (ctx && report->program) fxp_protect(ctx, report_input, report);
     if (!input->program) fxp_program_free(report->program);

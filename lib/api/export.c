@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "archive/archive.h"
 #include "base/output.h"
+#include "report/report.h"
 #include "transform/transform.h"
 #include "verify/verify.h"
 #include "weights/weights.h"
@@ -10,12 +11,23 @@ static void attach_weights(fxp_program *program, void *request) {
     fxp_attach_weights(program, fxp_open_public_file(program->ctx, *(const fxp_file **)request));
 }
 
-fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weights) {
-    fxp_status status = fxp_enter(program, FXP_STAGE_SOUND, attach_weights, (void *)&weights);
-    /* Some weights may be attached and others not, which must never reach an archive. */
+/* Some weights may be attached and others not, which must never reach an archive. */
+static fxp_status after_attaching(fxp_program *program, fxp_status status) {
     if (status == FXP_INVALID && fxp_stage_of(program) == FXP_STAGE_SOUND)
         fxp_handle_of(program)->stage = FXP_STAGE_FAULTY;
     return status;
+}
+
+fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weights) {
+    return after_attaching(program, fxp_enter(program, FXP_STAGE_SOUND, attach_weights, (void *)&weights));
+}
+
+static void attach_contents(fxp_program *program, void *request) {
+    fxp_attach_contents(program, *(const fxp_contents **)request);
+}
+
+fxp_status fxp_program_attach_contents(fxp_program *program, const fxp_contents *contents) {
+    return after_attaching(program, fxp_enter(program, FXP_STAGE_SOUND, attach_contents, (void *)&contents));
 }
 
 static void move(fxp_program *program, void *request) {
@@ -84,4 +96,13 @@ fxp_status fxp_program_export(fxp_program *program, const char *target, unsigned
 fxp_status fxp_program_export_file(fxp_program *program, const char *target, unsigned flags,
                                    const char *path) {
     return fxp_enter(program, FXP_STAGE_FAULTY, export_archive, &(export_request){target, flags, NULL, path});
+}
+
+static void write_steps(fxp_program *program, void *request) {
+    const export_request *wanted = request;
+    fxp_write_steps(program, wanted->target, wanted->sink);
+}
+
+fxp_status fxp_program_write_steps(fxp_program *program, const char *target, const fxp_sink *sink) {
+    return fxp_enter(program, FXP_STAGE_SOUND, write_steps, &(export_request){target, 0, sink, NULL});
 }

@@ -1,9 +1,11 @@
 /* Loading a program, and the checks beyond the verifier's. */
 #include "api/entry.h"
 #include "archive/archive.h"
+#include "graph/note_keys.h"
 #include "text/spec/ops_file.h"
 #include "text/text_forms.h"
 #include "torch/loads/loadable.h"
+#include "torch/read/torch_read.h"
 #include "torch/write/torch_write.h"
 #include "verify/verify.h"
 
@@ -44,6 +46,7 @@ static void load(fxp_program *program, void *request) {
         if (spec) fxp_apply_spec(program, spec);
     } else {
         fxp_read_text(program, fxp_read_source(ctx, input), spec);
+        if (!ctx->error_count) fxp_read_stated_guard_code(program);
     }
     fxp_verify_program(program);
     if (!ctx->error_count) fxp_tie_weights(program);
@@ -62,6 +65,14 @@ static void assume_complete(fxp_program *program, void *request) {
 
 fxp_status fxp_program_assume_complete(fxp_program *program) {
     return fxp_enter(program, FXP_STAGE_FAULTY, assume_complete, NULL);
+}
+
+bool fxp_program_lacks_guards(const fxp_program *program) {
+    return program->guards_left_out_by != FXP_LEFT_OUT_BY_NOTHING;
+}
+
+const char *fxp_program_torch_version(const fxp_program *program) {
+    return fxp_find_note(&program->notes, FXP_NOTE_TORCH_VERSION);
 }
 
 typedef struct completeness_request {
@@ -119,7 +130,8 @@ static void loads_in(fxp_program *program, void *request) {
     if (!target.releases)
         *wanted->obstacle = NULL;
     else
-        *wanted->obstacle = program->archive ? fxp_why_not_loadable(program, &target) : "it is text";
+        *wanted->obstacle =
+            fxp_is_from_archive(program) ? fxp_why_not_loadable(program, &target) : "it is text";
 }
 
 fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const char **obstacle) {

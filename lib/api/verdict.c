@@ -1,5 +1,6 @@
 /* Judges one input by what is asked of it. */
 #include "api/check.h"
+#include "container/container.h"
 
 typedef struct judge {
     fxp_context *ctx;
@@ -61,7 +62,7 @@ static void check_target(judge *j, fxp_target_verdict *target) {
         succeeds(j, fxp_program_check_target(program, j->verdict.targets_chosen ? target->name : NULL));
     succeeds(j, fxp_program_is_incomplete_for(program, target->name, &incomplete));
     j->verdict.incomplete |= incomplete;
-    bool asks_of_file = must_load || (j->verdict.targets_chosen && program->archive);
+    bool asks_of_file = must_load || (j->verdict.targets_chosen && fxp_is_from_archive(program));
     if (j->verdict.failure || !asks_of_file || strcmp(target->name, "fxport") == 0) return;
     target->asked_to_load = succeeds(j, fxp_program_loads_in(program, target->name, &target->obstacle));
     if (target->ok && target->obstacle) target->remedy = export_command_for(j, target->name);

@@ -15,9 +15,12 @@ void fxp_audit_archive(fxp_program *program);
 size_t fxp_audit_text(fxp_program *program, fxp_severity severity);
 /* Takes weights from a safetensors file, a sharded index or a .pt2. */
 void fxp_attach_weights(fxp_program *program, const fxp_input *input);
+/* Gives a text program an archive of contents that are in the caller's memory. */
+void fxp_attach_contents(fxp_program *program, const fxp_contents *contents);
 /* A plain check only warns of a field from a newer version, which stops an export for any target. */
 typedef enum fxp_purpose { FXP_TO_CHECK, FXP_TO_CHECK_TARGET, FXP_TO_EXPORT } fxp_purpose;
 
+void fxp_report_unknown_fields(fxp_context *ctx, const fxp_archive *archive, fxp_purpose purpose);
 /* Reports what an archive for the target would lose or could not hold, beside the graph. */
 void fxp_check_payload(fxp_program *program, const fxp_target *target, fxp_purpose purpose);
 

@@ -14,7 +14,7 @@ bool fxp_leaves_out(const fxp_program *program, const fxp_carried_entry *carried
 
 /* A field means something only to a reader of a newer version, and may refer to what an export renames or
  * renumbers, so it is never passed on. */
-static void report_unknown_fields(fxp_context *ctx, const fxp_archive *archive, fxp_purpose purpose) {
+void fxp_report_unknown_fields(fxp_context *ctx, const fxp_archive *archive, fxp_purpose purpose) {
     bool own_is_newer = archive->format_minor > FXP_FORMAT_MINOR;
     size_t shown[2] = {0};
     for (size_t i = 0; i < archive->unknown_fields.count; i++) {
@@ -83,7 +83,7 @@ void fxp_report_losses(fxp_program *program, const fxp_target *target, fxp_purpo
     fxp_archive_layout layout = fxp_target_layout(target);
     report_name(program, layout, exporting);
     if (!program->archive) return;
-    report_unknown_fields(program->ctx, program->archive, purpose);
+    fxp_report_unknown_fields(program->ctx, program->archive, purpose);
     report_entries(program, layout, exporting);
 }
 

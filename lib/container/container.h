@@ -41,6 +41,7 @@ typedef struct fxp_unknown_field {
 struct fxp_archive {
     fxp_zip *zip;
     fxp_archive_layout layout;
+    bool lent; /* there is no file: the program is text, and these contents are in the caller's memory */
     const char *root;  /* "model/", or "" */
     const char *model; /* NAME above, nearly always "model" */
 
@@ -63,6 +64,10 @@ struct fxp_archive {
     fxp_map noted; /* the text of each finding */
     bool audited;  /* `unsafe` is complete */
 };
+
+static inline bool fxp_is_from_archive(const fxp_program *program) {
+    return program->archive && !program->archive->lent;
+}
 
 /* Adds to `unsafe`, unless the same is there. Audit and export turn these into `unsafe-content`. */
 void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format, ...) FXP_PRINTF(3, 4);

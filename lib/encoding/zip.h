@@ -15,6 +15,7 @@ typedef struct fxp_zip_entry {
     uint64_t size;    /* once decompressed */
     uint32_t crc;
     bool deflated;
+    bool bare;    /* it has no header, and is all of its input */
     bool checked; /* its checksum has been found right */
 
     const fxp_zip *zip;
@@ -45,6 +46,8 @@ bool fxp_has_zip_magic(const void *bytes, size_t size);
 /* These read the directory alone. What torch.save writes is a ZIP, and so nests in a .pt2. */
 fxp_zip *fxp_open_zip(fxp_context *ctx, const fxp_input *input);
 fxp_zip *fxp_open_nested_zip(fxp_zip_entry *entry);
+/* An entry of no ZIP, over bytes that are borrowed. `name` is interned. */
+fxp_zip_entry *fxp_memory_entry(fxp_context *ctx, const char *name, const void *bytes, size_t size);
 /* The entry named `folder` + `name` in any case, as PyTorch finds them; or NULL. */
 fxp_zip_entry *fxp_find_entry(const fxp_zip *zip, const char *folder, const char *name);
 

@@ -39,6 +39,20 @@ void fxp_stream_span(fxp_context *ctx, fxp_span span, fxp_consumer *consume, voi
     if (piece != small) fxp_discard(ctx, piece, room);
 }
 
+fxp_zip_entry *fxp_memory_entry(fxp_context *ctx, const char *name, const void *bytes, size_t size) {
+    fxp_zip *zip = FXP_NEW(ctx, fxp_zip);
+    *zip = (fxp_zip){.ctx = ctx, .input = fxp_memory_input(ctx, name, bytes, size)};
+    fxp_zip_entry *entry = FXP_NEW(ctx, fxp_zip_entry);
+    *entry = (fxp_zip_entry){.name = name,
+                             .size = size,
+                             .crc = libdeflate_crc32(0, bytes, size),
+                             .bare = true,
+                             .checked = true,
+                             .zip = zip,
+                             .stored_size = size};
+    return entry;
+}
+
 static bool states_same_content(const fxp_zip_entry *entry, const unsigned char *header) {
     uint64_t size = fxp_little_endian(header + 22, 4);
     if (fxp_little_endian(header + 6, 2) & ZIP_HAS_DESCRIPTOR) return true;
@@ -48,7 +62,7 @@ static bool states_same_content(const fxp_zip_entry *entry, const unsigned char 
 /* Local headers are read only when needed, so that opening an archive costs no read for each weight. */
 static fxp_span stored_span(fxp_zip_entry *entry) {
     const fxp_zip *zip = entry->zip;
-    if (!entry->data) {
+    if (!entry->data && !entry->bare) {
         size_t name_length = strlen(entry->name), length = ZIP_LOCAL_SIZE + name_length;
         unsigned char *header = fxp_alloc(zip->ctx, length, 1);
         fxp_read_input(zip->ctx, zip->input, entry->header, header, length);

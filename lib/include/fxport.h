@@ -106,7 +106,11 @@ FXP_API fxp_status fxp_program_check_dynamic(fxp_program *program, const char *v
  * After a failure, later calls return it too and no input is judged, so only the run's status need be read.
  */
 
-enum { FXP_SHOW_COLOR = 1 /* with a terminal's escapes */, FXP_SHOW_QUIET = 2 /* only what fails */ };
+enum {
+    FXP_SHOW_COLOR = 1,   /* with a terminal's escapes */
+    FXP_SHOW_QUIET = 2,   /* only what fails */
+    FXP_SHOW_TEXT_TOO = 4 /* beside a check's JSON or SARIF, each input's whole text report goes to `err` */
+};
 
 /* As fxp_program_new and fxp_program_free. */
 FXP_API fxp_check *fxp_check_new(const fxp_allocator *allocator);
@@ -134,6 +138,41 @@ FXP_API const char *fxp_check_failure(const fxp_check *check, size_t index);
 
 enum { FXP_EXPORT_KEEP_UNSAFE = 1 /* pass on content that would run code in PyTorch's loader */ };
 
+enum {
+    FXP_TENSOR_PARAMETER = 1, /* an nn.Parameter */
+    FXP_TENSOR_CONSTANT =
+        2, /* one of the program's constants or non-persistent buffers, not of its state dict */
+    FXP_TENSOR_REQUIRES_GRAD = 4,
+    FXP_TENSOR_CONJUGATED = 8, /* its values are the conjugates, or the negatives, of those stored */
+    FXP_TENSOR_NEGATED = 16,
+    FXP_TENSOR_PICKLED = 32 /* no plain tensor: `storage` is its pickle, and `dtype` may be NULL */
+};
+
+/* A weight in the caller's memory. Those with one `storage` and `storage_size` share it in the archive. */
+typedef struct fxp_lent_tensor {
+    const char *name;           /* an input's target */
+    unsigned flags;             /* a sum of FXP_TENSOR_ values */
+    const char *dtype, *device; /* "f32"; "cuda:0", or NULL for the CPU */
+    size_t rank;
+    const int64_t *sizes, *strides; /* NULL strides are row-major; they and the offset count elements */
+    int64_t offset;
+    const void *storage; /* NULL if it has no values */
+    size_t storage_size;
+    const void *identity; /* equal where two names are one object; may be NULL */
+} fxp_lent_tensor;
+
+typedef struct fxp_contents {
+    const fxp_lent_tensor *tensors; /* one for each weight of the graph, and any others */
+    size_t tensor_count;
+    const fxp_file *extra_files; /* each a name and its bytes */
+    size_t extra_file_count;
+    const void *example_inputs; /* what torch.save writes for (args, kwargs); none if the size is 0 */
+    size_t example_inputs_size;
+} fxp_contents;
+
+/* Gives a program that was read from text all else that an archive holds. Storages and bytes are not copied,
+ * and must outlive the program. */
+FXP_API fxp_status fxp_program_attach_contents(fxp_program *program, const fxp_contents *contents);
 /* Takes the weights from a safetensors file, a sharded safetensors index or an archive. */
 FXP_API fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weights);
 /* Moves weights, types and device arguments to a device such as "cpu" or "cuda:1". */
@@ -150,6 +189,11 @@ FXP_API fxp_status fxp_program_export(fxp_program *program, const char *target, 
  * read is refused with FXP_IO_ERROR, except the archive that was loaded. */
 FXP_API fxp_status fxp_program_export_file(fxp_program *program, const char *target, unsigned flags,
                                            const char *path);
+
+/* Writes JSON from which a caller in that release of PyTorch can run the program: its calls with the guards
+ * among them, its signature, and where each weight lies in the input. It reads no weight and no example
+ * input, and refuses all other unsafe content. docs/library.md describes the JSON. */
+FXP_API fxp_status fxp_program_write_steps(fxp_program *program, const char *target, const fxp_sink *sink);
 
 /* Reports: what the commands of the same names print. */
 
@@ -219,6 +263,10 @@ FXP_API const char *fxp_diagnostic_help(const fxp_diagnostic *diagnostic);
 FXP_API const char *fxp_program_kind(const fxp_program *program);
 /* NULL if no graph could be read. */
 FXP_API const fxp_graph *fxp_program_graph(const fxp_program *program);
+/* The release that the program came from, such as "2.14.1+cpu"; NULL if the input does not say. */
+FXP_API const char *fxp_program_torch_version(const fxp_program *program);
+/* Whether the input left out guards that PyTorch assumed while tracing. */
+FXP_API bool fxp_program_lacks_guards(const fxp_program *program);
 /* How many calls got their type from a rule, and how many from an annotation. */
 FXP_API size_t fxp_program_inferred_count(const fxp_program *program);
 FXP_API size_t fxp_program_trusted_count(const fxp_program *program);

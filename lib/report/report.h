@@ -19,6 +19,8 @@ static inline const char *fxp_dim_kind_word(fxp_dim_kind kind) {
 /* Needs a program without errors. Writes nothing if the sizes break a range or a guard. */
 void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count, fxp_report_format format,
                       const fxp_sink *sink);
+/* The JSON of fxp_program_write_steps. Needs a program without errors. */
+void fxp_write_steps(fxp_program *program, const char *target_name, const fxp_sink *sink);
 /* Reports unknown-op if no operator matches. */
 void fxp_write_op_list(fxp_program *program, const char *pattern, fxp_report_format format,
                        const fxp_sink *sink);

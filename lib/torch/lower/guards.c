@@ -4,9 +4,6 @@
 #include "graph/note_keys.h"
 #include "torch/lower/scope.h"
 
-/* PyTorch checks an input's least size only above this. */
-enum { UNCHECKED_MINIMUM = 2 };
-
 /* A guard that has yet to be asserted. */
 struct fxp_duty {
     fxp_guard guard;
@@ -160,7 +157,7 @@ static void trust_extent(fxp_scope *scope, const fxp_step *input, int axis, cons
     fxp_range checked = {axis < 0 ? FXP_NO_MIN : 0, FXP_NO_MAX};
     if (input->node.input->kind == FXP_INPUT_USER) {
         checked.max = dim->range.max;
-        if (dim->range.min > UNCHECKED_MINIMUM) checked.min = dim->range.min;
+        if (dim->range.min > FXP_UNCHECKED_MINIMUM) checked.min = dim->range.min;
     }
     fxp_assume_range(all->enforced, size, checked);
 }
@@ -201,7 +198,7 @@ void fxp_assert_inputs(fxp_scope *scope) {
     for (size_t i = 0; i < program->dims.count; i++) {
         const fxp_dim *dim = program->dims.items[i];
         fxp_range range = dim->range;
-        if (dim->kind != FXP_DIM_DECLARED && range.min <= UNCHECKED_MINIMUM) range.min = FXP_NO_MIN;
+        if (dim->kind != FXP_DIM_DECLARED && range.min <= FXP_UNCHECKED_MINIMUM) range.min = FXP_NO_MIN;
         assert_range(scope, dim, range);
     }
     bool code_is_kept = fxp_target_has(scope, FXP_HAS_GUARDS_CODE) && program->archive &&

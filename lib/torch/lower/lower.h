@@ -6,6 +6,9 @@
 
 #include "registry/target.h"
 
+/* PyTorch checks an input's least size only above this. */
+enum { FXP_UNCHECKED_MINIMUM = 2 };
+
 typedef struct fxp_step fxp_step;
 typedef struct fxp_lowered_graph fxp_lowered_graph;
 typedef struct fxp_step_facts fxp_step_facts; /* lower/scope.h */

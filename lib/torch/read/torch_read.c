@@ -40,3 +40,25 @@ void fxp_read_torch_record(fxp_program *program, fxp_archive *archive) {
         fxp_has_dynamic_input(program))
         program->guards_left_out_by = FXP_LEFT_OUT_BY_SAVE;
 }
+
+void fxp_read_stated_guard_code(fxp_program *program) {
+    fxp_context *ctx = program->ctx;
+    size_t count = program->guards.count, kept = 0;
+    fxp_map conditions = {0};
+    for (size_t i = 0; i < count; i++) {
+        fxp_guard guard = program->guards.items[i];
+        if (!guard.condition) {
+            const fxp_tree line = {.kind = FXP_TREE_STRING, .text = guard.code}, *lines[] = {&line};
+            /* This adds the guard at the end, unless it always holds. */
+            fxp_read_guards_code(
+                program, &(fxp_tree){.kind = FXP_TREE_ARRAY, .children = {.items = lines, .count = 1}});
+            if (program->guards.count == count) continue;
+            guard.condition = program->guards.items[--program->guards.count].condition;
+            if (guard.condition && fxp_map_find(&conditions, guard.condition)) continue;
+            if (guard.condition) guard.code = NULL;
+        }
+        if (guard.condition) fxp_map_insert(ctx, &conditions, guard.condition);
+        program->guards.items[kept++] = guard;
+    }
+    program->guards.count = kept;
+}

@@ -19,4 +19,7 @@ void fxp_find_unsafe_content(fxp_program *program, fxp_archive *archive);
  * reports `bad-archive` unless that is the same program. */
 void fxp_compare_records(fxp_program *program);
 
+/* Whether an entry of this name would be unpacked outside its folder. */
+bool fxp_leaves_its_folder(const char *name);
+
 #endif

@@ -21,10 +21,11 @@ static void note_in_entry(void *state, const char *what) {
 }
 
 void fxp_audit_torch_program(fxp_program *program, fxp_archive *archive, const fxp_zip_entry *entry) {
-    fxp_find_unsafe_text(program, archive->example_inputs, note_in_entry, &(source){archive, entry->name});
+    fxp_find_unsafe_text(program, archive->example_inputs, note_in_entry,
+                         &(source){archive, entry ? entry->name : program->path});
 }
 
-static bool leaves_its_folder(const char *name) {
+bool fxp_leaves_its_folder(const char *name) {
     for (const char *at = name; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\\') return true;
     return name[0] == '/' || (name[0] && name[1] == ':' && name[2] == '/') || fxp_starts_with(name, "../") ||
@@ -128,7 +129,7 @@ void fxp_find_unsafe_content(fxp_program *program, fxp_archive *archive) {
     for (size_t i = 0; i < archive->zip->count; i++) {
         fxp_zip_entry *entry = &archive->zip->entries[i];
         const char *name = in_lower_case(ctx, entry->name);
-        if (leaves_its_folder(name))
+        if (fxp_leaves_its_folder(name))
             fxp_note_unsafe(archive, entry->name,
                             "has a name that leads out of the folder that it is unpacked in");
         if (is_compiled_code(name) && (!compiled || fxp_ends_with(name, ".so"))) compiled = entry;

@@ -1,0 +1,145 @@
+"""`fxport check` as a function. Only a live program needs PyTorch."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import io
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+from . import _native
+from ._errors import Diagnostic, Error
+from ._native import library
+from ._program import Output, Path, Program, decoded, encoded, is_path, read_source
+
+if TYPE_CHECKING:
+    import torch
+
+T = TypeVar("T", "Diagnostic", "TargetVerdict")
+
+
+@dataclass(frozen=True)
+class TargetVerdict:
+    target: str
+    ok: bool
+    loads: bool | None = None
+    obstacle: str | None = None
+    command: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """It is true if `ok` is, and prints as the command does. For a folder, it joins the reports of all inputs."""
+
+    ok: bool
+    incomplete: bool
+    diagnostics: list[Diagnostic]
+    targets: list[TargetVerdict]
+    text: str = dataclasses.field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _from_json(kind: type[T], fields: dict[str, Any]) -> T:
+    return kind(**{field.name: fields[field.name] for field in dataclasses.fields(kind) if field.name in fields})
+
+
+def _items(given: Any) -> list[Any]:
+    return [given] if is_path(given) else list(given)
+
+
+def _load(stack: contextlib.ExitStack, source: Any, ops: list[Path], spec: Path | None) -> Program:
+    """A faulty program is for the verdict to judge."""
+    files = [_native.File(encoded(path)) for path in ops]
+    spec_file = _native.File(encoded(spec)) if spec else None
+    if not hasattr(source, "read"):
+        from ._save import load_live
+
+        program = stack.enter_context(Program("<program>"))
+        load_live(program, source, files, spec_file, with_examples=False, with_values=False)
+        return program
+    name, memory = read_source(source)
+    program = stack.enter_context(Program(name))
+    for file in files:
+        program.attempt(library.fxp_program_add_ops, file)
+    program.attempt(library.fxp_program_load, program.file(name, memory), spec_file)
+    return program
+
+
+def _run(handle: int) -> Report:
+    lines, text = io.BytesIO(), io.BytesIO()
+    out, err = Output(lines), Output(text)
+    status = library.fxp_check_run(handle, _native.SHOW_TEXT_TOO, os.cpu_count() or 1, out.sink, err.sink)
+    out.raise_failure()
+    err.raise_failure()
+    if status == _native.NO_MEMORY:
+        raise MemoryError
+    inputs = [json.loads(line) for line in lines.getvalue().splitlines()]
+    several = len(inputs) > 1
+    diagnostics = [
+        _from_json(Diagnostic, {"path": one["path"] if several else None} | found)
+        for one in inputs
+        for found in one["diagnostics"]
+    ]
+    if status > _native.INVALID:
+        failures: list[str] = []
+        while failure := decoded(library.fxp_check_failure(handle, len(failures))):
+            failures.append(failure)
+        failures += [one["failure"] for one in inputs if "failure" in one]
+        raise Error("\n".join(failures) or "there is nothing to check", diagnostics)
+    return Report(
+        ok=status == _native.OK,
+        incomplete=any(one.get("incomplete", False) for one in inputs),
+        diagnostics=diagnostics,
+        targets=[_from_json(TargetVerdict, target) for one in inputs for target in one["targets"]],
+        text=text.getvalue().decode(errors="replace").rstrip("\n"),
+    )
+
+
+def check(
+    ep_or_path: torch.export.ExportedProgram | Path | IO[bytes],
+    *,
+    targets: str | Iterable[str] = (),
+    dynamic: str | Iterable[str] = (),
+    strict: bool | None = None,
+    loads: bool | None = None,
+    assume_complete: bool | None = None,
+    allow: str | Iterable[str] = (),
+    deny: str | Iterable[str] = (),
+    ops: Path | Iterable[Path] = (),
+    spec: Path | None = None,
+    config: Path | bool = True,
+) -> Report:
+    """Judge a live program, a file, a folder or a file object, with the options of `fxport check`.
+
+    `config` is a project file, True for the nearest fxport.yaml, or False for none. A faulty program gives a report
+    that is not ok; Error means that there is no verdict.
+    """
+    ops = _items(ops)
+    lists = {"targets": targets, "dynamic": dynamic, "allow": allow, "deny": deny, "ops": ops, "spec": spec or ()}
+    flags = {"strict": strict, "loads": loads, "assume_complete": assume_complete}
+    settings = [("format", "json"), *((key, item) for key, given in lists.items() for item in _items(given))]
+    settings += [(key, "true" if flag else "false") for key, flag in flags.items() if flag is not None]
+    with contextlib.ExitStack() as stack:
+        handle = library.fxp_check_new(None)
+        if not handle:
+            raise MemoryError
+        stack.callback(library.fxp_check_free, handle)
+        # A step that fails makes the run fail.
+        for key, value in settings:
+            library.fxp_check_set(handle, key.encode(), encoded(value))
+        if config:
+            library.fxp_check_read_project(handle, None if config is True else encoded(config))
+        if is_path(ep_or_path):
+            library.fxp_check_add(handle, encoded(ep_or_path))
+        else:
+            library.fxp_check_add_program(handle, _load(stack, ep_or_path, ops, spec).handle)
+        return _run(handle)
