@@ -99,6 +99,17 @@ const char *fxp_dump_treespec(fxp_context *ctx, const fxp_treespec *spec) {
     return fxp_format(ctx, "[%s, %s]", spec->protocol ? fxp_tree_text(ctx, spec->protocol) : "1", out.bytes);
 }
 
+void fxp_put_parameter_names(fxp_buffer *out, const fxp_parameter_names *names) {
+    fxp_json_writer json = {.out = out};
+    if (!names) {
+        fxp_put(out, "null");
+        return;
+    }
+    fxp_json_open(&json, NULL, '[');
+    for (size_t i = 0; i < names->count; i++) fxp_json_put_text_or_null(&json, NULL, names->items[i]);
+    fxp_json_close(&json, ']');
+}
+
 bool fxp_pytree_holds(const fxp_pytree *tree, const char *type) {
     for (size_t i = 0; tree && i < tree->children.count; i++)
         if (fxp_pytree_holds(tree->children.items[i], type)) return true;

@@ -57,6 +57,8 @@ const fxp_tree *fxp_noted_tree(fxp_context *ctx, const fxp_notes *notes, const c
 fxp_call_structure fxp_read_call_structure(fxp_context *ctx, const fxp_notes *notes);
 /* As treespec_dumps writes it; NULL if it has no tree, or a malformed one. */
 const char *fxp_dump_treespec(fxp_context *ctx, const fxp_treespec *spec);
+/* As JSON: ["x", "mask"], or null. */
+void fxp_put_parameter_names(fxp_buffer *out, const fxp_parameter_names *names);
 /* Whether the tree, which may be NULL, has a container of that type. */
 bool fxp_pytree_holds(const fxp_pytree *tree, const char *type);
 

@@ -143,10 +143,9 @@ static void put_input(step_writer *w, const fxp_node *node) {
 static void put_signature(step_writer *w, const fxp_record_writer *record) {
     fxp_json_writer *json = &w->json;
     const fxp_lowered_graph *graph = record->lowered->graph;
-    fxp_json_put_text(json, "in_spec", fxp_tree_text(w->ctx, record->in_spec));
-    fxp_json_put_text(json, "out_spec", record->out_spec);
-    fxp_put(fxp_json_put(json, "argument_names"),
-            record->argument_names ? fxp_tree_text(w->ctx, record->argument_names) : "null");
+    fxp_json_put_text(json, "in_spec", record->forward.in.text);
+    fxp_json_put_text(json, "out_spec", record->forward.out.text);
+    fxp_put_parameter_names(fxp_json_put(json, "argument_names"), record->forward.names);
     fxp_json_open(json, "inputs", '[');
     for (size_t i = 0; i < graph->inputs.count; i++) put_input(w, &graph->inputs.items[i]->node);
     fxp_json_close(json, ']');

@@ -151,13 +151,8 @@ static void put_signature(fxp_record_writer *w, const fxp_module_call *call) {
     put_arguments(w, call, "outputs");
     fxp_json_put_text(&w->json, "in_spec", call->in.text);
     fxp_json_put_text(&w->json, "out_spec", call->out.text);
-    if (fxp_release_has(w->release, FXP_HAS_ARGUMENT_NAMES) && usable_names(call->names)) {
-        fxp_json_writer spaced = {.out = fxp_json_put(&w->json, "forward_arg_names")};
-        fxp_json_open(&spaced, NULL, '[');
-        for (size_t i = 0; i < call->names->count; i++)
-            fxp_json_put_text(&spaced, NULL, call->names->items[i]);
-        fxp_json_close(&spaced, ']');
-    }
+    if (fxp_release_has(w->release, FXP_HAS_ARGUMENT_NAMES) && usable_names(call->names))
+        fxp_put_parameter_names(fxp_json_put(&w->json, "forward_arg_names"), call->names);
     fxp_json_close(&w->json, '}');
 }
 
