@@ -6,23 +6,18 @@
 #include "base/parallel.h"
 #include "text/print/writing.h"
 
-typedef struct request {
-    fxp_context *ctx;
-    fxp_check *check;
-    const char *key, *text;
-    fxp_program *program;
-} request;
-
-static void create(void *state) {
-    request *r = state;
-    r->check = FXP_NEW(r->ctx, fxp_check);
-    *r->check = (fxp_check){.ctx = r->ctx, .format = &fxp_text_format};
+static fxp_status create(fxp_context *ctx, fxp_check **made) {
+    fxp_status status;
+    FXP_TRY(ctx, status,
+            *made = fxp_copy(ctx, &(fxp_check){.ctx = ctx, .format = &fxp_text_format}, 1, sizeof **made));
+    return status;
 }
 
 fxp_check *fxp_check_new(const fxp_allocator *allocator) {
-    request r = {.ctx = fxp_context_new(allocator)};
-    if (r.ctx && fxp_protect(r.ctx, create, &r) == FXP_OK) return r.check;
-    fxp_context_free(r.ctx);
+    fxp_context *ctx = fxp_context_new(allocator);
+    fxp_check *check = NULL;
+    if (ctx && create(ctx, &check) == FXP_OK) return check;
+    fxp_context_free(ctx);
     return NULL;
 }
 
@@ -35,55 +30,54 @@ const char *fxp_check_failure(const fxp_check *check, size_t index) {
     return index == check->failures.count ? check->stopped_by : NULL;
 }
 
-static fxp_status enter(fxp_check *check, void (*body)(void *state), void *state) {
-    fxp_status status = fxp_protect(check->ctx, body, state);
+/* The first failure stops the check. */
+static fxp_status settle(fxp_check *check, fxp_status status) {
     if (status == FXP_OK || check->stopped_by) return check->status;
     check->stopped_by = status == FXP_NO_MEMORY ? "out of memory" : check->ctx->failure;
     return check->status = status;
 }
 
-static fxp_status prepare(fxp_check *check, void (*body)(void *state), request r) {
-    r.check = check;
-    r.ctx = check->ctx;
-    return check->stopped_by ? check->status : enter(check, body, &r);
+#define RETURN_STATUS_OF(check, statement)                                                                   \
+    do {                                                                                                     \
+        fxp_status outcome = FXP_OK;                                                                         \
+        if (!(check)->stopped_by) FXP_TRY((check)->ctx, outcome, statement);                                 \
+        return settle(check, outcome);                                                                       \
+    } while (0)
+
+static void require_no_inputs(const fxp_check *check) {
+    if (check->inputs.count) fxp_give_up(check->ctx, FXP_MISUSE, "settings come before the inputs");
 }
 
-static void require_no_inputs(const request *r) {
-    if (r->check->inputs.count) fxp_give_up(r->ctx, FXP_MISUSE, "settings come before the inputs");
-}
-
-static void set(void *state) {
-    const request *r = state;
+static void set(fxp_check *check, const char *key, const char *value) {
     const fxp_verdict_format *formats[] = {&fxp_text_format, &fxp_json_format, &fxp_sarif_format,
                                            &fxp_github_format};
-    require_no_inputs(r);
-    for (size_t i = 0; strcmp(r->key, "format") == 0; i++) {
-        if (i == FXP_COUNT(formats)) fxp_give_up(r->ctx, FXP_MISUSE, "there is no format '%s'", r->text);
-        r->check->format = formats[i];
-        if (strcmp(formats[i]->name, r->text) == 0) return;
+    require_no_inputs(check);
+    for (size_t i = 0; strcmp(key, "format") == 0; i++) {
+        if (i == FXP_COUNT(formats)) fxp_give_up(check->ctx, FXP_MISUSE, "there is no format '%s'", value);
+        check->format = formats[i];
+        if (strcmp(formats[i]->name, value) == 0) return;
     }
     fxp_setting setting = 0;
-    while (strcmp(fxp_setting_name(setting), r->key) != 0)
+    while (strcmp(fxp_setting_name(setting), key) != 0)
         if (++setting == FXP_SETTING_COUNT)
-            fxp_give_up(r->ctx, FXP_MISUSE, "there is no setting '%s'", r->key);
-    fxp_add_setting(r->ctx, &r->check->flags, setting, r->text);
-    fxp_refuse_contradiction(r->ctx, &r->check->flags);
+            fxp_give_up(check->ctx, FXP_MISUSE, "there is no setting '%s'", key);
+    fxp_add_setting(check->ctx, &check->flags, setting, value);
+    fxp_refuse_contradiction(check->ctx, &check->flags);
 }
 
 fxp_status fxp_check_set(fxp_check *check, const char *key, const char *value) {
-    return prepare(check, set, (request){.key = key, .text = value});
+    RETURN_STATUS_OF(check, set(check, key, value));
 }
 
-static void read_project(void *state) {
-    const request *r = state;
-    require_no_inputs(r);
-    const char *path = r->text ? r->text : fxp_find_project_file(r->ctx);
-    r->check->project = (fxp_project){0};
-    if (path) fxp_read_project(r->ctx, &r->check->project, path);
+static void read_project(fxp_check *check, const char *given) {
+    require_no_inputs(check);
+    const char *path = given ? given : fxp_find_project_file(check->ctx);
+    check->project = (fxp_project){0};
+    if (path) fxp_read_project(check->ctx, &check->project, path);
 }
 
 fxp_status fxp_check_read_project(fxp_check *check, const char *path) {
-    return prepare(check, read_project, (request){.text = path});
+    RETURN_STATUS_OF(check, read_project(check, path));
 }
 
 static void add_project(fxp_check *check) {
@@ -102,33 +96,28 @@ static void add_project(fxp_check *check) {
     }
 }
 
-static void add(void *state) {
-    const request *r = state;
-    fxp_check *check = r->check;
-    if (r->text)
-        fxp_gather_inputs(check, r->text);
+static void add(fxp_check *check, const char *path) {
+    if (path)
+        fxp_gather_inputs(check, path);
     else
         add_project(check);
     if (check->inputs.count > 1 &&
         (fxp_has_string(&check->flags.of[FXP_OPS], "-") || fxp_has_string(&check->flags.of[FXP_SPEC], "-")))
-        fxp_give_up(r->ctx, FXP_MISUSE,
+        fxp_give_up(check->ctx, FXP_MISUSE,
                     "standard input ('-') can be read only once, and so for only one input");
 }
 
-fxp_status fxp_check_add(fxp_check *check, const char *path) {
-    return prepare(check, add, (request){.text = path});
-}
+fxp_status fxp_check_add(fxp_check *check, const char *path) { RETURN_STATUS_OF(check, add(check, path)); }
 
-static void add_program(void *state) {
-    const request *r = state;
-    if (!r->program->path) fxp_give_up(r->ctx, FXP_MISUSE, "no graph is loaded");
-    for (size_t i = 0; i < r->check->inputs.count; i++)
-        if (r->check->inputs.items[i].program == r->program) return;
-    fxp_add_input(r->check, r->program->path, NULL)->program = r->program;
+static void add_program(fxp_check *check, fxp_program *program) {
+    if (!program->path) fxp_give_up(check->ctx, FXP_MISUSE, "no graph is loaded");
+    for (size_t i = 0; i < check->inputs.count; i++)
+        if (check->inputs.items[i].program == program) return;
+    fxp_add_input(check, program->path, NULL)->program = program;
 }
 
 fxp_status fxp_check_add_program(fxp_check *check, fxp_program *program) {
-    return prepare(check, add_program, (request){.program = program});
+    RETURN_STATUS_OF(check, add_program(check, program));
 }
 
 /* One input's report, held in a context of its own until those before it are written. */
@@ -158,8 +147,7 @@ static fxp_report_page new_page(const run *r, fxp_context *ctx) {
         {.ctx = ctx}, {.ctx = ctx}, r->flags & FXP_SHOW_COLOR, r->flags & FXP_SHOW_QUIET};
 }
 
-static void report_input(void *state) {
-    held_report *report = state;
+static void report_input(held_report *report) {
     fxp_buffer *err = &report->page.err;
     fxp_verdict verdict = fxp_judge(err->ctx, report->program, report->input);
     report->format->report(&verdict, &report->page);
@@ -179,6 +167,13 @@ static void report_input(void *state) {
     report->warnings = verdict.warnings;
 }
 
+/* If memory runs out, the report keeps the status that says so. */
+static fxp_status try_report(fxp_context *ctx, held_report *report) {
+    fxp_status status;
+    FXP_TRY(ctx, status, report_input(report));
+    return status;
+}
+
 static void check_input(void *state, size_t index) {
     const run *r = state;
     const fxp_allocator *allocator = &r->check->ctx->allocator;
@@ -193,7 +188,7 @@ static void check_input(void *state, size_t index) {
                             FXP_NO_MEMORY,
                             0};
     if (!input->program) report->program = fxp_program_new(allocator);
-    if (ctx && report->program) fxp_protect(ctx, report_input, report);
+    if (ctx && report->program) try_report(ctx, report);
     if (!input->program) fxp_program_free(report->program);
 }
 
@@ -220,8 +215,7 @@ static void write_report(void *state, size_t index) {
     r->total.warnings += report->warnings;
 }
 
-static void run_check(void *state) {
-    run *r = state;
+static void run_check(run *r) {
     fxp_check *check = r->check;
     fxp_context *ctx = check->ctx;
     size_t count = check->status == FXP_OK ? check->inputs.count : 0;
@@ -237,10 +231,16 @@ static void run_check(void *state) {
     if (r->short_of_memory) fxp_unwind(ctx, FXP_NO_MEMORY);
 }
 
+static fxp_status try_run(run *r) {
+    fxp_status status;
+    FXP_TRY(r->check->ctx, status, run_check(r));
+    return settle(r->check, status);
+}
+
 fxp_status fxp_check_run(fxp_check *check, unsigned flags, size_t threads, const fxp_sink *out,
                          const fxp_sink *err) {
     run r = {.check = check, .flags = flags, .threads = threads, .out = out, .err = err};
-    fxp_status status = enter(check, run_check, &r);
+    fxp_status status = try_run(&r);
     if (status != FXP_OK) return status;
     return !r.total.inputs     ? FXP_MISUSE
            : r.total.unchecked ? FXP_IO_ERROR

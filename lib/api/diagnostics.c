@@ -28,44 +28,38 @@ const char *fxp_diagnostic_node(const fxp_diagnostic *diagnostic) { return diagn
 const char *fxp_diagnostic_origin(const fxp_diagnostic *diagnostic) { return diagnostic->origin; }
 const char *fxp_diagnostic_help(const fxp_diagnostic *diagnostic) { return diagnostic->help; }
 
-typedef struct showing {
-    fxp_buffer out;
-    const fxp_sink *sink;
-    const fxp_program *program;
-    unsigned flags;
-    const char *text;
-} showing;
-
-/* In a context of its own, so that it works for a program that has run out of memory. */
-static fxp_status show(const fxp_allocator *allocator, void (*body)(void *state), showing shown) {
-    shown.out.ctx = fxp_context_new(allocator);
-    fxp_status status = shown.out.ctx ? fxp_protect(shown.out.ctx, body, &shown) : FXP_NO_MEMORY;
-    fxp_context_free(shown.out.ctx);
-    return status;
-}
-
-static void show_diagnostics(void *state) {
-    showing *s = state;
-    const char *path = s->program->path ? s->program->path : "fxport";
-    for (size_t i = 0; i < fxp_program_diagnostic_count(s->program); i++) {
-        const fxp_diagnostic *found = fxp_program_diagnostic(s->program, i);
-        if (found->severity == FXP_ERROR || !(s->flags & FXP_SHOW_QUIET))
-            fxp_put_finding(&s->out, found, path, s->flags & FXP_SHOW_COLOR);
-        fxp_flush(&s->out, s->sink);
+static void show_diagnostics(fxp_context *ctx, const fxp_program *program, unsigned flags,
+                             const fxp_sink *sink) {
+    fxp_buffer out = {.ctx = ctx};
+    for (size_t i = 0; i < fxp_program_diagnostic_count(program); i++) {
+        const fxp_diagnostic *found = fxp_program_diagnostic(program, i);
+        if (found->severity == FXP_ERROR || !(flags & FXP_SHOW_QUIET))
+            fxp_put_finding(&out, found, program->path ? program->path : "fxport", flags & FXP_SHOW_COLOR);
+        fxp_flush(&out, sink);
     }
 }
 
+/* In a context of its own, so that it works for a program that has run out of memory. */
 fxp_status fxp_program_write_diagnostics(const fxp_program *program, unsigned flags, const fxp_sink *sink) {
-    return show(&program->ctx->allocator, show_diagnostics,
-                (showing){.sink = sink, .program = program, .flags = flags});
+    fxp_context *const ctx = fxp_context_new(&program->ctx->allocator);
+    if (!ctx) return FXP_NO_MEMORY;
+    fxp_status status;
+    FXP_TRY(ctx, status, show_diagnostics(ctx, program, flags, sink));
+    fxp_context_free(ctx);
+    return status;
 }
 
-static void show_text(void *state) {
-    showing *s = state;
-    fxp_put_one_line(&s->out, s->text);
-    fxp_flush(&s->out, s->sink);
+static void show_text(fxp_context *ctx, const char *text, const fxp_sink *sink) {
+    fxp_buffer out = {.ctx = ctx};
+    fxp_put_one_line(&out, text);
+    fxp_flush(&out, sink);
 }
 
 fxp_status fxp_write_escaped(const char *text, const fxp_sink *sink) {
-    return show(NULL, show_text, (showing){.sink = sink, .text = text});
+    fxp_context *const ctx = fxp_context_new(NULL);
+    if (!ctx) return FXP_NO_MEMORY;
+    fxp_status status;
+    FXP_TRY(ctx, status, show_text(ctx, text, sink));
+    fxp_context_free(ctx);
+    return status;
 }

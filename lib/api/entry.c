@@ -1,31 +1,23 @@
 #include "api/entry.h"
 
-typedef struct guarded_call {
-    fxp_program *program;
-    void (*body)(fxp_program *program, void *request);
-    void *request;
-} guarded_call;
-
-static void run_call(void *state) {
-    const guarded_call *call = state;
-    call->body(call->program, call->request);
-}
-
-fxp_status fxp_enter(fxp_program *program, fxp_stage needed,
-                     void (*body)(fxp_program *program, void *request), void *request) {
+fxp_status fxp_begin_call(fxp_program *program, fxp_stage needed) {
     fxp_handle *handle = fxp_handle_of(program);
     fxp_context *ctx = program->ctx;
     if (handle->out_of_memory) return FXP_NO_MEMORY;
-    if (handle->stage < needed) {
-        if (handle->stage != FXP_STAGE_NEW && ctx->error_count) return FXP_INVALID;
-        ctx->failure = "no graph is loaded";
-        return FXP_MISUSE;
-    }
-    size_t errors = ctx->error_count, diagnostics = ctx->diagnostics.count;
-    fxp_status status = fxp_protect(ctx, run_call, &(guarded_call){program, body, request});
+    handle->earlier_errors = ctx->error_count;
+    handle->sorted = ctx->diagnostics.count;
+    if (handle->stage >= needed) return FXP_OK;
+    if (handle->stage != FXP_STAGE_NEW && ctx->error_count) return FXP_INVALID;
+    ctx->failure = "no graph is loaded";
+    return FXP_MISUSE;
+}
+
+fxp_status fxp_end_call(fxp_program *program, fxp_status status) {
+    fxp_handle *handle = fxp_handle_of(program);
+    fxp_context *ctx = program->ctx;
     handle->out_of_memory = status == FXP_NO_MEMORY;
-    if (ctx->diagnostics.count != diagnostics) fxp_sort_diagnostics(ctx);
-    return status == FXP_OK && ctx->error_count > errors ? FXP_INVALID : status;
+    if (ctx->diagnostics.count != handle->sorted) fxp_sort_diagnostics(ctx);
+    return status == FXP_OK && ctx->error_count > handle->earlier_errors ? FXP_INVALID : status;
 }
 
 const fxp_input *fxp_open_public_file(fxp_context *ctx, const fxp_file *file) {
@@ -36,21 +28,18 @@ const fxp_input *fxp_open_public_file(fxp_context *ctx, const fxp_file *file) {
 
 const char *fxp_version(void) { return FXP_VERSION; }
 
-typedef struct creation {
-    fxp_context *ctx;
-    fxp_handle *handle;
-} creation;
-
-static void create_handle(void *state) {
-    creation *made = state;
-    made->handle = FXP_NEW(made->ctx, fxp_handle);
-    made->handle->program = *fxp_new_program(made->ctx);
+static fxp_status create(fxp_context *ctx, fxp_handle **made) {
+    fxp_status status;
+    FXP_TRY(ctx, status,
+            *made = fxp_copy(ctx, &(fxp_handle){.program = *fxp_new_program(ctx)}, 1, sizeof **made));
+    return status;
 }
 
 fxp_program *fxp_program_new(const fxp_allocator *allocator) {
-    creation made = {.ctx = fxp_context_new(allocator)};
-    if (made.ctx && fxp_protect(made.ctx, create_handle, &made) == FXP_OK) return &made.handle->program;
-    fxp_context_free(made.ctx);
+    fxp_context *ctx = fxp_context_new(allocator);
+    fxp_handle *handle = NULL;
+    if (ctx && create(ctx, &handle) == FXP_OK) return &handle->program;
+    fxp_context_free(ctx);
     return NULL;
 }
 

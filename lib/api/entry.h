@@ -17,6 +17,7 @@ typedef enum fxp_stage {
 typedef struct fxp_handle {
     fxp_program program;
     fxp_stage stage;
+    size_t earlier_errors, sorted; /* of the diagnostics, when the running call began */
     bool out_of_memory, stripped;
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
@@ -31,9 +32,20 @@ static inline fxp_stage fxp_stage_of(const fxp_program *program) {
     return ((const fxp_handle *)program)->stage;
 }
 
-/* Runs `body` under fxp_protect. It counts as FXP_INVALID if it reports an error. */
-fxp_status fxp_enter(fxp_program *program, fxp_stage needed,
-                     void (*body)(fxp_program *program, void *request), void *request);
+/* FXP_OK, or why a call that needs this stage cannot begin. */
+fxp_status fxp_begin_call(fxp_program *program, fxp_stage needed);
+fxp_status fxp_end_call(fxp_program *program, fxp_status status);
+
+/* The body of a public function: runs the statement and returns its status, which is FXP_INVALID if it
+ * reported an error. */
+#define FXP_RETURN_STATUS_OF(program, needed, ...)                                                           \
+    do {                                                                                                     \
+        fxp_status fxp_outcome = fxp_begin_call(program, needed);                                            \
+        if (fxp_outcome != FXP_OK) return fxp_outcome;                                                       \
+        FXP_TRY((program)->ctx, fxp_outcome, __VA_ARGS__);                                                   \
+        return fxp_end_call(program, fxp_outcome);                                                           \
+    } while (0)
+
 const fxp_input *fxp_open_public_file(fxp_context *ctx, const fxp_file *file);
 
 #endif

@@ -101,12 +101,17 @@ static void read_paths(reader *r, const fxp_yaml *paths) {
     }
 }
 
-static void read_file(void *state) {
-    reader *r = state;
+static void read_file(reader *r) {
     const char *path = strcmp(r->project->path, "-") == 0 ? "./-" : r->project->path;
     const fxp_yaml *root = fxp_read_yaml(r->ctx, fxp_read_source(r->ctx, fxp_open_input(r->ctx, path)));
-    if (r->ctx->error_count) fxp_unwind(r->ctx, FXP_INVALID);
+    if (!root) fxp_unwind(r->ctx, FXP_INVALID);
     read_settings(r, root, KEY_COUNT, &r->project->common);
+}
+
+static fxp_status try_file(reader *r) {
+    fxp_status status;
+    FXP_TRY(r->ctx, status, read_file(r));
+    return status;
 }
 
 void fxp_read_project(fxp_context *ctx, fxp_project *project, const char *path) {
@@ -115,7 +120,7 @@ void fxp_read_project(fxp_context *ctx, fxp_project *project, const char *path) 
     project->folder = slash ? fxp_intern(ctx, path, (size_t)(slash - path) + (slash == path)) : ".";
     project->real_folder = fxp_real_path(ctx, project->folder);
     reader r = {.ctx = ctx, .project = project};
-    fxp_status status = fxp_protect(ctx, read_file, &r);
+    fxp_status status = try_file(&r);
     if (status == FXP_OK) return;
     if (status != FXP_INVALID && status != FXP_MISUSE) fxp_unwind(ctx, status);
     const char *problem = ctx->failure, *advice = "";

@@ -37,8 +37,7 @@ typedef struct look {
     fxp_sign sign;
 } look;
 
-static void look_into(fxp_program *scratch, void *request) {
-    look *seen = request;
+static void look_into(fxp_program *scratch, look *seen) {
     fxp_input input = *fxp_open_input(scratch->ctx, seen->path);
     fxp_file_kind kind = fxp_kind_of_file(scratch->ctx, &input);
     if (kind == FXP_FILE_ZIP) seen->sign = FXP_SIGN_PROGRAM;
@@ -49,17 +48,20 @@ static void look_into(fxp_program *scratch, void *request) {
     seen->sign = fxp_look_for_dump(scratch->ctx, seen->text);
 }
 
-static void read_alone(fxp_program *scratch, void *request) {
-    fxp_read_text(scratch, ((look *)request)->text, NULL);
+static fxp_status try_look_into(fxp_program *program, look *seen) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, look_into(program, seen));
+}
+
+static fxp_status read_alone(fxp_program *scratch, fxp_source *text) {
+    FXP_RETURN_STATUS_OF(scratch, FXP_STAGE_NEW, fxp_read_text(scratch, text, NULL));
 }
 
 /* Asks the readers that loading uses. What cannot be read counts as a program, so that the check says why. */
 static fxp_sign sign_in(const fxp_context *ctx, const char *path) {
     look seen = {.path = path};
     fxp_program *scratch = fxp_program_new(&ctx->allocator);
-    if (!scratch || fxp_enter(scratch, FXP_STAGE_NEW, look_into, &seen) != FXP_OK)
-        seen.sign = FXP_SIGN_PROGRAM;
-    if (seen.sign == FXP_SIGN_FRAGMENT && fxp_enter(scratch, FXP_STAGE_NEW, read_alone, &seen) != FXP_INVALID)
+    if (!scratch || try_look_into(scratch, &seen) != FXP_OK) seen.sign = FXP_SIGN_PROGRAM;
+    if (seen.sign == FXP_SIGN_FRAGMENT && read_alone(scratch, seen.text) != FXP_INVALID)
         seen.sign = FXP_SIGN_GRAPH;
     fxp_program_free(scratch);
     return seen.sign;

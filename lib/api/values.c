@@ -10,24 +10,22 @@ bool fxp_node_has_values(const fxp_node *node) {
     return weight && !weight->pickled && fxp_has_values(weight);
 }
 
-typedef struct values_request {
+typedef struct destination {
     fxp_context *ctx;
-    const fxp_node *node;
     const fxp_sink *sink;
-} values_request;
+} destination;
 
 static void pass_on(void *state, const void *bytes, size_t size) {
-    const values_request *wanted = state;
-    if (!wanted->sink->write(wanted->sink->user, bytes, size))
-        fxp_give_up(wanted->ctx, FXP_IO_ERROR, "cannot write the values: %s", strerror(errno));
+    const destination *to = state;
+    if (!to->sink->write(to->sink->user, bytes, size))
+        fxp_give_up(to->ctx, FXP_IO_ERROR, "cannot write the values: %s", strerror(errno));
 }
 
-static void read_values(fxp_program *program, void *request) {
-    const fxp_node *node = ((const values_request *)request)->node;
-    if (!fxp_node_has_values(node)) fxp_give_up(program->ctx, FXP_MISUSE, "'%s' has no values", node->name);
-    fxp_stream_weight(program->ctx, node->input->weight, pass_on, request);
+static void read_values(fxp_context *ctx, const fxp_node *node, const fxp_sink *sink) {
+    if (!fxp_node_has_values(node)) fxp_give_up(ctx, FXP_MISUSE, "'%s' has no values", node->name);
+    fxp_stream_weight(ctx, node->input->weight, pass_on, &(destination){ctx, sink});
 }
 
 fxp_status fxp_program_read_values(fxp_program *program, const fxp_node *node, const fxp_sink *sink) {
-    return fxp_enter(program, FXP_STAGE_FAULTY, read_values, &(values_request){program->ctx, node, sink});
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_FAULTY, read_values(program->ctx, node, sink));
 }

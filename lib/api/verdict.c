@@ -48,11 +48,12 @@ static const char *export_command_for(const judge *j, const char *target) {
     return line.bytes;
 }
 
-static void report_obstacle(fxp_program *program, void *request) {
-    const fxp_target_verdict *target = request;
-    fxp_error(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE, "the file does not load in %s as it stands: %s",
-              target->name, target->obstacle)
-        ->help = fxp_format(program->ctx, "export it with --target %s", target->name);
+static fxp_status report_obstacle(fxp_program *program, const fxp_target_verdict *target) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_SOUND,
+                         fxp_error(program->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
+                                   "the file does not load in %s as it stands: %s", target->name,
+                                   target->obstacle)
+                             ->help = fxp_format(program->ctx, "export it with --target %s", target->name));
 }
 
 static void check_target(judge *j, fxp_target_verdict *target) {
@@ -66,8 +67,7 @@ static void check_target(judge *j, fxp_target_verdict *target) {
     if (j->verdict.failure || !asks_of_file || strcmp(target->name, "fxport") == 0) return;
     target->asked_to_load = succeeds(j, fxp_program_loads_in(program, target->name, &target->obstacle));
     if (target->ok && target->obstacle) target->remedy = export_command_for(j, target->name);
-    if (must_load && target->obstacle)
-        target->ok = succeeds(j, fxp_enter(program, FXP_STAGE_SOUND, report_obstacle, target));
+    if (must_load && target->obstacle) target->ok = succeeds(j, report_obstacle(program, target));
 }
 
 static void check_graph(judge *j) {

@@ -15,8 +15,7 @@ const fxp_graph *fxp_program_graph(const fxp_program *program) {
 size_t fxp_program_inferred_count(const fxp_program *program) { return program->inferred; }
 size_t fxp_program_trusted_count(const fxp_program *program) { return program->trusted; }
 
-static void list_sizes(fxp_program *program, void *request) {
-    fxp_handle *handle = request;
+static void list_sizes(fxp_program *program, fxp_handle *handle) {
     for (size_t i = 0; i < fxp_listed_dim_count(program); i++)
         if (fxp_listed_dim(program, i)) FXP_PUSH(program->ctx, handle->dims, fxp_listed_dim(program, i));
     for (size_t i = 0; i < fxp_listed_guard_count(program); i++) {
@@ -28,9 +27,13 @@ static void list_sizes(fxp_program *program, void *request) {
     handle->listed = true;
 }
 
+static fxp_status try_listing(fxp_program *program) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_FAULTY, list_sizes(program, fxp_handle_of(program)));
+}
+
 static const fxp_handle *with_sizes_listed(fxp_program *program) {
     fxp_handle *handle = fxp_handle_of(program);
-    if (!handle->listed) fxp_enter(program, FXP_STAGE_FAULTY, list_sizes, handle);
+    if (!handle->listed) try_listing(program);
     return handle;
 }
 
@@ -162,35 +165,29 @@ const fxp_type *fxp_type_get_item(const fxp_type *type, size_t index) {
     return index < type->count ? type->items[index] : NULL;
 }
 
-/* One of the first three is set. */
-typedef struct text_request {
-    const fxp_arg *arg;
-    const fxp_type *type;
-    const fxp_expr *size;
-    const char *text;
-} text_request;
-
-static void spell(fxp_program *program, void *request) {
-    text_request *wanted = request;
-    fxp_buffer out = {.ctx = program->ctx};
-    if (wanted->arg) fxp_put_arg(&out, wanted->arg);
-    if (wanted->type) fxp_put_type(&out, wanted->type);
-    if (wanted->size) fxp_put_expr(&out, wanted->size);
-    wanted->text = fxp_buffer_text(&out);
+/* One of the three is given. */
+static fxp_status spell(fxp_program *program, fxp_buffer *out, const fxp_arg *arg, const fxp_type *type,
+                        const fxp_expr *size) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_FAULTY,
+                         arg    ? fxp_put_arg(out, arg)
+                         : type ? fxp_put_type(out, type)
+                                : fxp_put_expr(out, size));
 }
 
-static const char *text_of(fxp_program *program, text_request request) {
-    return fxp_enter(program, FXP_STAGE_FAULTY, spell, &request) == FXP_OK ? request.text : NULL;
+static const char *text_of(fxp_program *program, const fxp_arg *arg, const fxp_type *type,
+                           const fxp_expr *size) {
+    fxp_buffer out = {.ctx = program->ctx};
+    return spell(program, &out, arg, type, size) == FXP_OK ? fxp_buffer_text(&out) : NULL;
 }
 
 const char *fxp_program_arg_text(fxp_program *program, const fxp_arg *arg) {
-    return text_of(program, (text_request){.arg = arg});
+    return text_of(program, arg, NULL, NULL);
 }
 
 const char *fxp_program_type_text(fxp_program *program, const fxp_type *type) {
-    return text_of(program, (text_request){.type = type});
+    return text_of(program, NULL, type, NULL);
 }
 
 const char *fxp_program_size_text(fxp_program *program, const fxp_type *type, size_t axis) {
-    return axis < (size_t)type->rank ? text_of(program, (text_request){.size = type->sizes[axis]}) : NULL;
+    return axis < (size_t)type->rank ? text_of(program, NULL, NULL, type->sizes[axis]) : NULL;
 }

@@ -49,26 +49,17 @@ static const fxp_tree *read_tree(fxp_json_reader *json, const char *key, int dep
 
 const fxp_tree *fxp_read_tree(fxp_json_reader *json) { return read_tree(json, NULL, 0); }
 
-typedef struct attempt {
-    fxp_json_reader json;
-    const fxp_tree *tree;
-} attempt;
-
-static void read_whole_tree(void *state) {
-    attempt *a = state;
-    a->tree = fxp_read_tree(&a->json);
-    fxp_json_finish(&a->json);
+static bool read_whole_tree(fxp_json_reader *json, const fxp_tree **tree) {
+    fxp_aside found;
+    FXP_ASIDE(json->ctx, &found, *tree = fxp_read_tree(json); fxp_json_finish(json));
+    return !found.cut_short;
 }
 
 const fxp_tree *fxp_parse_tree(fxp_context *ctx, const char *text) {
     if (!text) return NULL;
-    attempt a = {.json = fxp_json_of_text(ctx, "", text, strlen(text))};
-    size_t reported = ctx->diagnostics.count;
-    fxp_status status = fxp_protect(ctx, read_whole_tree, &a);
-    if (status == FXP_OK) return a.tree;
-    if (status != FXP_INVALID) fxp_unwind(ctx, status);
-    fxp_drop_diagnostics(ctx, reported);
-    return NULL;
+    fxp_json_reader json = fxp_json_of_text(ctx, "", text, strlen(text));
+    const fxp_tree *tree = NULL;
+    return read_whole_tree(&json, &tree) ? tree : NULL;
 }
 
 static void put_tree(fxp_json_writer *json, const char *key, const fxp_tree *tree) {

@@ -12,7 +12,7 @@ static const char *ways_out(fxp_context *ctx, const char *first, const char *spe
 static const char guards_in_a_spec[] =
     "the guards, as `traced_guards: [s0 % 8 == 0]` (`[]` says that there are none)";
 
-void fxp_require_complete(fxp_program *program) {
+bool fxp_require_complete(fxp_program *program) {
     fxp_context *ctx = program->ctx;
     const char *first = "export the archive that torch.export.save writes";
     if (program->guards_left_out_by == FXP_LEFT_OUT_BY_PRINT)
@@ -20,7 +20,7 @@ void fxp_require_complete(fxp_program *program) {
                   "print(ep) leaves out the guards on dynamic dims, so after int() or an `if` on a size the "
                   "archive would give other numbers than the model")
             ->help = ways_out(ctx, first, guards_in_a_spec);
-    if (!program->constants_unknown) return;
+    if (!program->constants_unknown) return !fxp_needs_statement(program);
     const fxp_node *constant = fxp_unknown_constant(program);
     fxp_report_node(
         ctx, constant, FXP_ERROR, FXP_INCOMPLETE_INPUT,
@@ -30,6 +30,7 @@ void fxp_require_complete(fxp_program *program) {
         ->help = ways_out(
         ctx, first,
         fxp_format(ctx, "the value of each such input, as `inputs: {%s: {value: 0.5}}`", constant->name));
+    return false;
 }
 
 void fxp_require_guards_known(fxp_program *program, const fxp_node *node, int64_t axis) {

@@ -21,9 +21,10 @@ const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *v
 /* Reports unless that axis of that top-level value is free over its recorded range. */
 void fxp_verify_dynamic(fxp_program *program, const char *value, int64_t axis);
 
-/* Whether an archive that runs would lack something that the text left out; and the report of that. */
+/* Whether an archive that runs would lack something that the text left out. */
 bool fxp_needs_statement(const fxp_program *program);
-void fxp_require_complete(fxp_program *program);
+/* Reports that, and then gives false. */
+bool fxp_require_complete(fxp_program *program);
 
 /* The sizes that a dim may really take. */
 typedef struct fxp_allowed {

@@ -213,14 +213,13 @@ static int compare_notes(const void *a, const void *b) {
     return strcmp(((const fxp_note *)a)->key, ((const fxp_note *)b)->key);
 }
 
-static void read_record(void *state) {
+static void read_record(fxp_torch_record *record) {
     enum { GRAPH_MODULE, OPSET, RANGES, VERSION, VERIFIERS, TORCH_VERSION, GUARDS, DIALECT };
     static const fxp_json_shape shape = {"the record",
                                          4,
                                          {"graph_module", "opset_version", "range_constraints",
                                           "schema_version", "verifiers", "torch_version", "guards_code",
                                           "dialect"}};
-    fxp_torch_record *record = state;
     fxp_json_reader *json = &record->json;
     const char *dialect = "";
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
@@ -248,9 +247,8 @@ static void read_record(void *state) {
     if (notes->count) qsort(notes->items, notes->count, sizeof *notes->items, compare_notes);
 }
 
-static void read_version_alone(void *state) {
+static void read_version_alone(fxp_torch_record *record) {
     static const fxp_json_shape shape = {"the record", 0, {"schema_version"}};
-    fxp_torch_record *record = state;
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(&record->json, &object);)
         read_version(record);
     fxp_json_finish(&record->json);
@@ -274,21 +272,27 @@ static _Noreturn void refuse_version(const fxp_torch_record *record, const char 
     fxp_unwind(ctx, FXP_INVALID);
 }
 
-/* The version comes last, so a record of another schema fails before saying so. This asks it again. */
-static _Noreturn void explain_failure(const fxp_torch_record *failed, fxp_zip_entry *entry, size_t reported) {
-    fxp_context *ctx = failed->json.ctx;
-    size_t with_failure = ctx->diagnostics.count;
-    fxp_torch_record again = {.json = fxp_json_of_entry(entry)};
-    fxp_status status = fxp_protect(ctx, read_version_alone, &again);
-    if (status != FXP_OK && status != FXP_INVALID) fxp_unwind(ctx, status);
-    fxp_drop_diagnostics(ctx, with_failure);
-    bool newer = again.major == NEWEST.major && again.minor > NEWEST.minor && failed->json.met_unknown;
-    if (status != FXP_OK || !again.has_version || (has_supported_major(&again) && !newer))
-        fxp_unwind(ctx, FXP_INVALID);
-    const char *detail =
-        newer ? fxp_format(ctx, ": %s", ctx->diagnostics.items[with_failure - 1]->message) : "";
-    fxp_drop_diagnostics(ctx, reported);
-    refuse_version(&again, detail);
+static bool can_read_version(fxp_torch_record *record) {
+    fxp_aside found;
+    FXP_ASIDE(record->json.ctx, &found, read_version_alone(record));
+    return !found.cut_short && record->has_version;
+}
+
+/* The version comes last, so a record of another schema fails before saying so. After a failure this asks for
+ * it. */
+static void read_or_explain(fxp_torch_record *record, fxp_zip_entry *entry) {
+    fxp_context *ctx = record->json.ctx;
+    fxp_aside found;
+    FXP_ASIDE(ctx, &found, read_record(record));
+    if (found.cut_short) {
+        fxp_torch_record again = {.json = fxp_json_of_entry(entry)};
+        const bool known = can_read_version(&again);
+        if (known && again.major == NEWEST.major && again.minor > NEWEST.minor && record->json.met_unknown)
+            refuse_version(&again, fxp_format(ctx, ": %s",
+                                              found.diagnostics.items[found.diagnostics.count - 1]->message));
+        if (known && !has_supported_major(&again)) refuse_version(&again, "");
+    }
+    fxp_adopt(ctx, &found, FXP_WARNING);
 }
 
 fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive, fxp_zip_entry *entry) {
@@ -296,10 +300,7 @@ fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive
     fxp_torch_record *record = FXP_NEW(ctx, fxp_torch_record);
     record->json = fxp_json_of_entry(entry);
     record->sizes = (fxp_size_table){.program = program, .archive = archive, .entry = entry->name};
-    size_t reported = ctx->diagnostics.count;
-    fxp_status status = fxp_protect(ctx, read_record, record);
-    if (status == FXP_INVALID) explain_failure(record, entry, reported);
-    if (status != FXP_OK) fxp_unwind(ctx, status);
+    read_or_explain(record, entry);
     if (!has_supported_major(record)) refuse_version(record, "");
     archive->newer_schema = record->major == NEWEST.major && record->minor > NEWEST.minor;
     fxp_note_skipped_fields(archive, &record->json);

@@ -60,8 +60,7 @@ static void audit_input(const auditor *a, const fxp_input_spec *input) {
 }
 
 static void audit_calls(auditor *a, const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
         const char *modules = fxp_find_note(&node->notes, FXP_NOTE_MODULE_STACK);
         if (modules && !fxp_map_insert(a->ctx, &a->stacks, modules)->index++)
             audit_path(a, "has the module path", modules);
@@ -69,7 +68,6 @@ static void audit_calls(auditor *a, const fxp_graph *graph) {
         audit_target(a, node->target);
         audit_operator_arguments(a, node->args, node->arg_count);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) audit_calls(a, graph->subgraphs.items[i]);
 }
 
 static void note_import(const auditor *a, const fxp_tree *module) {
