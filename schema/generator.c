@@ -39,7 +39,7 @@ static const fxp_yaml **read_files(fxp_context *ctx, char **paths, size_t count)
     if (!count) fxp_give_up(ctx, FXP_MISUSE, "give the YAML files to compile");
     for (size_t i = 0; i < count; i++) {
         files[i] = fxp_read_yaml(ctx, fxp_read_source(ctx, fxp_open_input(ctx, paths[i])));
-        if (!files[i]) fxp_unwind(ctx, FXP_INVALID);
+        if (ctx->error_count) fxp_unwind(ctx, FXP_INVALID);
     }
     return files;
 }

@@ -104,7 +104,7 @@ static void read_paths(reader *r, const fxp_yaml *paths) {
 static void read_file(reader *r) {
     const char *path = strcmp(r->project->path, "-") == 0 ? "./-" : r->project->path;
     const fxp_yaml *root = fxp_read_yaml(r->ctx, fxp_read_source(r->ctx, fxp_open_input(r->ctx, path)));
-    if (!root) fxp_unwind(r->ctx, FXP_INVALID);
+    if (r->ctx->error_count) fxp_unwind(r->ctx, FXP_INVALID);
     read_settings(r, root, KEY_COUNT, &r->project->common);
 }
 
