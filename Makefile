@@ -6,9 +6,12 @@ PACKAGES := libprotobuf-c yaml-0.1 libdeflate zlib libmd
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 INCLUDES = -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Ilib/include -iquote lib -iquote $(BUILD)/generated
-COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZER_FLAGS) -fPIC \
+# A step shows as one short line: none under -s, and the whole command with V=1.
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+show = $(if $(V),,@$(if $(SILENT),,printf '  %-4s %s\n' $(1) $(2) &&))
+COMPILE = $(call show,CC,$<) $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZER_FLAGS) -fPIC \
 	-fvisibility=hidden -ffp-contract=off -MMD -MP
-LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -Wl,--as-needed
+LINK = $(call show,LINK,$@) $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c lib/*/*/*.c))
@@ -32,7 +35,7 @@ $(BUILD)/fxport: $(CLI_OBJECTS) $(BUILD)/libfxport-internal.a
 
 $(BUILD)/libfxport-internal.a: $(LIB_OBJECTS)
 	@rm -f $@
-	$(AR) rcs $@ $^
+	$(call show,AR,$@) $(AR) rcs $@ $^
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)

@@ -16,13 +16,13 @@ libraries: $(BUILD)/libfxport.a $(BUILD)/$(SHARED_LIBRARY)
 
 # One object, in which everything but the public API is local.
 $(BUILD)/libfxport.a: $(BUILD)/libfxport-internal.a
-	$(CC) -r -nostdlib -o $(BUILD)/libfxport.o -Wl,--whole-archive $< -Wl,--no-whole-archive
-	$(OBJCOPY) --localize-hidden $(BUILD)/libfxport.o
+	$(call show,LINK,$@) $(CC) -r -nostdlib -o $(BUILD)/libfxport.o -Wl,--whole-archive $< -Wl,--no-whole-archive
+	$(if $(V),,@)$(OBJCOPY) --localize-hidden $(BUILD)/libfxport.o
 	@rm -f $@
-	$(AR) rcs $@ $(BUILD)/libfxport.o
+	$(if $(V),,@)$(AR) rcs $@ $(BUILD)/libfxport.o
 
 $(BUILD)/$(SHARED_LIBRARY): $(BUILD)/libfxport-internal.a
-	$(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--as-needed -o $@ \
+	$(call show,LINK,$@) $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--as-needed -o $@ \
 		-Wl,--whole-archive $< -Wl,--no-whole-archive $(LIBS)
 
 # $(call put,MODE,SOURCE,DESTINATION)

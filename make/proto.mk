@@ -7,7 +7,7 @@ LIB_OBJECTS += $(PROTO).o
 
 $(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: schema/%.proto
 	@mkdir -p $(@D)
-	$(PROTOC_C) --proto_path=schema --c_out=$(@D) $<
+	$(call show,GEN,$@) $(PROTOC_C) --proto_path=schema --c_out=$(@D) $<
 
 $(PROTO).o: $(PROTO).c
 	$(COMPILE) -Wno-missing-prototypes -c -o $@ $<

@@ -19,11 +19,11 @@ $(BUILD)/compile_registry $(BUILD)/compile_releases: $(BUILD)/%: $(BUILD)/schema
 
 $(BUILD)/generated/release_table.h: $(BUILD)/compile_releases schema/releases.yaml
 	@mkdir -p $(@D)
-	$^ > $@
+	$(call show,GEN,$@) $^ > $@
 
 $(BUILD)/generated/registry_rows.c: $(BUILD)/compile_registry $(REGISTRY_YAML)
 	@mkdir -p $(@D)
-	$< $(REGISTRY_YAML) > $@
+	$(call show,GEN,$@) $< $(REGISTRY_YAML) > $@
 
 $(BUILD)/generated/rule_tables.c: $(RULE_SOURCES)
 	@mkdir -p $(@D)

@@ -9,5 +9,5 @@ c_array = echo 'static const unsigned char $(1)[] = {' && od -An -v -tu1 $(2) | 
 
 $(BUILD)/generated/viewer_assets.h: $(VIEWER)/page.html $(VIEWER)/style.css $(VIEWER_SCRIPTS)
 	@mkdir -p $(@D)
-	{ $(call c_array,viewer_page,$(VIEWER)/page.html) && $(call c_array,viewer_style,$(VIEWER)/style.css) && \
+	$(call show,GEN,$@) { $(call c_array,viewer_page,$(VIEWER)/page.html) && $(call c_array,viewer_style,$(VIEWER)/style.css) && \
 	  $(call c_array,viewer_script,$(VIEWER_SCRIPTS)); } > $@

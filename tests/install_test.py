@@ -117,6 +117,13 @@ class Setup(FxportTest):
         self.assertIn("missing: libdeflate-dev\n", done.stderr)
         self.assertFalse(self.log.exists())
 
+    def test_a_step_is_one_short_line_unless_all_is_asked_for(self):
+        self.log.write_text("libdeflate-dev")
+        goal = f"{self.folder}/build/lib/base/map.o"
+        self.assertEqual(self.make(goal).stdout, "  CC   lib/base/map.c\n")
+        self.assertIn("-Wall", self.make("-B", "V=1", goal).stdout)
+        self.assertEqual(self.make("-Bs", goal).stdout, "")
+
     def test_setup_installs_it_before_any_other_goal(self):
         done = self.make(f"{self.folder}/build/lib/base/map.o", "setup")
         self.assertEqual(done.returncode, 0, done.stderr)

@@ -1,4 +1,5 @@
-/* Every limit that fxport enforces. Past one, the answer is the diagnostic `limit`. */
+/* The bounds on input, past which the answer is the error `limit`, and on proofs, which are then undecided.
+ */
 #ifndef FXP_BASE_LIMITS_H
 #define FXP_BASE_LIMITS_H
 
