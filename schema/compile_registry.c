@@ -37,8 +37,8 @@ typedef struct compiler {
 static unsigned traits_in(const char *words) {
     /* In the order of fxp_trait. */
     static const char *const names[] = {
-        "core",  "inplace_view", "composite",  "fresh",        "combines",
-        "casts", "shares",       "one_to_one", "reads_layout", "updates_statistics"};
+        "core",       "inplace_view",  "composite",          "fresh",        "combines", "casts", "shares",
+        "one_to_one", "needs_strides", "updates_statistics", "reads_strides"};
     unsigned traits = 0;
     for (size_t i = 0; i < FXP_COUNT(names); i++) traits |= (unsigned)fxp_lists_word(words, names[i]) << i;
     return traits;

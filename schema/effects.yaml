@@ -58,11 +58,15 @@
         swapdims, t, tensor_split, to, transpose, type_as, unbind, unflatten, unsafe_chunk, unsafe_split,
         unsafe_split_with_sizes, unsqueeze, view, view_as, view_as_complex, view_as_real, vsplit]
 
-# The result, or whether there is one, depends on the first operand's strides or offset.
-- trait: reads_layout
-  ops: [_reshape_alias, _reshape_alias_copy, _unsafe_view, as_strided, as_strided_copy, as_strided_scatter, is_contiguous,
-        storage_offset, stride, sym_is_contiguous, sym_storage_offset, sym_stride, view, view_as, view_as_complex,
-        view_as_complex_copy, view_copy.dtype]
+# The result depends on the first operand's strides or offset.
+- trait: reads_strides
+  ops: [_reshape_alias, _reshape_alias_copy, as_strided, as_strided_, as_strided_copy, as_strided_scatter, is_contiguous,
+        set.source_Storage_storage_offset, set_.source_Storage_storage_offset, set_.source_Tensor_storage_offset,
+        storage_offset, stride, sym_is_contiguous, sym_storage_offset, sym_stride]
+
+# Whether there is a result depends on them.
+- trait: needs_strides
+  ops: [_unsafe_view, view, view_as, view_as_complex, view_as_complex_copy, view_copy.dtype]
 
 # They write `running_mean` and `running_var`, unless `training` or `use_input_stats` is false.
 - trait: updates_statistics

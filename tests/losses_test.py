@@ -247,6 +247,9 @@ class Ties(LossTest):
         self.assertIn("share memory", self.refusal(overlapping(WRITES), weights=weights))
         self.assertEqual(stored(self.export(overlapping(WRITES), weights=overlapping())), [WEIGHT])
         self.export(overlapping(), weights=weights)
+        norm = "aten.batch_norm](args = (%c, None, None, %a, %b, True, 0.1, 1e-05, False))"
+        rows = f"aten.ones](args = ([3, 2],))\n    %d = call_function[target={norm}"
+        self.assertIn("share memory", self.refusal(overlapping(rows), weights=weights))
 
 
 class Strides(LossTest):
@@ -262,8 +265,10 @@ class Strides(LossTest):
         )
 
     def test_strides_that_the_graph_reads_must_be_those_of_the_file(self):
-        source = buffers("f32[3, 2][4, 1]", "aten.as_strided](args = (%a, [2], [4]))")
-        self.assertIn("other strides", self.refusal(source, weights=safetensors({"a": MATRIX, "b": OTHER})))
+        weights = safetensors({"a": MATRIX, "b": OTHER})
+        for call in ("aten.as_strided](args = (%a, [2], [4]))", "aten.sym_stride.int](args = (%a, 0))"):
+            self.assertIn("other strides", self.refusal(buffers("f32[3, 2][4, 1]", call), weights=weights))
+        self.export(buffers("f32[3, 2][4, 1]", "aten.view](args = (%a, [3, 2]))"), weights=weights)
 
 
 class Package(LossTest):

@@ -16,8 +16,9 @@ typedef enum fxp_trait {
     FXP_CASTS = 1 << 5,
     FXP_SHARES = 1 << 6,
     FXP_ONE_TO_ONE = 1 << 7,
-    FXP_READS_LAYOUT = 1 << 8,
-    FXP_UPDATES_STATISTICS = 1 << 9
+    FXP_NEEDS_STRIDES = 1 << 8,
+    FXP_UPDATES_STATISTICS = 1 << 9,
+    FXP_READS_STRIDES = 1 << 10
 } fxp_trait;
 
 /* Whether it has any of these. An unknown (NULL) or custom operator has none. */

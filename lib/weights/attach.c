@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/note_keys.h"
+#include "registry/effects.h"
 #include "text/print/parts.h"
 #include "weights/binding.h"
 #include "weights/weights.h"
@@ -113,10 +114,10 @@ static void report_unlisted(attachment *a, const fxp_node *node) {
                      : help;
 }
 
-static bool reads_memory(const fxp_node *node) {
-    return node->kind == FXP_CALL &&
-           (strstr(node->target, "as_strided") || strstr(node->target, "sym_stride") ||
-            strstr(node->target, "storage_offset") || strstr(node->target, "_reshape_alias"));
+static bool may_read_strides(const fxp_graph *graph) {
+    FXP_EACH_NODE (node, graph)
+        if (node->kind == FXP_CALL && (!node->op || fxp_has_trait(node->op, FXP_READS_STRIDES))) return true;
+    return false;
 }
 
 /* Whether the weight lies in its storage as the type says, or can be rearranged to. */
@@ -251,7 +252,7 @@ void fxp_replace_weights(fxp_program *program, fxp_weights weights, const fxp_in
                     .program = program,
                     .file = file,
                     .index = fxp_index_weights(ctx, weights, FXP_BAD_WEIGHTS),
-                    .reads_memory = fxp_has_node(graph, reads_memory)};
+                    .reads_memory = may_read_strides(graph)};
     for (size_t i = 0; i < a.index.weights.count; i++) a.index.weights.items[i]->attached = true;
     fxp_weights own = program->archive ? program->archive->weights : (fxp_weights){0};
     for (size_t i = 0; i < graph->placeholders.count; i++) {

@@ -1,6 +1,6 @@
 /* Ties that the graph states, and what in a graph makes the memory of its weights matter. */
 #include "graph/note_keys.h"
-#include "registry/registry.h"
+#include "registry/effects.h"
 #include "weights/weights.h"
 
 const char *fxp_tie_of(const fxp_node *input) {
@@ -64,24 +64,16 @@ void fxp_tie_weights(fxp_program *program) {
     }
 }
 
-bool fxp_has_node(const fxp_graph *graph, bool (*holds)(const fxp_node *node)) {
-    FXP_EACH_NODE (node, graph)
-        if (holds(node)) return true;
-    return false;
-}
-
-static bool may_write(const fxp_node *node) {
-    if (node->kind != FXP_CALL) return false;
-    if (!node->op) return true;
-    for (size_t i = 0; i < node->op->signature->param_count; i++)
-        if (node->op->signature->params[i].written) return true;
-    return false;
-}
-
 bool fxp_may_change_weights(const fxp_program *program) {
     for (size_t i = 0; i < program->outputs.count; i++) {
         fxp_output_kind kind = program->outputs.items[i].kind;
         if (kind == FXP_OUTPUT_BUFFER_MUTATION || kind == FXP_OUTPUT_PARAMETER_MUTATION) return true;
     }
-    return fxp_has_node(program->graph, may_write);
+    fxp_effects effects = {0};
+    FXP_EACH_NODE (node, program->graph) {
+        if (node->kind != FXP_CALL) continue;
+        fxp_find_effects(program->ctx, node, &effects);
+        if (effects.written.count || fxp_has_trait(node->op, FXP_CHANGES_SHAPE)) return true;
+    }
+    return false;
 }

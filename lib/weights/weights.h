@@ -68,8 +68,6 @@ void fxp_bind_archive_weights(fxp_program *program);
 void fxp_note_ties(fxp_program *program);
 /* The target of the input that this one is tied to, or else its own. */
 const char *fxp_tie_of(const fxp_node *input);
-/* Whether `holds` for any node of the graph or of its subgraphs. */
-bool fxp_has_node(const fxp_graph *graph, bool (*holds)(const fxp_node *node));
 /* Whether a run may change a weight, so that it matters which weights share memory. */
 bool fxp_may_change_weights(const fxp_program *program);
 /* The strides that a weight from a file must be given, or NULL if the type states none that are dense. */

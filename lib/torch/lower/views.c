@@ -49,7 +49,8 @@ void fxp_track_aliases(fxp_scope *scope, fxp_step *call) {
     fxp_lowering *all = scope->all;
     const fxp_node *node = &call->node;
     const fxp_step *first = fxp_first_operand(call);
-    if (first && fxp_has_trait(node->op, FXP_READS_LAYOUT) && any_is_relaid(node->args, 1))
+    if (first && fxp_has_trait(node->op, FXP_READS_STRIDES | FXP_NEEDS_STRIDES) &&
+        any_is_relaid(node->args, 1))
         fxp_refuse_write(scope, fxp_format(all->ctx, "after one %s could find other strides", node->target));
     fxp_find_effects(all->ctx, node, &all->effects);
     need_real_statistics(scope, call, &all->effects.written);
