@@ -94,6 +94,14 @@ fxp_file_kind fxp_kind_of_file(fxp_context *ctx, const fxp_input *input);
 _Noreturn void fxp_refuse_file(fxp_context *ctx, const fxp_input *input, fxp_file_kind kind, fxp_code code);
 _Noreturn void fxp_refuse_zip(const fxp_zip *zip, fxp_code code);
 
+/* What PyTorch calls the parts of a program, below the root folder. */
+typedef struct fxp_entry_names {
+    const char *record, *example_inputs;
+    const char *pickles[2], *lists[2]; /* of the state dict and of the constants: either holds them */
+} fxp_entry_names;
+
+fxp_entry_names fxp_name_entries(fxp_context *ctx, fxp_archive_layout layout, const char *model);
+
 /* Tells the layout and sorts the entries, reading none of them. */
 fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code code);
 /* Where a carried entry goes in a layout, below the root folder. */

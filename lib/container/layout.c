@@ -26,18 +26,28 @@ static bool is_rewritten(const char *name) {
     return false;
 }
 
+fxp_entry_names fxp_name_entries(fxp_context *ctx, fxp_archive_layout layout, const char *model) {
+    if (layout == FXP_LAYOUT_FLAT) /* in 2.3 the pickles' names end in .json */
+        return (fxp_entry_names){FXP_FLAT_RECORD,
+                                 "serialized_example_inputs.pt",
+                                 {"serialized_state_dict.pt", "serialized_constants.pt"},
+                                 {"serialized_state_dict.json", "serialized_constants.json"}};
+    return (fxp_entry_names){
+        fxp_format(ctx, MODELS "%s.json", model),
+        fxp_format(ctx, "data/sample_inputs/%s.pt", model),
+        {fxp_format(ctx, "data/weights/%s.pt", model), fxp_format(ctx, "data/constants/%s.pt", model)},
+        {fxp_format(ctx, "data/weights/%s_weights_config.json", model),
+         fxp_format(ctx, "data/constants/%s_constants_config.json", model)}};
+}
+
 bool fxp_is_reserved_name(fxp_context *ctx, const char *name, const char *model) {
-    static const char *const of_model[][2] = {{"data/weights/", ".pt"},
-                                              {"data/weights/", "_weights_config.json"},
-                                              {"data/constants/", ".pt"},
-                                              {"data/constants/", "_constants_config.json"}};
     static const char *const prefixes[] = {"serialized_", "data/sample_inputs/", FXP_WEIGHT_LIST_ENTRY};
     for (size_t i = 0; i < FXP_COUNT(prefixes); i++)
         if (starts_with(name, prefixes[i])) return true;
-    for (size_t i = 0; i < FXP_COUNT(of_model); i++)
-        if (starts_with(name, of_model[i][0]) &&
-            strcasecmp(name, fxp_format(ctx, "%s%s%s", of_model[i][0], model, of_model[i][1])) == 0)
-            return true;
+    if (!starts_with(name, "data/")) return false;
+    const fxp_entry_names names = fxp_name_entries(ctx, FXP_LAYOUT_RAW, model);
+    for (size_t i = 0; i < FXP_COUNT(names.lists); i++)
+        if (strcasecmp(name, names.pickles[i]) == 0 || strcasecmp(name, names.lists[i]) == 0) return true;
     return false;
 }
 
@@ -103,11 +113,6 @@ const char *fxp_carried_name(fxp_context *ctx, const fxp_carried_entry *carried,
     return renamed ? fxp_format(ctx, FXP_FLAT_EXTRA "%s", carried->name + strlen(EXTRA)) : carried->name;
 }
 
-static fxp_zip_entry *model_entry(const fxp_archive *archive, const char *folder, const char *suffix) {
-    const char *name = fxp_format(archive->zip->ctx, "%s%s%s", folder, archive->model, suffix);
-    return fxp_find_entry(archive->zip, archive->root, name);
-}
-
 fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code code) {
     fxp_zip *zip = fxp_open_zip(ctx, input);
     fxp_archive *archive = FXP_NEW(ctx, fxp_archive);
@@ -118,13 +123,12 @@ fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code
     archive->layout = archive->torch_record ? FXP_LAYOUT_FLAT : FXP_LAYOUT_FXPORT;
     for (size_t i = 0; i < zip->count; i++) sort_entry(archive, &zip->entries[i]);
 
-    fxp_zip_entry *examples = fxp_find_entry(zip, "", "serialized_example_inputs.pt");
-    if (archive->layout != FXP_LAYOUT_FLAT) {
-        examples = model_entry(archive, "data/sample_inputs/", ".pt");
-        /* Where both are there, PyTorch takes the pickle. */
-        bool pickled = model_entry(archive, "data/weights/", ".pt");
-        if (archive->torch_record) archive->layout = pickled ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
-    }
+    const fxp_entry_names names = fxp_name_entries(ctx, archive->layout, archive->model);
+    fxp_zip_entry *examples = fxp_find_entry(zip, archive->root, names.example_inputs);
+    /* Where both are there, PyTorch takes the pickle. */
+    if (archive->layout != FXP_LAYOUT_FLAT && archive->torch_record)
+        archive->layout =
+            fxp_find_entry(zip, archive->root, names.pickles[0]) ? FXP_LAYOUT_PICKLED : FXP_LAYOUT_RAW;
     if (examples) fxp_map_insert(ctx, &archive->understood, examples);
     archive->example_inputs = examples && examples->size ? examples : NULL;
     return archive;

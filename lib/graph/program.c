@@ -10,6 +10,15 @@ fxp_program *fxp_new_program(fxp_context *ctx) {
     return program;
 }
 
+fxp_program *fxp_new_program_beside(const fxp_program *ours) {
+    fxp_program *program = fxp_new_program(ours->ctx);
+    program->sym = ours->sym;
+    program->registry = ours->registry;
+    program->path = ours->path;
+    program->form = FXP_FORM_TORCH_ARCHIVE;
+    return program;
+}
+
 fxp_dim *fxp_find_dim(const fxp_program *program, const fxp_expr *symbol) {
     return fxp_map_get(&program->dims_by_symbol, symbol);
 }

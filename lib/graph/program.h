@@ -106,6 +106,9 @@ struct fxp_program {
 };
 
 fxp_program *fxp_new_program(fxp_context *ctx);
+/* An empty one for PyTorch's record of the same archive. It shares the expressions and operators of `ours`.
+ */
+fxp_program *fxp_new_program_beside(const fxp_program *ours);
 /* Finds the dim, or adds it as declared with the range 0 and up. */
 fxp_dim *fxp_declare_dim(fxp_program *program, const char *name, fxp_place place);
 fxp_dim *fxp_find_dim(const fxp_program *program, const fxp_expr *symbol);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number_syntax.h"
+#include "graph/enumerators.h"
 #include "registry/registry.h"
 
 /* One statement says no more than this of undefined names, each of which costs a search for a suggestion. */
@@ -212,25 +213,9 @@ bool fxp_starts_literal_word(const char *at, const char *end) {
            find_constructor(at, end);
 }
 
-static const struct {
-    char name[20];
-    fxp_arg_kind kind;
-} enumerators[] = {{"strided", FXP_ARG_LAYOUT},
-                   {"contiguous_format", FXP_ARG_MEMORY_FORMAT},
-                   {"preserve_format", FXP_ARG_MEMORY_FORMAT},
-                   {"channels_last", FXP_ARG_MEMORY_FORMAT},
-                   {"channels_last_3d", FXP_ARG_MEMORY_FORMAT},
-                   {"sparse_coo", FXP_ARG_LAYOUT},
-                   {"sparse_csr", FXP_ARG_LAYOUT},
-                   {"sparse_csc", FXP_ARG_LAYOUT},
-                   {"sparse_bsr", FXP_ARG_LAYOUT},
-                   {"sparse_bsc", FXP_ARG_LAYOUT},
-                   {"_mkldnn", FXP_ARG_LAYOUT},
-                   {"jagged", FXP_ARG_LAYOUT}};
-
 fxp_arg_kind fxp_enumerator_kind(const char *at, const char *end) {
-    for (size_t i = 0; i < FXP_COUNT(enumerators); i++)
-        if (fxp_span_is(at, end, enumerators[i].name)) return enumerators[i].kind;
+    for (size_t i = 0; i < FXP_ENUMERATOR_COUNT; i++)
+        if (fxp_span_is(at, end, fxp_enumerators[i].name)) return fxp_enumerators[i].kind;
     return FXP_ARG_NONE;
 }
 
@@ -262,7 +247,7 @@ static bool report_unknown_word(fxp_scanner *sc, const char *end) {
     fxp_suggestion suggestion = {.wanted = last_dot ? last_dot + 1 : word};
     for (fxp_dtype dtype = FXP_BOOL; dtype < FXP_DTYPE_COUNT; dtype++)
         fxp_consider(&suggestion, fxp_dtype_info_of(dtype)->name);
-    for (size_t i = 0; i < FXP_COUNT(enumerators); i++) fxp_consider(&suggestion, enumerators[i].name);
+    for (size_t i = 0; i < FXP_ENUMERATOR_COUNT; i++) fxp_consider(&suggestion, fxp_enumerators[i].name);
     return fxp_scan_fail(
         sc, suggestion.best ? fxp_format(sc->ctx, "did you mean torch.%s?", suggestion.best) : NULL,
         "'%s' is not a value that an exported graph can hold", word);

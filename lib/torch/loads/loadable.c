@@ -43,8 +43,8 @@ static const char *mark(const fxp_archive *archive, const char *name) {
 }
 
 static const char *missing_flat_entry(const fxp_archive *archive, fxp_release release) {
-    static const char names[][36] = {"serialized_exported_program.json", "serialized_state_dict.pt",
-                                     "serialized_constants.pt", "serialized_example_inputs.pt"};
+    const fxp_entry_names all = fxp_name_entries(archive->zip->ctx, archive->layout, archive->model);
+    const char *const names[] = {all.record, all.pickles[0], all.pickles[1], all.example_inputs};
     for (size_t i = 0; i < FXP_COUNT(names); i++)
         if (!find(archive, names[i])) return fxp_format(archive->zip->ctx, "'%s'", names[i]);
     const char *version = mark(archive, "version"),
@@ -60,17 +60,15 @@ static const char *missing_nested_entry(const fxp_archive *archive, fxp_release 
     const char *version = mark(archive, find(archive, ".data/version") ? ".data/version" : "version");
     if (!fxp_is_listed(version, strcspn(version, "\n"), "1 2 3 4 5 6 7 8 9 10 "))
         return "'.data/version' that says 6";
-    if (!find(archive, "data/sample_inputs/model.pt"))
-        return "'data/sample_inputs/model.pt', if only an empty one";
-    /* From 2.10 these are looked up in a list of names, and so in their own case. */
-    static const char lists[][2][48] = {
-        {"data/weights/model.pt", "data/weights/model_weights_config.json"},
-        {"data/constants/model.pt", "data/constants/model_constants_config.json"}};
-    for (size_t i = 0; i < FXP_COUNT(lists); i++) {
-        const char *name =
-            lists[i][fxp_release_has(release, FXP_HAS_RAW_WEIGHTS) && !find(archive, lists[i][0])];
+    const fxp_entry_names all = fxp_name_entries(archive->zip->ctx, archive->layout, archive->model);
+    if (!find(archive, all.example_inputs))
+        return fxp_format(archive->zip->ctx, "'%s', if only an empty one", all.example_inputs);
+    /* With raw weights these are looked up in a list of names, and so in their own case. */
+    const bool raw = fxp_release_has(release, FXP_HAS_RAW_WEIGHTS);
+    for (size_t i = 0; i < FXP_COUNT(all.lists); i++) {
+        const char *name = raw && !find(archive, all.pickles[i]) ? all.lists[i] : all.pickles[i];
         const fxp_zip_entry *entry = find(archive, name);
-        if (!entry || (fxp_release_has(release, FXP_HAS_RAW_WEIGHTS) && !fxp_ends_with(entry->name, name)))
+        if (!entry || (raw && !fxp_ends_with(entry->name, name)))
             return fxp_format(archive->zip->ctx, "'%s'", name);
     }
     return NULL;
@@ -156,10 +154,7 @@ static const char *obstacle_in(fxp_context *ctx, fxp_archive *archive, fxp_relea
 /* Beside fxport's record, PyTorch's has been read only if the two were compared. */
 static void read_beside(void *state) {
     const fxp_program *ours = state;
-    fxp_program *theirs = fxp_new_program(ours->ctx);
-    theirs->sym = ours->sym;
-    theirs->registry = ours->registry;
-    fxp_read_torch_json(theirs, ours->archive, ours->archive->torch_record);
+    fxp_read_torch_json(fxp_new_program_beside(ours), ours->archive, ours->archive->torch_record);
 }
 
 const char *fxp_why_not_loadable(fxp_program *program, const fxp_target *target) {

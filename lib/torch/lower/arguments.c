@@ -1,25 +1,8 @@
 /* Arguments, in the forms that the record has for them. */
 #include <string.h>
 
+#include "graph/enumerators.h"
 #include "torch/lower/scope.h"
-
-static int number_in(const char (*names)[20], size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0) return (int)i + 1;
-    return 0;
-}
-
-int fxp_layout_number(const char *name) {
-    static const char names[][20] = {"sparse_coo", "sparse_csr", "sparse_csc", "sparse_bsr",
-                                     "sparse_bsc", "_mkldnn",    "strided"};
-    return number_in(names, FXP_COUNT(names), name);
-}
-
-int fxp_memory_format_number(const char *name) {
-    static const char names[][20] = {"contiguous_format", "channels_last", "channels_last_3d",
-                                     "preserve_format"};
-    return number_in(names, FXP_COUNT(names), name);
-}
 
 /* What a list holds, as a set. */
 enum {
@@ -137,9 +120,9 @@ static void need_literal(fxp_scope *scope, const fxp_arg *arg) {
     if (arg->kind == FXP_ARG_DTYPE) fxp_need_dtype(scope, arg->dtype);
     if (arg->kind == FXP_ARG_COMPLEX) fxp_need(scope, FXP_HAS_COMPLEX_LITERALS, "a complex literal");
     if (arg->kind == FXP_ARG_UINT64) fxp_need(scope, FXP_HAS_UINT64_LITERALS, "the integer %s", arg->text);
-    if (arg->kind == FXP_ARG_LAYOUT && !fxp_layout_number(arg->text))
+    if (arg->kind == FXP_ARG_LAYOUT && !fxp_enumerator_number(arg->kind, arg->text))
         fxp_need(scope, 0, "the layout %s", arg->text);
-    if (arg->kind == FXP_ARG_MEMORY_FORMAT && !fxp_memory_format_number(arg->text))
+    if (arg->kind == FXP_ARG_MEMORY_FORMAT && !fxp_enumerator_number(arg->kind, arg->text))
         fxp_need(scope, 0, "the memory format %s", arg->text);
     if (arg->kind == FXP_ARG_OPERATOR) {
         const fxp_op *op = fxp_find_op(scope->all->program, arg->text);

@@ -88,9 +88,6 @@ typedef enum fxp_list_form {
 
 /* Of a lowered list. An empty one counts as tensors. */
 fxp_list_form fxp_list_form_of(const fxp_arg *list);
-/* The number that the record gives a layout or a memory format, or 0. */
-int fxp_layout_number(const char *name);
-int fxp_memory_format_number(const char *name);
 
 /* The two sides of a comparison that the normal form holds as one difference: n - 8 gives n and 8. */
 void fxp_split_difference(fxp_sym *s, const fxp_expr *difference, const fxp_expr **left,

@@ -4,7 +4,6 @@
 #include "torch/lower/scope.h"
 
 #define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
 /* Each list has a space before and after every word. */
 static const char keywords[] =
@@ -66,7 +65,7 @@ static size_t stem_length(const char *name) {
 
 static const char *identifier_from(fxp_context *ctx, const char *text, size_t length) {
     fxp_buffer out = {.ctx = ctx};
-    if (!length || !strchr(LETTERS, text[0])) fxp_put_char(&out, '_');
+    if (!length || !is_word_character(text[0]) || text[0] <= '9') fxp_put_char(&out, '_');
     for (size_t i = 0; i < length; i++)
         fxp_put_char(&out, (char)(is_word_character(text[i]) ? text[i] : '_'));
     return fxp_intern(ctx, out.bytes, out.length);

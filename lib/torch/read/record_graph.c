@@ -106,6 +106,10 @@ static fxp_torch_arg read_complex(fxp_json_reader *json) {
     return literal(number);
 }
 
+static fxp_torch_arg read_enumerator(fxp_json_reader *json, fxp_arg_kind kind) {
+    return text_literal(kind, fxp_torch_enumerator(json, kind, fxp_json_int(json)));
+}
+
 /* Gives the target as written, and remembers its canonical spelling. */
 static const char *read_target(fxp_torch_record *record) {
     fxp_program *program = record->sizes.program;
@@ -211,8 +215,8 @@ static fxp_torch_arg read_member(fxp_torch_record *record, fxp_torch_graph *grap
     case AS_OPTIONAL: return read_choice(record, graph);
     case AS_DTYPE: return literal((fxp_arg){.kind = FXP_ARG_DTYPE, .dtype = fxp_read_torch_dtype(json)});
     case AS_DEVICE: return text_literal(FXP_ARG_DEVICE, fxp_read_torch_device(json));
-    case AS_LAYOUT: return text_literal(FXP_ARG_LAYOUT, fxp_read_torch_layout(json));
-    case AS_MEMORY_FORMAT: return text_literal(FXP_ARG_MEMORY_FORMAT, fxp_read_torch_memory_format(json));
+    case AS_LAYOUT: return read_enumerator(json, FXP_ARG_LAYOUT);
+    case AS_MEMORY_FORMAT: return read_enumerator(json, FXP_ARG_MEMORY_FORMAT);
     case AS_OPERATOR:
         return text_literal(FXP_ARG_OPERATOR, fxp_map_get(&record->targets, read_target(record)));
     case AS_GRAPH: return read_subgraph(record, graph);

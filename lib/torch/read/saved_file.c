@@ -142,7 +142,7 @@ static fxp_pickle audit_pickle(fxp_archive *archive, const char *entry, fxp_zip_
     return pickle;
 }
 
-static bool is_zip(fxp_zip_entry *entry) {
+bool fxp_is_saved_zip(fxp_zip_entry *entry) {
     char magic[4];
     if (entry->size < sizeof magic) return false;
     fxp_span span = fxp_entry_span(entry);
@@ -157,7 +157,7 @@ static bool has_base_name(const fxp_zip_entry *entry, const char *name) {
 }
 
 const char *fxp_first_unsafe_name(fxp_zip_entry *entry) {
-    const fxp_zip *zip = is_zip(entry) ? fxp_open_nested_zip(entry) : NULL;
+    const fxp_zip *zip = fxp_is_saved_zip(entry) ? fxp_open_nested_zip(entry) : NULL;
     for (size_t i = 0; zip && i < zip->count; i++)
         if (has_base_name(&zip->entries[i], "data.pkl")) entry = &zip->entries[i];
     if (zip && entry->zip != zip) return NULL;
@@ -171,7 +171,7 @@ fxp_saved_file fxp_open_saved_file(fxp_archive *archive, fxp_zip_entry *entry) {
     fxp_context *ctx = archive->zip->ctx;
     fxp_saved_file file = {0};
     if (!entry->size) return file;
-    if (!is_zip(entry)) {
+    if (!fxp_is_saved_zip(entry)) {
         fxp_pickle pickle = read_pickle_entry(entry);
         if (!audit_names(archive, entry->name, &pickle))
             fxp_note_unsafe(archive, entry->name,

@@ -32,5 +32,7 @@ const fxp_pickled *fxp_fake_tensor_json(const fxp_pickled *call);
 
 /* The dtype of "torch.FloatStorage" or "torch.float32"; FXP_NO_DTYPE for any other name. */
 fxp_dtype fxp_dtype_of_global(const char *name);
+/* Whether torch.load takes the entry for a ZIP, and not for a bare pickle. */
+bool fxp_is_saved_zip(fxp_zip_entry *entry);
 
 #endif

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { STRIDED_LAYOUT = 7, LAST_DEVICE_INDEX = 32767 };
+#include "graph/enumerators.h"
+
+enum { LAST_DEVICE_INDEX = 32767 };
 
 static _Noreturn void fail_unknown(fxp_json_reader *json, const char *what, int64_t number) {
     json->met_unknown = true;
@@ -23,21 +25,10 @@ fxp_dtype fxp_read_torch_dtype(fxp_json_reader *json) {
     return dtype;
 }
 
-static const char *layout_name(fxp_json_reader *json, int64_t number) {
-    static const char names[][12] = {"sparse_coo", "sparse_csr", "sparse_csc", "sparse_bsr",
-                                     "sparse_bsc", "_mkldnn",    "strided"};
-    if (number < 1 || number > (int64_t)FXP_COUNT(names)) fail_unknown(json, "layout", number);
-    return fxp_name(json->ctx, names[number - 1]);
-}
-
-const char *fxp_read_torch_layout(fxp_json_reader *json) { return layout_name(json, fxp_json_int(json)); }
-
-const char *fxp_read_torch_memory_format(fxp_json_reader *json) {
-    static const char names[][20] = {"contiguous_format", "channels_last", "channels_last_3d",
-                                     "preserve_format"};
-    int64_t number = fxp_json_int(json);
-    if (number < 1 || number > (int64_t)FXP_COUNT(names)) fail_unknown(json, "memory format", number);
-    return fxp_name(json->ctx, names[number - 1]);
+const char *fxp_torch_enumerator(fxp_json_reader *json, fxp_arg_kind kind, int64_t number) {
+    const char *name = fxp_enumerator_name(kind, number);
+    if (!name) fail_unknown(json, kind == FXP_ARG_LAYOUT ? "layout" : "memory format", number);
+    return fxp_name(json->ctx, name);
 }
 
 /* device = {"type": string, "index"?: int | null} */
@@ -124,7 +115,7 @@ void fxp_read_tensor_meta(fxp_json_reader *json, fxp_tensor_meta *meta) {
         "a tensor's description",
         7,
         {"dtype", "sizes", "requires_grad", "device", "strides", "storage_offset", "layout"}};
-    int64_t layout = STRIDED_LAYOUT;
+    int64_t layout = FXP_STRIDED;
     meta->rank = meta->stride_count = 0;
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
         switch (object.field) {
@@ -137,7 +128,7 @@ void fxp_read_tensor_meta(fxp_json_reader *json, fxp_tensor_meta *meta) {
         default: layout = fxp_json_int(json);
         }
     }
-    meta->layout = layout == STRIDED_LAYOUT ? NULL : layout_name(json, layout);
+    meta->layout = layout == FXP_STRIDED ? NULL : fxp_torch_enumerator(json, FXP_ARG_LAYOUT, layout);
     if (!meta->layout && meta->stride_count != meta->rank)
         fxp_json_fail(json, "a tensor has %d sizes and %d strides", meta->rank, meta->stride_count);
 }

@@ -30,7 +30,7 @@ fxp_arg fxp_read_torch_int(fxp_json_reader *json);
 fxp_dtype fxp_read_torch_dtype(fxp_json_reader *json);
 /* Interned, and spelled as arguments are: "cuda:0", "sparse_coo", "channels_last". */
 const char *fxp_read_torch_device(fxp_json_reader *json);
-const char *fxp_read_torch_layout(fxp_json_reader *json);
-const char *fxp_read_torch_memory_format(fxp_json_reader *json);
+/* The name of the layout or memory format whose number has been read. */
+const char *fxp_torch_enumerator(fxp_json_reader *json, fxp_arg_kind kind, int64_t number);
 
 #endif

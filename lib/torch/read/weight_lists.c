@@ -144,20 +144,11 @@ void fxp_list_raw_weights(fxp_archive *archive, fxp_zip_entry *config, bool cons
     fxp_note_skipped_fields(archive, &l.json);
 }
 
-static fxp_zip_entry *find_either(const fxp_zip *zip, const char *stem, const char *ending) {
-    fxp_zip_entry *pickle = fxp_find_entry(zip, stem, ".pt");
-    return pickle ? pickle : fxp_find_entry(zip, stem, ending);
-}
-
 fxp_zip_entry *fxp_find_weight_list(const fxp_archive *archive, bool constants) {
-    fxp_context *ctx = archive->zip->ctx;
-    const char *kind = constants ? "constants" : "weights";
     if (archive->layout == FXP_LAYOUT_FXPORT) return NULL;
-    if (archive->layout == FXP_LAYOUT_FLAT) /* in 2.3 the pickles' names end in .json */
-        return find_either(archive->zip, constants ? "serialized_constants" : "serialized_state_dict",
-                           ".json");
-    return find_either(archive->zip, fxp_format(ctx, "%sdata/%s/%s", archive->root, kind, archive->model),
-                       fxp_format(ctx, "_%s_config.json", kind));
+    const fxp_entry_names names = fxp_name_entries(archive->zip->ctx, archive->layout, archive->model);
+    fxp_zip_entry *pickle = fxp_find_entry(archive->zip, archive->root, names.pickles[constants]);
+    return pickle ? pickle : fxp_find_entry(archive->zip, archive->root, names.lists[constants]);
 }
 
 static void list_weights(fxp_context *ctx, fxp_archive *archive, bool constants) {

@@ -399,20 +399,11 @@ static bool same_program(comparison *c) {
            same_treespec(c, &ours->out, &theirs->out, FXP_NOTE_OUT_SPEC);
 }
 
-/* An empty program that shares the expressions and operators of `ours`. */
-static fxp_program *new_program_beside(const fxp_program *ours) {
-    fxp_program *program = fxp_new_program(ours->ctx);
-    program->sym = ours->sym;
-    program->registry = ours->registry;
-    program->path = ours->path;
-    program->form = FXP_FORM_TORCH_ARCHIVE;
-    return program;
-}
-
 void fxp_compare_records(fxp_program *program) {
     fxp_context *ctx = program->ctx;
     fxp_archive *archive = program->archive;
-    comparison c = {.ctx = ctx, .sym = program->sym, .ours = program, .theirs = new_program_beside(program)};
+    comparison c = {
+        .ctx = ctx, .sym = program->sym, .ours = program, .theirs = fxp_new_program_beside(program)};
     size_t reported = ctx->diagnostics.count, errors = ctx->error_count;
     fxp_read_torch_record(c.theirs, archive);
     fxp_audit_torch_program(c.theirs, archive, archive->torch_record);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/enumerators.h"
 #include "graph/note_keys.h"
 #include "torch/write/record_writer.h"
 
@@ -168,9 +169,11 @@ static void put_literal(fxp_record_writer *w, const fxp_arg *arg) {
     case FXP_ARG_DTYPE:
         put_numbered(out, "\"as_scalar_type\":", fxp_dtype_info_of(arg->dtype)->torch_number);
         break;
-    case FXP_ARG_LAYOUT: put_numbered(out, "\"as_layout\":", fxp_layout_number(arg->text)); break;
+    case FXP_ARG_LAYOUT:
+        put_numbered(out, "\"as_layout\":", fxp_enumerator_number(arg->kind, arg->text));
+        break;
     case FXP_ARG_MEMORY_FORMAT:
-        put_numbered(out, "\"as_memory_format\":", fxp_memory_format_number(arg->text));
+        put_numbered(out, "\"as_memory_format\":", fxp_enumerator_number(arg->kind, arg->text));
         break;
     case FXP_ARG_FLOAT:
         fxp_put(out, "\"as_float\":");

@@ -7,7 +7,7 @@
 
 /* Both write either the state dict or the constants. */
 void fxp_write_raw_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool constants,
-                           fxp_zip_writer *writer, const char *model);
+                           fxp_zip_writer *writer, const char *name);
 void fxp_write_pickled_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool constants,
                                fxp_zip_writer *writer, const char *name);
 

@@ -3,14 +3,9 @@
 
 #include <string.h>
 
-#include "graph/note_keys.h"
 #include "torch/loads/loadable.h"
 #include "torch/write/example_inputs.h"
 #include "torch/write/payloads.h"
-
-typedef struct entry_names {
-    const char *record, *pickles[2], *example_inputs;
-} entry_names;
 
 static bool write_piece(void *writer, const void *bytes, size_t size) {
     fxp_write_entry(writer, bytes, size);
@@ -31,17 +26,6 @@ static void add_version_marks(const fxp_record_writer *w, fxp_archive_layout lay
     add_text(writer, "archive_version", "0");
     add_text(writer, "byteorder", "little");
     add_text(writer, ".data/version", "6\n");
-}
-
-static entry_names names_of(fxp_context *ctx, fxp_archive_layout layout, const char *model) {
-    if (layout == FXP_LAYOUT_FLAT)
-        return (entry_names){"serialized_exported_program.json",
-                             {"serialized_state_dict.pt", "serialized_constants.pt"},
-                             "serialized_example_inputs.pt"};
-    return (entry_names){
-        fxp_format(ctx, "models/%s.json", model),
-        {fxp_format(ctx, "data/weights/%s.pt", model), fxp_format(ctx, "data/constants/%s.pt", model)},
-        fxp_format(ctx, "data/sample_inputs/%s.pt", model)};
 }
 
 static void refuse_binary_extras(const fxp_program *program) {
@@ -70,8 +54,7 @@ void fxp_check_torch_entries(fxp_program *program, const fxp_target *target, con
 void fxp_write_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
                              bool strip, const fxp_weight_plan *plan, fxp_zip_writer *writer) {
     fxp_archive_layout layout = fxp_target_layout(target);
-    const char *model = fxp_program_name(program);
-    const entry_names names = names_of(program->ctx, layout, model);
+    const fxp_entry_names names = fxp_name_entries(program->ctx, layout, fxp_program_name(program));
     size_t errors = program->ctx->error_count;
     fxp_record_writer *w = fxp_new_record_writer(program, target, lowered);
     fxp_examples examples = settle_entries(w, strip);
@@ -86,7 +69,7 @@ void fxp_write_torch_entries(fxp_program *program, const fxp_target *target, con
         if (plan->copied[constants])
             fxp_copy_entry(writer, names.pickles[constants], plan->copied[constants]);
         else if (layout == FXP_LAYOUT_RAW)
-            fxp_write_raw_weights(w->ctx, plan, constants, writer, model);
+            fxp_write_raw_weights(w->ctx, plan, constants, writer, names.lists[constants]);
         else
             fxp_write_pickled_weights(w->ctx, plan, constants, writer, names.pickles[constants]);
     }

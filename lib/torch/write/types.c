@@ -1,6 +1,7 @@
 /* A graph's tables from the names of values to their types. */
 #include <string.h>
 
+#include "graph/enumerators.h"
 #include "graph/note_keys.h"
 #include "torch/write/record_writer.h"
 
@@ -78,9 +79,9 @@ static void put_tensor(fxp_record_writer *w, const fxp_step *step) {
     }
     fxp_put_bytes(&w->out, text->bytes, text->length);
     const char *layout = fxp_find_note(&step->node.notes, FXP_NOTE_LAYOUT);
+    int number = layout ? fxp_enumerator_number(FXP_ARG_LAYOUT, layout) : 0;
     fxp_put(&w->out, ",\"layout\":");
-    fxp_put_int(&w->out, layout && fxp_layout_number(layout) ? fxp_layout_number(layout)
-                                                             : fxp_layout_number("strided"));
+    fxp_put_int(&w->out, number ? number : FXP_STRIDED);
     fxp_put_char(&w->out, '}');
 }
 

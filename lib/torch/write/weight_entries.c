@@ -1,6 +1,8 @@
 /* Weights, as raw entries with a JSON list from 2.10, and in a torch.save file before. */
 #include <string.h>
 
+#include "graph/enumerators.h"
+#include "torch/read/saved_file.h"
 #include "torch/write/payloads.h"
 #include "torch/write/pickler.h"
 
@@ -28,19 +30,15 @@ static void put_tensor_meta(fxp_buffer *out, const fxp_weight *weight) {
               weight->rank);
     fxp_put(out, ",\"storage_offset\":{\"as_int\":");
     fxp_put_int(out, weight->storage ? weight->offset : 0);
-    fxp_put(out, "},\"layout\":7}");
+    fxp_putf(out, "},\"layout\":%d}", FXP_STRIDED);
 }
 
 /* The loader tells what kind of object a constant is from the name of its entry. A script object is saved as
  * a ZIP, and an opaque one as a bare pickle. */
-static const char *file_prefix(fxp_context *ctx, const fxp_weight *weight) {
+static const char *file_prefix(const fxp_weight *weight) {
     if (!weight->is_constant) return "weight_";
     if (weight->dtype) return "tensor_";
-    char magic[4];
-    if (!weight->storage || weight->storage->size < sizeof magic) return "custom_obj_";
-    fxp_span span = fxp_entry_span(weight->storage->entry);
-    fxp_read_input(ctx, span.input, span.offset, magic, sizeof magic);
-    return fxp_has_zip_magic(magic, sizeof magic) ? "custom_obj_" : "opaque_obj_";
+    return !weight->storage || fxp_is_saved_zip(weight->storage->entry) ? "custom_obj_" : "opaque_obj_";
 }
 
 static void put_payload(fxp_buffer *out, const fxp_weight *weight, const char *file) {
@@ -55,7 +53,7 @@ static void put_payload(fxp_buffer *out, const fxp_weight *weight, const char *f
 }
 
 void fxp_write_raw_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool constants,
-                           fxp_zip_writer *writer, const char *model) {
+                           fxp_zip_writer *writer, const char *name) {
     const char *part = constants ? "constants" : "weights";
     fxp_buffer config = {.ctx = ctx};
     fxp_storage_files files = {0};
@@ -65,15 +63,14 @@ void fxp_write_raw_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool c
         if (weight->is_constant != constants) continue;
         size_t known = files.first_users.count, number = fxp_storage_file(ctx, &files, weight);
         const char *entry =
-            fxp_format(ctx, "data/%s/%s%zu", part, file_prefix(ctx, weight), plan->first_number + number);
+            fxp_format(ctx, "data/%s/%s%zu", part, file_prefix(weight), plan->first_number + number);
         if (known) fxp_put_char(&config, ',');
         put_payload(&config, weight, strrchr(entry, '/') + 1);
         if (number == known && weight->storage) fxp_copy_storage(writer, entry, weight->storage);
         if (number == known && !weight->storage) fxp_add_entry(writer, entry, "", 0);
     }
     fxp_put(&config, "}}");
-    fxp_add_entry(writer, fxp_format(ctx, "data/%s/%s_%s_config.json", part, model, part), config.bytes,
-                  config.length);
+    fxp_add_entry(writer, name, config.bytes, config.length);
 }
 
 void fxp_write_pickled_weights(fxp_context *ctx, const fxp_weight_plan *plan, bool constants,
