@@ -31,8 +31,8 @@ static void open_json(reader *r, uint64_t offset, uint64_t size) {
                   (int)(FXP_MAX_WEIGHT_HEADER_BYTES >> 20));
     char *text = fxp_alloc(r->ctx, (size_t)size + 1, 1);
     fxp_read_input(r->ctx, r->input, offset, text, (size_t)size);
-    r->json.code = FXP_BAD_WEIGHTS;
     r->json = fxp_json_of_text(r->ctx, r->input->name, text, (size_t)size);
+    r->json.code = FXP_BAD_WEIGHTS;
 }
 
 static void add_weight(reader *r, const fxp_weight *weight) {
