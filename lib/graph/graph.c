@@ -83,6 +83,13 @@ bool fxp_has_aten_stem(const char *target, const char *stems, bool in_place) {
            (in_place && length && stem[length - 1] == '_' && fxp_is_listed(stem, length - 1, stems));
 }
 
+void fxp_mark_operands(fxp_context *ctx, fxp_map *marked, const fxp_arg *args, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (fxp_is_sequence(&args[i])) fxp_mark_operands(ctx, marked, args[i].items, args[i].count);
+        if (args[i].kind == FXP_ARG_NODE && args[i].node) fxp_map_insert(ctx, marked, args[i].node);
+    }
+}
+
 const char *fxp_find_note(const fxp_notes *notes, const char *key) {
     for (size_t i = 0; i < notes->count; i++)
         if (strcmp(notes->items[i].key, key) == 0) return notes->items[i].value;

@@ -164,6 +164,9 @@ static inline bool fxp_is_getitem(const fxp_node *node) {
 /* Whether the target is aten.STEM in any overload, for one of `stems`; or aten.STEM_ if `in_place`. */
 bool fxp_has_aten_stem(const char *target, const char *stems, bool in_place);
 
+/* Adds each node that the arguments name, in lists too. */
+void fxp_mark_operands(fxp_context *ctx, fxp_map *marked, const fxp_arg *args, size_t count);
+
 const char *fxp_find_note(const fxp_notes *notes, const char *key);
 void fxp_set_note(fxp_context *ctx, fxp_notes *notes, const char *key, const char *value);
 

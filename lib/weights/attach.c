@@ -58,20 +58,13 @@ static const char *likely_name(const attachment *a, const char *wanted) {
     return suggestion.best;
 }
 
-static void mark_read(fxp_context *ctx, fxp_map *read, const fxp_arg *args, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (fxp_is_sequence(&args[i])) mark_read(ctx, read, args[i].items, args[i].count);
-        if (args[i].kind == FXP_ARG_NODE) fxp_map_insert(ctx, read, args[i].node);
-    }
-}
-
 /* torch.export gives each name of a tie an input, and reads only one of them. That is a sign, and no proof.
  */
 static const char *help_with_tie(const attachment *a, const fxp_node *node) {
     const fxp_graph *graph = a->program->graph;
     fxp_map read = {0};
     for (size_t i = 0; i < graph->nodes.count; i++)
-        mark_read(a->ctx, &read, graph->nodes.items[i]->args, graph->nodes.items[i]->arg_count);
+        fxp_mark_operands(a->ctx, &read, graph->nodes.items[i]->args, graph->nodes.items[i]->arg_count);
     bool is_read = fxp_map_find(&read, node);
     fxp_buffer names = {.ctx = a->ctx};
     const fxp_node *twin = NULL;

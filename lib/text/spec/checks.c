@@ -5,19 +5,11 @@
 
 typedef FXP_VEC(fxp_node *) nodes;
 
-static void mark_used(fxp_context *ctx, const fxp_arg *args, size_t count, fxp_map *used) {
-    for (size_t i = 0; i < count; i++) {
-        if (fxp_is_sequence(&args[i])) mark_used(ctx, args[i].items, args[i].count, used);
-        if (args[i].kind == FXP_ARG_NODE && args[i].node && args[i].node->kind == FXP_PLACEHOLDER)
-            fxp_map_insert(ctx, used, args[i].node);
-    }
-}
-
-static fxp_map used_placeholders(fxp_context *ctx, const fxp_graph *graph) {
+static fxp_map operands_of_calls(fxp_context *ctx, const fxp_graph *graph) {
     fxp_map used = {0};
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
-        if (node->kind == FXP_CALL) mark_used(ctx, node->args, node->arg_count, &used);
+        if (node->kind == FXP_CALL) fxp_mark_operands(ctx, &used, node->args, node->arg_count);
     }
     return used;
 }
@@ -88,7 +80,7 @@ void fxp_check_inputs_typed(fxp_spec_reader *r, bool constants_untyped) {
         if (lacks_type(graph->placeholders.items[i]))
             FXP_PUSH(program->ctx, untyped, graph->placeholders.items[i]);
     if (!untyped.count) return;
-    fxp_map used = used_placeholders(program->ctx, graph);
+    fxp_map used = operands_of_calls(program->ctx, graph);
     size_t kept = 0;
     for (size_t i = 0; i < untyped.count; i++) {
         fxp_node *node = untyped.items[i];

@@ -162,13 +162,6 @@ bool fxp_are_same_or_apart(fxp_scope *scope, fxp_step *a, fxp_step *b) {
     return left.count == right.count;
 }
 
-static void note_uses(fxp_context *ctx, fxp_map *used, const fxp_arg *args, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (args[i].kind == FXP_ARG_NODE) fxp_map_insert(ctx, used, args[i].node);
-        if (fxp_is_sequence(&args[i])) note_uses(ctx, used, args[i].items, args[i].count);
-    }
-}
-
 static bool is_used(const fxp_map *used, const fxp_step *step) {
     bool found = fxp_map_find(used, &step->node);
     for (size_t i = 0; !found && i < step->node.type->count; i++) found = is_used(used, step->results[i]);
@@ -179,11 +172,11 @@ void fxp_need_statistics_kept(fxp_scope *scope) {
     fxp_lowering *all = scope->all;
     fxp_map used = {0};
     for (size_t i = 0; i < scope->out->outputs.count; i++)
-        note_uses(all->ctx, &used, &scope->out->outputs.items[i].value, 1);
+        fxp_mark_operands(all->ctx, &used, &scope->out->outputs.items[i].value, 1);
     for (size_t i = scope->out->calls.count; i-- > 0;) {
         const fxp_step *call = scope->out->calls.items[i];
         if (is_used(&used, call)) {
-            note_uses(all->ctx, &used, call->node.args, call->node.arg_count);
+            fxp_mark_operands(all->ctx, &used, call->node.args, call->node.arg_count);
         } else if (fxp_has_trait(call->node.op, FXP_UPDATES_STATISTICS)) {
             fxp_find_effects(all->ctx, &call->node, &all->effects);
             if (all->effects.written.count)
