@@ -134,7 +134,7 @@ static bool is_declared(compiler *c, const char *word, const char *declared) {
     if (fxp_lists_word(declared, "OPERATOR"))
         return fxp_map_get(&c->rows_by_name, fxp_name(c->ctx, fxp_format(c->ctx, "aten.%s", word))) != NULL;
     return (fxp_lists_word(declared, "KERNELS") &&
-            fxp_lists_word("any bool int wide half float complex float8", kernel)) ||
+            fxp_lists_word("any bool int wide half float complex c32 float8", kernel)) ||
            (strcmp(word, "KERNELS") != 0 && fxp_lists_word(declared, word));
 }
 

@@ -85,7 +85,7 @@
   ops: [feature_alpha_dropout, feature_dropout]
 
 - rule: dropout_with_mask
-  with: half float complex
+  with: half float complex c32
   ops: [native_dropout]
 
 - rule: dropout_with_mask

@@ -1,5 +1,5 @@
 - rule: diff
-  with: bool int half float complex
+  with: bool int half float complex c32
   ops: [diff]
 
 - rule: gradient

@@ -20,7 +20,7 @@
   ops: [_lazy_clone, lift, lift_fresh]
 
 - rule: unchanged
-  with: int wide half float complex float8
+  with: int wide half float complex c32 float8
   ops: [positive]
 
 - rule: copy_from
@@ -45,7 +45,7 @@
   ops: [fliplr]
 
 - rule: rearrange
-  with: least_rank=2 bool int half float complex
+  with: least_rank=2 bool int half float complex c32
   ops: [tril, triu]
 
 - rule: roll

@@ -1,9 +1,9 @@
 - rule: pairwise_distance
-  with: int half float complex
+  with: int half float complex c32
   ops: [pairwise_distance]
 
 - rule: dist
-  with: half float complex
+  with: half float complex c32
   ops: [dist]
 
 - rule: cosine_similarity

@@ -7,7 +7,7 @@
   ops: [huber_loss]
 
 - rule: elementwise_loss
-  with: subtract to_real int half float complex
+  with: subtract to_real int half float complex c32
   ops: [l1_loss]
 
 - rule: elementwise_loss
@@ -47,7 +47,7 @@
   ops: [cosine_embedding_loss]
 
 - rule: triplet_margin_loss
-  with: int half float complex
+  with: int half float complex c32
   ops: [triplet_margin_loss]
 
 - rule: nll_loss

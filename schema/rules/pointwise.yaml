@@ -4,8 +4,11 @@
   with: to_float half float complex
   ops: [acos, acosh, arccos, arccosh, arcsin, arcsinh, arctan, arctanh, asin, asinh, atan, atanh, cos, cosh, exp,
         exp2, expm1, log, log10, log1p, log2, reciprocal, rsqrt, sigmoid, sin, sinc, sinh, special_exp2,
-        special_expit, special_expm1, special_log1p, special_sinc, sqrt, tan, tanh, true_divide,
-        native_dropout_backward]
+        special_expit, special_expm1, special_log1p, special_sinc, sqrt, tan, tanh, true_divide]
+
+- rule: pointwise
+  with: to_float half float complex c32
+  ops: [native_dropout_backward]
 
 - rule: pointwise
   with: to_float half float
@@ -39,8 +42,12 @@
   ops: [ceil, fix, floor, round.default, trunc]
 
 - rule: pointwise
+  with: int half float complex c32
+  ops: [addcmul, neg, negative]
+
+- rule: pointwise
   with: int half float complex
-  ops: [addcmul, neg, negative, pow.Tensor_Tensor, pow_.Tensor]
+  ops: [pow.Tensor_Tensor, pow_.Tensor]
 
 - rule: pointwise
   with: own_layout int half float complex
@@ -51,7 +58,7 @@
   ops: [fmax, fmin, max.other, maximum, min.other, minimum, sign]
 
 - rule: pointwise
-  with: bool int half float complex
+  with: bool int half float complex c32
   ops: [sgn]
 
 - rule: pointwise
@@ -67,7 +74,7 @@
   ops: [heaviside]
 
 - rule: pointwise
-  with: to_real int half float complex float8
+  with: to_real int half float complex c32 float8
   ops: [abs, absolute]
 
 - rule: pointwise
@@ -111,21 +118,21 @@
   ops: [isneginf, isposinf, signbit]
 
 - rule: pointwise
-  with: to_bool bool int wide half float complex
+  with: to_bool bool int wide half float complex c32
   ops: [isfinite, isinf]
 
 - rule: isclose
-  with: same to_bool bool int wide half float complex
+  with: same to_bool bool int wide half float complex c32
   ops: [isclose]
 
 # Arithmetic
 
 - rule: add
-  with: narrow_coefficients bool int half float complex
+  with: narrow_coefficients bool int half float complex c32
   ops: [add]
 
 - rule: add
-  with: subtract narrow_coefficients int half float complex
+  with: subtract narrow_coefficients int half float complex c32
   ops: [rsub, sub, subtract]
 
 - rule: pointwise
@@ -190,5 +197,5 @@
   ops: [where.self, where.Scalar, where.ScalarOther, where.ScalarSelf]
 
 - rule: masked_fill
-  with: bool int half float complex
+  with: bool int half float complex c32
   ops: [masked_fill]

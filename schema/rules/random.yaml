@@ -1,5 +1,5 @@
 - rule: sample
-  with: half float complex
+  with: half float complex c32
   ops: [rand, rand_like, randn, randn_like, uniform]
 
 - rule: sample
@@ -27,7 +27,7 @@
   ops: [bernoulli, bernoulli_]
 
 - rule: normal
-  with: half float complex
+  with: half float complex c32
   ops: [normal, normal_, normal_functional]
 
 - rule: pointwise

@@ -35,7 +35,7 @@
   ops: [median.dim, nanmedian.dim]
 
 - rule: reduce
-  with: to_index bool int wide half float complex
+  with: to_index bool int wide half float complex c32
   ops: [count_nonzero]
 
 - rule: reduce
@@ -46,7 +46,7 @@
   ops: [all, any]
 
 - rule: variance
-  with: half float complex
+  with: half float complex c32
   ops: [std, std_mean, var, var_mean]
 
 - rule: logsumexp
@@ -54,15 +54,15 @@
   ops: [logsumexp, special_logsumexp]
 
 - rule: vector_norm
-  with: half float complex
+  with: half float complex c32
   ops: [linalg_vector_norm, norm]
 
 - rule: frobenius_norm
-  with: half float complex
+  with: half float complex c32
   ops: [frobenius_norm]
 
 - rule: norm_except_dim
-  with: half float complex
+  with: half float complex c32
   ops: [norm_except_dim]
 
 - rule: renorm

@@ -137,7 +137,7 @@ ELEMENTWISE = [
         "an inner result of complex halves",
         "f16 and a complex operand give c32 on the way, for which there is no kernel.",
         PYTORCH_REFUSES,
-        "ldexp logical_and_",
+        "ldexp",
         says("not implemented for 'ComplexHalf'"),
     ),
     Known(

@@ -26,8 +26,8 @@ static void read_padding(fxp_call *c, convolution *conv) {
 /* With the word spatial=N the batch axis is optional; without it, the weight's rank gives N. */
 static convolution read_convolution(fxp_call *c) {
     int axes = (int)fxp_word_number(c, "spatial", 0);
-    unsigned dtypes = FXP_KERNEL_INTEGER | FXP_KERNEL_FLOAT |
-                      (fxp_has_word(c, "complex") ? FXP_KERNEL_COMPLEX | 1U << FXP_C32 : 0);
+    unsigned dtypes =
+        FXP_KERNEL_INTEGER | FXP_KERNEL_FLOAT | (fxp_has_word(c, "complex") ? FXP_KERNEL_ANY_COMPLEX : 0);
     convolution conv = {
         .weight = fxp_kernel_operand(c, "weight", axes ? axes + 2 : 3, axes ? axes + 2 : 5, dtypes)};
     int rank = conv.weight->rank;

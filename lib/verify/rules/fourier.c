@@ -61,7 +61,7 @@ static const fxp_expr *stated_points(fxp_call *c, const fxp_expr *bins) {
 
 static const fxp_type *infer_fft(fxp_call *c) {
     bool from_real = fxp_has_word(c, "from_real"), to_real = fxp_has_word(c, "to_real");
-    unsigned complex_dtypes = FXP_KERNEL_COMPLEX | 1U << FXP_C32;
+    unsigned complex_dtypes = FXP_KERNEL_ANY_COMPLEX;
     unsigned dtypes = from_real ? ~complex_dtypes : ~0U;
     /* The kernels, unlike the functions of torch.fft, convert nothing. */
     if (fxp_has_word(c, "kernel")) dtypes = from_real ? FXP_KERNEL_FLOAT : complex_dtypes;
@@ -176,7 +176,7 @@ static const fxp_type *infer_stft(fxp_call *c) {
 
 static const fxp_type *infer_inverse_stft(fxp_call *c) {
     fxp_sym *s = c->sym;
-    const fxp_type *spectrum = fxp_kernel_operand(c, "self", 2, 3, FXP_KERNEL_COMPLEX | 1U << FXP_C32);
+    const fxp_type *spectrum = fxp_kernel_operand(c, "self", 2, 3, FXP_KERNEL_ANY_COMPLEX);
     framing f = read_framing(c);
     fxp_require_filled_axes(c, spectrum, 0);
     FXP_REQUIRE(c, fxp_le(s, f.hop, f.window_length), "`hop_length`, %s, must be at most `win_length`, %s",

@@ -3,7 +3,9 @@
 #include "verify/support/autocast.h"
 #include "verify/support/kernel.h"
 
-static const unsigned product_dtypes = FXP_KERNEL_NUMERIC | FXP_KERNEL_FLOAT8 | 1U << FXP_C32;
+static unsigned product_dtypes(fxp_call *c) {
+    return FXP_KERNEL_NUMERIC | FXP_KERNEL_FLOAT8 | (fxp_may_be_on_cuda(c) ? 1U << FXP_C32 : 0);
+}
 
 static const fxp_expr *require_inner(fxp_call *c, const fxp_expr *left, const fxp_expr *right) {
     return fxp_require_equal(c, left, right, "the inner sizes");
@@ -34,7 +36,7 @@ static fxp_dtype widened_dtype(fxp_call *c, fxp_dtype dtype) {
 /* The words left=N and right=N give the operands' ranks. */
 static fxp_type *fixed_rank_product(fxp_call *c, const char *left_name, const char *right_name) {
     int left = (int)fxp_word_number(c, "left", 2), right = (int)fxp_word_number(c, "right", 2);
-    const fxp_type *a = fxp_kernel_operand(c, left_name, left, left, product_dtypes);
+    const fxp_type *a = fxp_kernel_operand(c, left_name, left, left, product_dtypes(c));
     const fxp_type *b = fxp_operand_like(c, right_name, right, right, a);
     fxp_type *batch = batch_of_matrices(c, a);
     if (left == 3) batch->sizes[0] = fxp_require_equal(c, a->sizes[0], b->sizes[0], "the batch sizes");
@@ -52,7 +54,7 @@ static const fxp_type *infer_added_product(fxp_call *c) {
     if (fxp_has_word(c, "sum_batch"))
         result = fxp_contiguous(FXP_SHAPED(c, result->dtype, result->sizes[1], result->sizes[2]));
     if (fxp_has_word(c, "real"))
-        fxp_require_kernel_dtype(c, result, ~(unsigned)FXP_KERNEL_COMPLEX, "the product");
+        fxp_require_kernel_dtype(c, result, ~(unsigned)FXP_KERNEL_ANY_COMPLEX, "the product");
     const fxp_type *self = fxp_tensor(c, "self");
     if (self->dtype != result->dtype) fxp_require_same_dtype(c, self, fxp_tensor(c, "mat1|batch1|mat"));
     fxp_require_expandable(c, self, result);
@@ -60,13 +62,13 @@ static const fxp_type *infer_added_product(fxp_call *c) {
 }
 
 static const fxp_type *infer_matmul(fxp_call *c) {
-    const fxp_type *a = fxp_kernel_operand(c, "self", 1, FXP_MAX_RANK, product_dtypes);
+    const fxp_type *a = fxp_kernel_operand(c, "self", 1, FXP_MAX_RANK, product_dtypes(c));
     const fxp_type *b = fxp_operand_like(c, "other", 1, FXP_MAX_RANK, a);
     return multiplied(c, fxp_broadcast(c, batch_of_matrices(c, a), batch_of_matrices(c, b)), a, b);
 }
 
 static const fxp_type *infer_linear(fxp_call *c) {
-    const fxp_type *input = fxp_kernel_operand(c, "input|self", 1, FXP_MAX_RANK, product_dtypes);
+    const fxp_type *input = fxp_kernel_operand(c, "input|self", 1, FXP_MAX_RANK, product_dtypes(c));
     const fxp_type *weight = fxp_operand_like(c, "weight", 1, 2, input);
     const fxp_type *bias = fxp_optional_tensor(c, "bias");
     fxp_require_equal(c, fxp_from_end(input, 1), fxp_from_end(weight, 1),
@@ -83,7 +85,7 @@ static const fxp_type *infer_linear(fxp_call *c) {
 }
 
 static const fxp_type *infer_bilinear(fxp_call *c) {
-    const fxp_type *a = fxp_kernel_operand(c, "input1", 1, FXP_MAX_RANK, product_dtypes);
+    const fxp_type *a = fxp_kernel_operand(c, "input1", 1, FXP_MAX_RANK, product_dtypes(c));
     const fxp_type *weight = fxp_operand_like(c, "weight", 3, 3, a);
     fxp_require_equal(c, fxp_from_end(a, 1), weight->sizes[1], "the features of `input1` and the weight");
     fxp_require_operand_type(c, "input2", FXP_ENDING_IN(c, a->dtype, a, 1, weight->sizes[2]));
@@ -97,7 +99,7 @@ static const fxp_type *infer_bilinear(fxp_call *c) {
 static const fxp_type *infer_trilinear(fxp_call *c) {
     static const char *const operands[] = {"i1", "i2", "i3"}, *const places[] = {"expand1", "expand2",
                                                                                  "expand3"};
-    const fxp_type *first = fxp_kernel_operand(c, "i1", 0, FXP_MAX_RANK, product_dtypes);
+    const fxp_type *first = fxp_kernel_operand(c, "i1", 0, FXP_MAX_RANK, product_dtypes(c));
     int rank = first->rank + fxp_number_list(c, "expand1").count;
     fxp_type *whole = fxp_result(c, first->dtype, 0);
     for (size_t i = 0; i < FXP_COUNT(operands); i++) {
@@ -130,7 +132,7 @@ static const fxp_type *contracted(fxp_call *c, const fxp_type *a, uint64_t a_axe
         a = fxp_autocast_factor(c, a);
         b = fxp_autocast_factor(c, b);
     }
-    fxp_require_kernel_dtype(c, a, product_dtypes, "`self`");
+    fxp_require_kernel_dtype(c, a, product_dtypes(c), "`self`");
     fxp_require_same_dtype(c, a, b);
     fxp_type *result = fxp_result(c, a->dtype, rank);
     for (int axis = 0; axis < a->rank; axis++)
@@ -202,7 +204,7 @@ static const fxp_type *infer_matrix_chain(fxp_call *c) {
         bool at_end = i == 0 || i == chain.count - 1;
         fxp_require_rank(c, chain.items[i], vectors && at_end ? 1 : 2, 2, "each operand");
         if (i == 0) continue;
-        fxp_require_kernel_dtype(c, result, product_dtypes, "each operand");
+        fxp_require_kernel_dtype(c, result, product_dtypes(c), "each operand");
         fxp_require_same_dtype(c, result, chain.items[i]);
         result = multiplied(c, no_batch, result, chain.items[i]);
     }

@@ -181,7 +181,7 @@ static const fxp_type *batch_with_tolerances(fxp_call *c, fxp_matrices a) {
     for (size_t i = 0; i < FXP_COUNT(names); i++) {
         if (!fxp_argument(c, names[i])) continue;
         const fxp_type *tolerance =
-            fxp_kernel_operand(c, names[i], 0, FXP_MAX_RANK, ~(unsigned)FXP_KERNEL_COMPLEX);
+            fxp_kernel_operand(c, names[i], 0, FXP_MAX_RANK, ~(unsigned)FXP_KERNEL_ANY_COMPLEX);
         if (!fxp_is_plainly_empty(c, a.type)) batch = fxp_broadcast(c, batch, tolerance);
     }
     if (fxp_is_same_shape(batch, own)) return own;

@@ -29,7 +29,8 @@ static void require_matrix_order(fxp_call *c, order p) {
 
 /* The input in the dtype that the norm is computed in, which may be wider. */
 static const fxp_type *widened_input(fxp_call *c, int least_rank) {
-    const fxp_type *input = fxp_kernel_operand(c, "self", least_rank, FXP_MAX_RANK, FXP_KERNEL_INEXACT);
+    const fxp_type *input =
+        fxp_kernel_operand(c, "self", least_rank, FXP_MAX_RANK, FXP_KERNEL_FLOAT | FXP_KERNEL_ANY_COMPLEX);
     return fxp_result_like(c, fxp_norm_dtype(c, input), input);
 }
 

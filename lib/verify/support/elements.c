@@ -6,13 +6,10 @@ static const char *kernel_class(fxp_dtype dtype) {
     static const struct {
         char word[8];
         unsigned dtypes;
-    } classes[] = {{"float", FXP_KERNEL_FULL},
-                   {"half", FXP_KERNEL_HALF},
-                   {"int", FXP_KERNEL_INTEGER},
-                   {"bool", FXP_KERNEL_BOOL},
-                   {"wide", FXP_KERNEL_WIDE},
-                   {"float8", FXP_KERNEL_BYTE_FLOAT},
-                   {"complex", FXP_KERNEL_COMPLEX | 1U << FXP_C32}};
+    } classes[] = {{"float", FXP_KERNEL_FULL},      {"half", FXP_KERNEL_HALF},
+                   {"int", FXP_KERNEL_INTEGER},     {"bool", FXP_KERNEL_BOOL},
+                   {"wide", FXP_KERNEL_WIDE},       {"float8", FXP_KERNEL_BYTE_FLOAT},
+                   {"complex", FXP_KERNEL_COMPLEX}, {"c32", 1U << FXP_C32}};
     for (size_t i = 0; i < FXP_COUNT(classes); i++)
         if (fxp_dtype_is_in(dtype, classes[i].dtypes)) return classes[i].word;
     return "any";
@@ -22,6 +19,7 @@ void fxp_require_kernel(fxp_call *c, fxp_dtype dtype) {
     if (!dtype) fxp_fail(c, FXP_DTYPE_MISMATCH, "the operands have no common dtype");
     if (fxp_has_word(c, kernel_class(dtype)) || fxp_has_word(c, "any")) return;
     if (fxp_has_word(c, fxp_format(c->ctx, "cuda_%s", kernel_class(dtype))) && fxp_may_be_on_cuda(c)) return;
+    if (dtype == FXP_C32 && fxp_has_word(c, "complex") && fxp_may_be_on_cuda(c)) return;
     static const fxp_dtype usual[] = {FXP_F32, FXP_I64, FXP_BOOL, FXP_C64};
     for (size_t i = 0; i < FXP_COUNT(usual) && !c->help; i++)
         if (fxp_has_word(c, kernel_class(usual[i])))

@@ -14,8 +14,8 @@ static inline bool fxp_is_plainly_empty(fxp_call *c, const fxp_type *tensor) {
 }
 
 /* That the operator has a kernel for this dtype. The row's words name the classes that it has kernels for:
- * `bool`, `int`, `wide` (u16, u32, u64), `half` (f16, bf16), `float`, `complex`, `float8`, or `any`. A class
- * that only CUDA has is written as `cuda_half`. */
+ * `bool`, `int`, `wide` (u16, u32, u64), `half` (f16, bf16), `float`, `complex`, `c32`, `float8`, or `any`. A
+ * class that only CUDA has is written as `cuda_half`. On CUDA, `complex` covers c32. */
 void fxp_require_kernel(fxp_call *c, fxp_dtype dtype);
 /* For a factory or a sum: the call's `dtype`, or else that of its `out`, or else `otherwise`. */
 fxp_dtype fxp_requested_dtype(fxp_call *c, fxp_dtype otherwise);
