@@ -25,10 +25,9 @@ static fxp_weight_plan judge(fxp_program *program, const fxp_write_options *opti
         archive ? fxp_report_unsafe(archive, severity, options->strip ? archive->example_inputs : NULL)
                 : fxp_audit_text(program, severity);
     if (unsafe && !options->keep_unsafe) fxp_unwind(program->ctx, FXP_INVALID);
-    size_t errors = program->ctx->error_count;
-    fxp_report_losses(program, &options->target, FXP_TO_EXPORT);
-    fxp_weight_plan plan = fxp_plan_weights(program, &options->target);
-    if (program->ctx->error_count > errors) fxp_unwind(program->ctx, FXP_INVALID);
+    fxp_weight_plan plan;
+    FXP_JUDGE(program->ctx, fxp_report_losses(program, &options->target, FXP_TO_EXPORT);
+              plan = fxp_plan_weights(program, &options->target));
     fxp_warn_of_lost_attributes(program->ctx, &plan);
     fxp_warn_of_missing_weights(program, true);
     if (archive && archive->examples_left_behind && !options->strip)

@@ -112,11 +112,6 @@ bool fxp_adopt(fxp_context *ctx, const fxp_aside *aside, fxp_severity least) {
     return !aside->error_count;
 }
 
-void fxp_drop_diagnostics(fxp_context *ctx, size_t count) {
-    while (ctx->diagnostics.count > count)
-        ctx->error_count -= ctx->diagnostics.items[--ctx->diagnostics.count]->severity == FXP_ERROR;
-}
-
 static int by_place(const void *left, const void *right) {
     const fxp_diagnostic *a = *(fxp_diagnostic *const *)left, *b = *(fxp_diagnostic *const *)right;
     if (!a->place.line != !b->place.line) return a->place.line ? -1 : 1;

@@ -97,8 +97,15 @@ const fxp_diagnostic *fxp_first_error(const fxp_aside *aside);
  * an error. */
 bool fxp_adopt(fxp_context *ctx, const fxp_aside *aside, fxp_severity least);
 
-/* Forgets every diagnostic after the first `count`. */
-void fxp_drop_diagnostics(fxp_context *ctx, size_t count);
+/* Runs a statement that reports all the faults it finds, and then unwinds with FXP_INVALID if there was one.
+ */
+#define FXP_JUDGE(ctx, ...)                                                                                  \
+    do {                                                                                                     \
+        fxp_aside fxp_judged;                                                                                \
+        FXP_ASIDE(ctx, &fxp_judged, __VA_ARGS__);                                                            \
+        if (!fxp_adopt(ctx, &fxp_judged, FXP_WARNING)) fxp_unwind(ctx, FXP_INVALID);                         \
+    } while (0)
+
 /* Puts the diagnostics in the order of their places, file by file. */
 void fxp_sort_diagnostics(fxp_context *ctx);
 

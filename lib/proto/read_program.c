@@ -137,9 +137,8 @@ static void load_guard(fxp_loader *l, const Fxport__Guard *row) {
         FXP_PUSH(l->ctx, l->program->guards, guard);
 }
 
-void fxp_read_record(fxp_program *program, fxp_archive *archive) {
+static void read_record(fxp_program *program, fxp_archive *archive) {
     fxp_loader loader = {.ctx = program->ctx, .program = program, .archive = archive}, *l = &loader;
-    size_t errors = l->ctx->error_count;
     const Fxport__Program *record = l->record = decode(l, archive);
     check_columns(l);
     fxp_load_tables(l);
@@ -160,6 +159,9 @@ void fxp_read_record(fxp_program *program, fxp_archive *archive) {
     if (l->next_node != record->nodes->n_kinds || l->next_arg != record->arguments->n_kinds ||
         l->next_real != record->arguments->n_reals || l->next_note != record->notes->n_keys)
         fxp_bad_record(l, "it has nodes, arguments or notes that belong to nothing");
-    /* The graph's builders have reported a name that is defined twice. */
-    if (l->ctx->error_count > errors) fxp_unwind(l->ctx, FXP_INVALID);
+}
+
+/* The graph's builders go on after a name that is defined twice. */
+void fxp_read_record(fxp_program *program, fxp_archive *archive) {
+    FXP_JUDGE(program->ctx, read_record(program, archive));
 }

@@ -234,29 +234,34 @@ static void refuse_pickles(fxp_context *ctx, const fxp_weights *weights) {
 static fxp_weight_plan judge(fxp_program *program, const fxp_target *target) {
     fxp_context *ctx = program->ctx;
     fxp_archive *archive = program->archive;
-    size_t errors = ctx->error_count, unsafe = fxp_audit_text(program, FXP_ERROR);
+    size_t unsafe = fxp_audit_text(program, FXP_ERROR);
     if (archive) {
         refuse_pickles(ctx, &archive->weights);
-        if (ctx->error_count == errors)
-            unsafe += fxp_report_unsafe(archive, FXP_ERROR, archive->example_inputs);
+        if (!ctx->error_count) unsafe += fxp_report_unsafe(archive, FXP_ERROR, archive->example_inputs);
     }
     fxp_require_complete(program);
-    if (unsafe || ctx->error_count > errors) fxp_unwind(ctx, FXP_INVALID);
+    if (unsafe || ctx->error_count) fxp_unwind(ctx, FXP_INVALID);
     if (archive) fxp_report_unknown_fields(ctx, archive, FXP_TO_CHECK_TARGET);
     fxp_weight_plan plan = fxp_plan_weights(program, target);
-    if (ctx->error_count == errors) refuse_pickles(ctx, &plan.weights);
+    if (!ctx->error_count) refuse_pickles(ctx, &plan.weights);
     fxp_warn_of_missing_weights(program, false);
     return plan;
 }
 
+static void settle(fxp_program *program, const fxp_target *target, fxp_weight_plan *plan,
+                   const fxp_record_writer **record) {
+    const fxp_target plain = fxp_parse_target(program->ctx, "fxport");
+    FXP_JUDGE(program->ctx, *plan = judge(program, &plain);
+              *record = fxp_new_record_writer(program, target, NULL));
+}
+
 void fxp_write_steps(fxp_program *program, const char *target_name, const fxp_sink *sink) {
     fxp_context *ctx = program->ctx;
-    fxp_target target = fxp_parse_target(ctx, target_name), plain = fxp_parse_target(ctx, "fxport");
+    fxp_target target = fxp_parse_target(ctx, target_name);
     if (!target.releases) fxp_give_up(ctx, FXP_MISUSE, "steps are for a release of PyTorch");
-    size_t errors = ctx->error_count;
-    fxp_weight_plan plan = judge(program, &plain);
-    const fxp_record_writer *record = fxp_new_record_writer(program, &target, NULL);
-    if (ctx->error_count > errors) fxp_unwind(ctx, FXP_INVALID);
+    fxp_weight_plan plan;
+    const fxp_record_writer *record;
+    settle(program, &target, &plan, &record);
 
     fxp_buffer out = {.ctx = ctx};
     step_writer w = {ctx, {.out = &out, .compact = true}, sink};

@@ -152,21 +152,17 @@ static const char *obstacle_in(fxp_context *ctx, fxp_archive *archive, fxp_relea
 }
 
 /* Beside fxport's record, PyTorch's has been read only if the two were compared. */
-static void read_beside(void *state) {
-    const fxp_program *ours = state;
-    fxp_read_torch_json(fxp_new_program_beside(ours), ours->archive, ours->archive->torch_record);
+static void read_beside(const fxp_program *ours) {
+    fxp_aside found;
+    FXP_ASIDE(ours->ctx, &found,
+              fxp_read_torch_json(fxp_new_program_beside(ours), ours->archive, ours->archive->torch_record));
 }
 
 const char *fxp_why_not_loadable(fxp_program *program, const fxp_target *target) {
     fxp_context *ctx = program->ctx;
     fxp_archive *archive = program->archive;
     if (!archive->torch_record) return "it holds fxport's record alone";
-    if (!archive->as_written) {
-        size_t reported = ctx->diagnostics.count;
-        fxp_status status = fxp_protect(ctx, read_beside, program);
-        if (status != FXP_OK && status != FXP_INVALID) fxp_unwind(ctx, status);
-        fxp_drop_diagnostics(ctx, reported);
-    }
+    if (!archive->as_written) read_beside(program);
     if (!archive->as_written) return "PyTorch's record in it is damaged";
     for (fxp_release release = 0; release < FXP_RELEASE_COUNT; release++) {
         const char *obstacle = target->releases & 1U << release ? obstacle_in(ctx, archive, release) : NULL;

@@ -365,6 +365,12 @@ static bool all_guards(comparison *c, const fxp_program *program,
     return true;
 }
 
+static void lower_in_silence(fxp_program *ours, const fxp_target *target, const fxp_lowered **lowered) {
+    fxp_aside found;
+    FXP_ASIDE(ours->ctx, &found, *lowered = fxp_lower(ours, target));
+    if (found.cut_short) fxp_adopt(ours->ctx, &found, FXP_ERROR);
+}
+
 /* The archive does not say which target it was written for, but its schema and layout leave little choice. */
 static const fxp_lowered *lower_as_written(fxp_program *ours) {
     const fxp_archive *archive = ours->archive;
@@ -373,13 +379,11 @@ static const fxp_lowered *lower_as_written(fxp_program *ours) {
            (fxp_schema_of(first).major < archive->schema_major ||
             fxp_target_layout(&(fxp_target){.releases = 1U << first}) != archive->layout))
         first++;
-    size_t reported = ours->ctx->diagnostics.count;
     const fxp_lowered *lowered = NULL;
     for (int release = first; !lowered && release < FXP_RELEASE_COUNT; release++) {
         fxp_target target = fxp_release_target(ours->ctx, release);
         target.ignores_changed_kernels = archive->format_minor == 0;
-        lowered = fxp_lower(ours, &target);
-        fxp_drop_diagnostics(ours->ctx, reported);
+        lower_in_silence(ours, &target, &lowered);
     }
     return lowered;
 }
@@ -399,20 +403,26 @@ static bool same_program(comparison *c) {
            same_treespec(c, &ours->out, &theirs->out, FXP_NOTE_OUT_SPEC);
 }
 
+static void read_and_verify(fxp_program *theirs, fxp_archive *archive) {
+    fxp_read_torch_record(theirs, archive);
+    fxp_audit_torch_program(theirs, archive, archive->torch_record);
+    if (!theirs->ctx->error_count) fxp_verify_program(theirs);
+}
+
+static const fxp_diagnostic *fault_in(fxp_program *theirs, fxp_archive *archive) {
+    fxp_aside found;
+    FXP_ASIDE(theirs->ctx, &found, read_and_verify(theirs, archive));
+    if (found.cut_short) fxp_adopt(theirs->ctx, &found, FXP_WARNING);
+    return fxp_first_error(&found);
+}
+
 void fxp_compare_records(fxp_program *program) {
     fxp_context *ctx = program->ctx;
     fxp_archive *archive = program->archive;
     comparison c = {
         .ctx = ctx, .sym = program->sym, .ours = program, .theirs = fxp_new_program_beside(program)};
-    size_t reported = ctx->diagnostics.count, errors = ctx->error_count;
-    fxp_read_torch_record(c.theirs, archive);
-    fxp_audit_torch_program(c.theirs, archive, archive->torch_record);
-    if (ctx->error_count == errors) fxp_verify_program(c.theirs);
-    for (size_t i = reported; i < ctx->diagnostics.count; i++) {
-        const fxp_diagnostic *found = ctx->diagnostics.items[i];
-        if (found->severity == FXP_ERROR) differ(&c, fxp_format(ctx, "in it, %s", found->message));
-    }
-    fxp_drop_diagnostics(ctx, reported);
+    const fxp_diagnostic *fault = fault_in(c.theirs, archive);
+    if (fault) differ(&c, fxp_format(ctx, "in it, %s", fault->message));
     if (!c.difference && same_program(&c)) return;
     fxp_error(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,
               "the archive's two records disagree: %s is not the program in %s; %s",

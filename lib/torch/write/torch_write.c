@@ -51,14 +51,19 @@ void fxp_check_torch_entries(fxp_program *program, const fxp_target *target, con
     if (lowered) (void)settle_entries(fxp_new_record_writer(program, target, lowered), false);
 }
 
+static void settle_or_refuse(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
+                             bool strip, fxp_record_writer **w, fxp_examples *examples) {
+    FXP_JUDGE(program->ctx, *w = fxp_new_record_writer(program, target, lowered);
+              *examples = settle_entries(*w, strip));
+}
+
 void fxp_write_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
                              bool strip, const fxp_weight_plan *plan, fxp_zip_writer *writer) {
     fxp_archive_layout layout = fxp_target_layout(target);
     const fxp_entry_names names = fxp_name_entries(program->ctx, layout, fxp_program_name(program));
-    size_t errors = program->ctx->error_count;
-    fxp_record_writer *w = fxp_new_record_writer(program, target, lowered);
-    fxp_examples examples = settle_entries(w, strip);
-    if (program->ctx->error_count > errors) fxp_unwind(program->ctx, FXP_INVALID);
+    fxp_record_writer *w;
+    fxp_examples examples;
+    settle_or_refuse(program, target, lowered, strip, &w, &examples);
 
     add_version_marks(w, layout, writer);
     fxp_begin_entry(writer, names.record);
