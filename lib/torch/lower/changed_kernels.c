@@ -374,12 +374,20 @@ static bool bind(call *c) {
     return fxp_bind(c->ctx, signature, c->node, c->bound, &fault);
 }
 
+static bool has_changed(fxp_lowering *all, const char *target) {
+    fxp_map_slot *known = fxp_map_insert(all->ctx, &all->changed_kernels, target);
+    for (size_t i = 0; !known->index && i < FXP_COUNT(changes); i++)
+        if (fxp_has_aten_stem(target, changes[i].operators, true)) known->index = 2;
+    if (!known->index) known->index = 1;
+    return known->index == 2;
+}
+
 /* NULL where the call needs no writing out, or is refused. Without a `type` it is never written out. */
 static fxp_step *with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
     const fxp_lowering *all = scope->all;
     call c = {scope, all->ctx, all->sym, node, type ? type : node->type, NULL, 0};
-    const bool is_builtin = node->op && !node->op->custom;
-    for (size_t i = 0; is_builtin && !all->ignores_changed_kernels && i < FXP_COUNT(changes); i++) {
+    const bool changed = node->op && !node->op->custom && has_changed(scope->all, node->target);
+    for (size_t i = 0; changed && !all->ignores_changed_kernels && i < FXP_COUNT(changes); i++) {
         const kernel_change *change = &changes[i];
         if (!fxp_has_aten_stem(node->target, change->operators, true) || !bind(&c) || !change->can_differ(&c))
             continue;
