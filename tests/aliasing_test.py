@@ -81,6 +81,7 @@ class Functional(TargetTest):
         for says, *lines in (
             ("would miss", "row = aten.select.int(%y, 0, 0)", "t = aten.t_(%y)", "w = aten.add_.Tensor(%row, 1)"),
             ("would miss", "v = aten.contiguous(%y)", "t = aten.t_(%v)"),
+            ("would miss", "d = aten.detach_(%y)", "t = aten.t_(%d)"),
             ("every element", "e = aten.expand(%y, [2, 3, 4])", "s = aten.select.int(%e, 0, 0)", "w = aten.zero_(%s)"),
             ("every element", "v = aten.atleast_3d.default(%y)", "w = aten.zero_(%v)"),
             ("another dtype", "w = aten.greater_.Scalar(%y, 2)"),
@@ -159,8 +160,14 @@ class Blocks(TargetTest):
         self.assertEqual(self.nodes(writes, "torch-2.6")[-1]["inputs"][0]["arg"], {"as_tensor": {"name": "y"}})
         reshapes = text + subgraph("body", ["p"], "q = aten.t_(%p)", "return (q,)")
         self.assertIn(
-            "changes the shape", self.fxport("export", "-", "--target", "torch-2.6", stdin=reshapes, status=1).err
+            "changes a shape", self.fxport("export", "-", "--target", "torch-2.6", stdin=reshapes, status=1).err
         )
+
+    def test_a_size_is_read_before_its_axis_moves(self):
+        lines = "v = aten.unsqueeze_(%x, 0)", "r = aten.expand(%v, [1, 4, 3])", "return (r,)"
+        text = graph({"x": "f32[n, 3]"}, *lines, spec="dims: {n: {auto: true, example: 4}}")
+        targets = [node["target"].split(".")[-2] for node in self.nodes(text)]
+        self.assertLess(targets.index("sym_size"), targets.index("unsqueeze_"))
 
     def test_rewrites_of_format_1_0_still_agree(self):
         for name in ("block.torch-2.6.pt2", "view.torch-2.4.pt2"):

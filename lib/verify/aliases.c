@@ -86,6 +86,8 @@ static void note_reshape(fxp_verifier *v, const fxp_node *call, const fxp_node *
                          const fxp_type *after) {
     const fxp_type *before = state_of(v, tensor)->current;
     v->values[state_of(v, tensor)->object].reshaped = after;
+    v->program->reshapes_in_place |= call->op->changes_shape ? !fxp_starts_with(call->target, "aten.detach_.")
+                                                             : before && !fxp_is_same_shape(before, after);
     if (!before || fxp_is_same_shape(before, after) || !fxp_has_mark(memory_of(v, tensor), FXP_LENT)) return;
     if (v->doubts.count == FXP_MAX_DOUBTFUL_RESHAPES)
         fxp_fatal(v->ctx, FXP_LIMIT, call->place,

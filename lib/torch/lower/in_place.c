@@ -112,11 +112,13 @@ fxp_step *fxp_lower_in_place(fxp_scope *scope, const fxp_node *node, const fxp_t
     fxp_step *call = fxp_lower_call(scope, node, fxp_functional_twin(scope, node->op), type);
     fxp_step *target = fxp_first_operand(call);
     const char *fault = NULL;
-    if (strcmp(call->node.target, "aten.detach.default") == 0)
+    if (strcmp(call->node.target, "aten.detach.default") == 0) {
         fxp_track_aliases(scope, call);
-    else if (target)
+        fxp_mark_memory(fxp_tracked(scope, call)->memory, FXP_LENT); /* detach_ hands back its operand */
+    } else if (target) {
         fault = call->node.op->signature->results[0].aliased ? rewrite_reshape(scope, call, target)
                                                              : rewrite_write(scope, node, call, target);
+    }
     if (fault) fxp_refuse_write(scope, fxp_format(scope->all->ctx, "%s %s", call->node.target, fault));
     return call;
 }

@@ -47,11 +47,7 @@ static fxp_map find_operands(fxp_scope *scope, const fxp_node *block, const fxp_
         fxp_find_effects(all->ctx, node, &all->effects);
         const fxp_node *returned = all->effects.returned;
         const fxp_arg *operand = returned ? fxp_map_get(&operands, returned) : NULL;
-        if (!operand) continue;
-        fxp_map_set(all->ctx, &operands, node, operand);
-        if (node->op->changes_shape || !fxp_is_same_shape(node->type, returned->type))
-            fxp_need(scope, block->op->releases,
-                     "a no_grad block that changes the shape of an operand in place");
+        if (operand) fxp_map_set(all->ctx, &operands, node, operand);
     }
     return operands;
 }
@@ -60,6 +56,9 @@ static fxp_map find_operands(fxp_scope *scope, const fxp_node *block, const fxp_
  * writes, so a block that still has any works on detached views of its operands. */
 fxp_arg fxp_inline_block(fxp_scope *scope, const fxp_node *node) {
     const fxp_graph *body = node->args[BODY].node->subgraph;
+    /* A detached view would not follow its tensor to another shape. */
+    if (scope->all->program->reshapes_in_place)
+        fxp_need(scope, node->op->releases, "a no_grad block in a program that changes a shape in place");
     const bool without_grad = !node->args[ENABLED].integer;
     const bool writes =
         without_grad && fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE) && writes_in_place(body);

@@ -52,6 +52,8 @@ static void learn(fxp_scope *scope, fxp_step *step, int axis, const fxp_expr *si
     fxp_map_insert(all->ctx, &scope->learned, size);
     if (!symbol) return;
     fxp_map_set(all->ctx, &scope->sources, symbol, fxp_copy(all->ctx, &from, 1, sizeof from));
+    if (all->program->reshapes_in_place)
+        fxp_compute_expr(scope, symbol); /* while the axis is still that one */
     fxp_wake_duties(scope, symbol);
     if (!fxp_is_data_symbol(all->program, symbol) || known_outside(scope, symbol)) return;
     if (axis >= 0 && !scope->outer) fxp_assume(all->enforced, fxp_ge(all->sym, size, all->sym->zero));

@@ -120,10 +120,22 @@ bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e) {
     return knows_all_symbols(sizes, e) && hint_of(sizes, e);
 }
 
+static bool is_polynomial(const fxp_expr *e) {
+    bool plain = e->kind == FXP_EXPR_SUM || e->kind == FXP_EXPR_PRODUCT || !e->count;
+    for (size_t i = 0; plain && i < e->count; i++) plain = is_polynomial(e->args[i]);
+    return plain;
+}
+
+/* From a size that is 0 or 1 at the hints, the loader may conclude that a dim has one value. */
+static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *size) {
+    return fxp_loader_has_hint(sizes, size) &&
+           (is_polynomial(size) || hint_of(sizes, size)->value >= FXP_LEAST_HINT);
+}
+
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
     if (fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) || is_plainly_large(size) ||
-        fxp_loader_has_hint(sizes, size))
+        is_decided_by_hints(sizes, size))
         return size;
     const fxp_expr *symbol = fxp_map_get(&sizes->stand_ins, size);
     if (symbol) return symbol;
