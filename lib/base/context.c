@@ -120,12 +120,6 @@ fxp_status fxp_close_frame(fxp_context *ctx) {
     return status;
 }
 
-fxp_status fxp_protect(fxp_context *ctx, void (*body)(void *state), void *state) {
-    fxp_status status;
-    FXP_TRY(ctx, status, body(state));
-    return status;
-}
-
 void fxp_unwind(fxp_context *ctx, fxp_status status) {
     ctx->escaped_with = status;
     longjmp(ctx->frame->escape, 1);

@@ -94,7 +94,6 @@ fxp_status fxp_close_frame(fxp_context *ctx);
         (status) = fxp_close_frame(ctx);                                                                     \
     } while (0)
 
-fxp_status fxp_protect(fxp_context *ctx, void (*body)(void *state), void *state);
 _Noreturn void fxp_unwind(fxp_context *ctx, fxp_status status);
 /* Unwinds with FXP_IO_ERROR or FXP_MISUSE, and a message for the caller. */
 _Noreturn void fxp_give_up(fxp_context *ctx, fxp_status status, const char *format, ...) FXP_PRINTF(3, 4);

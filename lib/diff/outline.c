@@ -134,7 +134,7 @@ static void add_item(fxp_outliner *o, graph_walk *walk, const fxp_node *node) {
         fxp_outline_returned(o, walk->outline->graph);
     } else {
         item.op = node->target ? node->target : "";
-        item.trusted = fxp_is_getitem(node) || fxp_map_find(&o->unchecked, node->name);
+        item.trusted = fxp_is_getitem(node) || node->unchecked;
         fxp_outline_arguments(o, node);
     }
     take_parts(o, &item);
@@ -198,11 +198,6 @@ const fxp_outline *fxp_outline_program(fxp_program *program) {
                       .ctx = ctx,
                       .referents = FXP_NEW_ARRAY(ctx, fxp_referent, program->node_count),
                       .scratch = {.ctx = ctx}};
-    for (size_t i = 0; i < ctx->diagnostics.count; i++) {
-        const fxp_diagnostic *found = ctx->diagnostics.items[i];
-        if (found->code == FXP_UNCHECKED_OP && found->node)
-            fxp_map_set(ctx, &o.unchecked, found->node, found);
-    }
     fxp_outline *outline = FXP_NEW(ctx, fxp_outline);
     fxp_outline_dims(&o, outline);
     fxp_outline_ties(&o);

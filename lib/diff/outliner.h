@@ -19,7 +19,6 @@ typedef struct fxp_outliner {
     fxp_map data_dims;       /* symbol -> fxp_dim */
     fxp_map graphs;          /* fxp_graph -> fxp_graph_outline */
     fxp_map user_inputs;     /* name -> .index among the user's inputs */
-    fxp_map unchecked;       /* the names of calls that no rule gave a type */
     fxp_map owners;          /* what tied weights share -> the first of their targets, by name */
     fxp_referent *referents; /* by node id */
     fxp_buffer scratch;

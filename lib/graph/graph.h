@@ -94,6 +94,7 @@ struct fxp_node {
     fxp_arg *args;
     uint32_t arg_count;
     bool casts_result;          /* set by the verifier: it works in place, and computes in another dtype */
+    bool unchecked;             /* set by the verifier: no rule gave the call its type */
     bool broken;                /* a reader has reported it, so the verifier stays silent */
     const fxp_type *annotation; /* what the input claims, or NULL */
     union {

@@ -97,6 +97,7 @@ struct fxp_program {
 
     /* Set by the verifier. */
     bool verified;
+    bool ill_formed;                   /* it has a fault that is more than a broken promise about sizes */
     bool reshapes_in_place;            /* so a tensor may no longer have the type that it was made with */
     FXP_VEC(fxp_guard) derived_guards; /* derived and asserted, in the order of their nodes */
     FXP_VEC(fxp_dim *) data_dims;      /* each data-dependent symbol in use, with its final range */

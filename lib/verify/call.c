@@ -185,7 +185,8 @@ static bool is_in_error(fxp_verifier *v, const fxp_arg *arg) {
     return false;
 }
 
-static const fxp_type *trust(fxp_verifier *v, const fxp_node *node) {
+static const fxp_type *trust(fxp_verifier *v, fxp_node *node) {
+    node->unchecked = true;
     const fxp_value_state *value = &v->values[node->id];
     const bool is_item = node->op && fxp_is_getitem(node);
     if (is_item && node->annotation) return fxp_trust_annotation(v, node); /* its source has been reported */
@@ -217,7 +218,7 @@ static bool may_be_custom(const char *target) {
     return dot && dot != target && (fxp_starts_with(target, "higher_order.") || strchr(dot + 1, '.'));
 }
 
-static const fxp_type *verify_unregistered(fxp_verifier *v, const fxp_node *node) {
+static const fxp_type *verify_unregistered(fxp_verifier *v, fxp_node *node) {
     const char *suggestion = fxp_suggest_op(v->program, node->target);
     if (may_be_custom(node->target) && (node->annotation || !suggestion || v->values[node->id].results_used))
         return trust(v, node);
@@ -226,7 +227,7 @@ static const fxp_type *verify_unregistered(fxp_verifier *v, const fxp_node *node
     return NULL;
 }
 
-static const fxp_type *verify_registered(fxp_verifier *v, const fxp_node *node, bool operands_known) {
+static const fxp_type *verify_registered(fxp_verifier *v, fxp_node *node, bool operands_known) {
     const fxp_arg *few[24];
     const size_t count = node->op->signature->param_count;
     const fxp_call fresh = {.ctx = v->ctx,

@@ -9,8 +9,7 @@ static void note_use(fxp_verifier *v, const fxp_arg *arg) {
 }
 
 static void note_uses(fxp_verifier *v, const fxp_graph *graph, const char *getitem) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
         v->values[node->id].object = node->id;
         for (size_t j = 0; j < node->arg_count; j++) note_use(v, &node->args[j]);
         if (node->target != getitem || node->arg_count != 2) continue;
@@ -21,7 +20,6 @@ static void note_uses(fxp_verifier *v, const fxp_graph *graph, const char *getit
         uint32_t *used = &v->values[tuple->node->id].results_used;
         if (needed > *used) *used = needed;
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) note_uses(v, graph->subgraphs.items[i], getitem);
 }
 
 fxp_verifier *fxp_new_verifier(fxp_program *program) {
@@ -90,13 +88,11 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
 }
 
 static void publish_types(fxp_verifier *v, const fxp_graph *graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        fxp_node *node = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
         node->type = fxp_substitute_type(v->sym, v->values[node->id].type, &v->renames);
         node->casts_result = v->values[node->id].casts_result;
         if (node->type && node->type->misrecorded) node->annotation = NULL;
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) publish_types(v, graph->subgraphs.items[i]);
 }
 
 static void publish(fxp_verifier *v) {
@@ -130,5 +126,10 @@ void fxp_verify_program(fxp_program *program) {
     publish(v);
     fxp_report_guards(v);
     fxp_discard(v->ctx, v->values, program->node_count * sizeof *v->values);
+    for (size_t i = 0; i < v->ctx->diagnostics.count; i++) {
+        const fxp_diagnostic *found = v->ctx->diagnostics.items[i];
+        program->ill_formed |= found->severity == FXP_ERROR &&
+                               (found->code <= FXP_ANNOTATION_MISMATCH || found->code == FXP_LIMIT);
+    }
     program->verified = true;
 }

@@ -1,5 +1,6 @@
 /* The protobuf records, behind right checksums. An input is proto/model.pb and, after "<weights>" if it has
  * that, proto/weights.pb. */
+#include "../protect.h"
 #include "archive_round_trip.h"
 #include "base/characters.h"
 #include "proto/record.h"
@@ -44,7 +45,7 @@ static void pack(void *state) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     packing p = {.ctx = fxp_context_new(NULL), .start = (const char *)data, .end = (const char *)data + size};
-    if (!p.ctx || fxp_protect(p.ctx, pack, &p) != FXP_OK) abort();
+    if (!p.ctx || protect(p.ctx, pack, &p) != FXP_OK) abort();
     fxp_context_free(p.ctx);
     export_and_round_trip(&(fxp_file){"fuzzed", p.archive.bytes, p.archive.size}, NULL);
     free(p.archive.bytes);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../protect.h"
 #include "sym/size_syntax.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -23,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fxp_context *ctx = size ? fxp_context_new(NULL) : NULL;
     if (!ctx) return 0;
     fxp_size_reader reader = {.sym = fxp_sym_new(ctx), .in = {(const char *)data, (const char *)data + size}};
-    (void)fxp_protect(ctx, round_trip, &reader);
+    (void)protect(ctx, round_trip, &reader);
     fxp_context_free(ctx);
     return 0;
 }

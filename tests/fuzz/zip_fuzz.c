@@ -1,4 +1,5 @@
 /* The ZIP reader, and what sorts an archive's entries. An input is a whole file. */
+#include "../protect.h"
 #include "archive_round_trip.h"
 #include "encoding/zip.h"
 
@@ -30,8 +31,7 @@ static void read_entries(void *state) {
     for (size_t i = 0; i < zip->count; i++) {
         a->entry = &zip->entries[i];
         if (fxp_find_entry(zip, "", a->entry->name) != a->entry) abort();
-        if (fxp_protect(a->ctx, read_entry, a) > FXP_INVALID ||
-            fxp_protect(a->ctx, open_nested, a) > FXP_INVALID)
+        if (protect(a->ctx, read_entry, a) > FXP_INVALID || protect(a->ctx, open_nested, a) > FXP_INVALID)
             abort();
     }
 }
@@ -39,7 +39,7 @@ static void read_entries(void *state) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fxp_file file = {"fuzzed", data, size};
     attempt a = {.ctx = fxp_context_new(NULL), .file = &file};
-    if (!a.ctx || fxp_protect(a.ctx, read_entries, &a) > FXP_INVALID) abort();
+    if (!a.ctx || protect(a.ctx, read_entries, &a) > FXP_INVALID) abort();
     fxp_context_free(a.ctx);
     if (fxp_has_zip_magic(data, size)) export_and_round_trip(&file, NULL);
     return 0;

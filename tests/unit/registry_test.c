@@ -5,6 +5,7 @@
 
 #include <cmocka.h>
 
+#include "../protect.h"
 #include "verify/verifier.h"
 
 static const fxp_op *op_named(fxp_program *program, const char *written) {
@@ -71,7 +72,7 @@ static void run_body(void *state) {
 static void run_check(void **state) {
     check *c = *state;
     c->ctx = fxp_context_new(NULL);
-    assert_int_equal(fxp_protect(c->ctx, run_body, c), FXP_OK);
+    assert_int_equal(protect(c->ctx, run_body, c), FXP_OK);
     fxp_context_free(c->ctx);
 }
 

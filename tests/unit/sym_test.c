@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "../protect.h"
 #include "sym/evaluate.h"
 #include "sym/facts.h"
 #include "sym/size_syntax.h"
@@ -182,7 +183,7 @@ static trial run_trials(void (*property)(trial *), long count) {
         fxp_context *ctx = fxp_context_new(NULL);
         t.sym = &(fxp_sym){.ctx = ctx};
         t.random = (uint64_t)seed * UINT64_C(0x9E3779B97F4A7C15);
-        assert_int_equal(fxp_protect(ctx, run_trial, &t), FXP_OK);
+        assert_int_equal(protect(ctx, run_trial, &t), FXP_OK);
         fxp_context_free(ctx);
     }
     t.sym = NULL;
@@ -323,7 +324,7 @@ static void overflow_cases(void *context) {
 
 static void in_a_context(void (*body)(void *context)) {
     fxp_context *ctx = fxp_context_new(NULL);
-    assert_int_equal(fxp_protect(ctx, body, ctx), FXP_OK);
+    assert_int_equal(protect(ctx, body, ctx), FXP_OK);
     fxp_context_free(ctx);
 }
 

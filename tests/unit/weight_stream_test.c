@@ -7,6 +7,7 @@
 #include <cmocka.h>
 #include <string.h>
 
+#include "../protect.h"
 #include "weights/weights.h"
 
 enum { STORAGE_BYTES = 20 << 20, HEADER = 5, RANKS = 5, ROUNDS = 3000 };
@@ -99,7 +100,7 @@ static void stream_endless_repeats(void *ctx) {
 
 static fxp_status in_new_context(void (*body)(void *ctx)) {
     fxp_context *ctx = fxp_context_new(NULL);
-    fxp_status status = fxp_protect(ctx, body, ctx);
+    fxp_status status = protect(ctx, body, ctx);
     fxp_context_free(ctx);
     return status;
 }

@@ -82,6 +82,7 @@ static void refuse_guard(fxp_scope *scope, const fxp_guard *guard, const char *h
     const char *message =
         fxp_format(ctx, "PyTorch %s could not check the guard %s: %s", fxp_release_name(scope->all->oldest),
                    guard->condition ? fxp_expr_text(ctx, guard->condition) : guard->code, problem);
+    scope->all->refused = true;
     if (guard->node)
         fxp_report_node(ctx, guard->node, FXP_ERROR, FXP_UNSERIALIZABLE, "%s", message)->help = help;
     else

@@ -49,7 +49,7 @@ typedef struct fxp_lowering {
     fxp_map changed_kernels; /* target -> 1 if no release changed its kernel, else 2 */
     fxp_memories memories;
     fxp_effects effects; /* of the call in hand */
-    bool met_attention;
+    bool met_attention, refused;
     bool dtype_judged[FXP_DTYPE_COUNT], size_reported;
 } fxp_lowering;
 

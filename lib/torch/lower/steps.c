@@ -51,6 +51,7 @@ fxp_step *fxp_add_call(fxp_scope *scope, const char *target, const fxp_type *typ
 static void refuse(fxp_scope *scope, const char *help, const char *message) {
     if (scope->refused == scope->at) return;
     scope->refused = scope->at;
+    scope->all->refused = true;
     fxp_report_node(scope->all->ctx, scope->at, FXP_ERROR, FXP_UNSERIALIZABLE, "%s", message)->help = help;
 }
 

@@ -210,25 +210,14 @@ static bool is_typed(const fxp_graph *graph) {
 /* What can be said without types. */
 static void survey(fxp_lowering *all, const fxp_graph *graph) {
     fxp_scope scope = {.all = all, .graph = graph};
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = scope.at = graph->nodes.items[i];
+    FXP_EACH_NODE (node, graph) {
+        scope.at = node;
         if (node->kind == FXP_CALL && !node->broken) fxp_need_operator(&scope, node);
         for (size_t k = 0; k < node->arg_count; k++)
             if (node->args[k].kind == FXP_ARG_DTYPE) fxp_need_dtype(&scope, node->args[k].dtype);
         if (node->annotation && node->annotation->kind == FXP_TYPE_TENSOR)
             fxp_need_dtype(&scope, node->annotation->dtype);
     }
-    for (size_t i = 0; i < graph->subgraphs.count; i++) survey(all, graph->subgraphs.items[i]);
-}
-
-static bool has_faults(const fxp_context *ctx) {
-    for (size_t i = 0; ctx->error_count && i < ctx->diagnostics.count; i++) {
-        const fxp_diagnostic *diagnostic = ctx->diagnostics.items[i];
-        if (diagnostic->severity == FXP_ERROR &&
-            (diagnostic->code <= FXP_ANNOTATION_MISMATCH || diagnostic->code == FXP_LIMIT))
-            return true;
-    }
-    return false;
 }
 
 const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
@@ -241,16 +230,15 @@ const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
                         .ignores_changed_kernels = target->ignores_changed_kernels,
                         .memories = {.ctx = ctx},
                         .oldest = fxp_oldest_of(target->releases)};
-    if (has_faults(ctx) || !is_typed(program->graph)) {
+    if (program->ill_formed || !is_typed(program->graph)) {
         survey(&all, program->graph);
         return NULL;
     }
-    size_t errors = ctx->error_count;
     all.result = FXP_NEW(ctx, fxp_lowered);
     all.stand_ins = FXP_NEW_ARRAY(ctx, fxp_arg, program->node_count);
     all.enforced = fxp_facts_new(program->sym);
     fxp_list_builtins(&all);
     fxp_assign_duties(&all);
     all.result->graph = lower_graph(&all, NULL, program->graph);
-    return ctx->error_count == errors ? all.result : NULL;
+    return all.refused ? NULL : all.result;
 }
