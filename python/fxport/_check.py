@@ -142,4 +142,5 @@ def check(
             library.fxp_check_add(handle, encoded(ep_or_path))
         else:
             library.fxp_check_add_program(handle, _load(stack, ep_or_path, ops, spec).handle)
-        return _run(handle)
+        report = _run(handle)
+    return report

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import math
 import operator
 from collections.abc import Callable
@@ -23,11 +24,10 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     )
 }
 _MATH = "acos asin atan ceil cos cosh exp floor isnan log log2 pow sin sinh sqrt tan tanh trunc".split()
+_BUILTINS = "abs float int max min round".split()
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f"{prefix}{name}": getattr(math, name) for prefix in ("math.", "torch._sym_") for name in _MATH},
-    **{f"{prefix}{one.__name__}": one for prefix in ("", "torch.sym_") for one in (min, max, int, float)},
-    "abs": abs,
-    "round": round,
+    **{f"{prefix}{name}": getattr(builtins, name) for prefix in ("", "torch.sym_") for name in _BUILTINS},
 }
 _METHODS = ("size", "stride", "storage_offset")
 
@@ -87,7 +87,11 @@ def read_guard(code: str, parameters: Parameters) -> Callable[[list[Any]], None]
         raise refusal(f"load_module could not check the guard {code}", "use fxport.load") from error
 
     def enforce(inputs: list[Any]) -> None:
-        if not holds(inputs):
+        try:
+            is_met = holds(inputs)
+        except (AttributeError, ArithmeticError):  # as for the _base of what is no view
+            is_met = False
+        if not is_met:
             raise RuntimeError(f"expected {code} (recorded when the graph was traced)")
 
     return enforce

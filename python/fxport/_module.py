@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import tempfile
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -29,7 +30,7 @@ class _Runner:
         self.tree = ModuleTree()
         self._parameters = Parameters(steps["in_spec"], steps["argument_names"])
         wanted = [one | {"value": literal(one["value"])} if "value" in one else one for one in users]
-        self._checks = [
+        self._checks: list[Callable[[list[Any]], None]] = [
             InputCheck(self._parameters.labels, wanted, steps["ranges"]),
             *(read_guard(code, self._parameters) for code in steps["guard_code"]),
         ]

@@ -56,7 +56,7 @@ class _Trees:
         is_named = isinstance(spec.context, type) and hasattr(spec.context, "_fields")
         kind = spec.context if is_named else spec.type
         name = getattr(pytree.SUPPORTED_SERIALIZED_TYPES.get(kind), "serialized_type_name", None)
-        if name in (None, pytree.NO_SERIALIZED_TYPE_NAME_FOUND):
+        if name is None or name == pytree.NO_SERIALIZED_TYPE_NAME_FOUND:
             register = "_register_namedtuple" if is_named else "register_pytree_node"
             raise refusal(
                 f"the program takes or returns a {_dotted(kind)}, which has no name that a loader could find it by",

@@ -8,6 +8,7 @@ import gc
 import io
 import mmap
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from typing import IO, Any, TypeAlias
@@ -47,6 +48,12 @@ def encoded(text: Any) -> bytes:
 
 def decoded(text: bytes | None) -> str | None:
     return None if text is None else text.decode(errors="replace")
+
+
+def _in_python(help: str) -> str:
+    """The library's advice names the command's flags."""
+    help = help.replace("`fxport export --keep-unsafe` passes the content on", "fxport.load takes allow_unsafe=True")
+    return re.sub(r"--target (fxport|torch(?:-2\.\d+)?)", r'target="\1"', help)
 
 
 def address(memory: Memory) -> int | None:
@@ -133,6 +140,7 @@ class Program:
         while one := library.fxp_program_diagnostic(self.handle, len(found)):
             parts = ("code", "message", "node", "origin", "help", "path")
             fields: dict[str, Any] = {part: decoded(getattr(library, f"fxp_diagnostic_{part}")(one)) for part in parts}
+            fields["help"] = fields["help"] and _in_python(fields["help"])
             fields["line"] = library.fxp_diagnostic_line(one) or None
             fields["column"] = library.fxp_diagnostic_column(one) or None
             found.append(Diagnostic(severity="error" if library.fxp_diagnostic_severity(one) else "warning", **fields))

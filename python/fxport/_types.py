@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 import math
-from json.encoder import encode_basestring
 from typing import Any
 
 import sympy
@@ -19,12 +19,13 @@ _ABBREVIATIONS = """
 """.split()
 _DTYPES = {getattr(torch, name, None): short for name, short in zip(_ABBREVIATIONS[::2], _ABBREVIATIONS[1::2])}
 _INFIX = {"Add": " + ", "Mul": "*", "FloorDiv": "//", "And": " and ", "Or": " or "}
+_json_string = json.JSONEncoder(ensure_ascii=False).encode
 SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
 
 def quoted(text: str) -> str:
     """A string that YAML and node form read alike. It is ASCII, since the reader mends odd blanks."""
-    written = encode_basestring(text).replace("\x7f", "\\x7f")
+    written = _json_string(text).replace("\x7f", "\\x7f")
     return written if written.isascii() else written.encode("ascii", "backslashreplace").decode()
 
 

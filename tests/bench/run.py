@@ -1,12 +1,13 @@
-"""Times whole fxport processes: run.py [PART]..., where a part is small, llama, scaling or weights.
+"""Times whole fxport processes: run.py [PART]..., where a part is small, llama, scaling, weights or python.
 
-The llama part reads its model from ../shared, and times PyTorch beside it where that can be installed.
+The llama and python parts read their model from ../shared, and time PyTorch beside it where that can be installed.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -61,23 +62,34 @@ def small(scratch: Path) -> None:
     print(f"{'check, 12 nodes':44}{measure(FXPORT, 'check', graph, runs=200)}   goal: under 3 ms")
 
 
-def time_pytorch(archive: Path) -> dict[str, float] | None:
+def find_pytorch() -> str | None:
     found = subprocess.run([SHARED / "tools/torch-env", "2.14"], stdout=subprocess.PIPE, text=True, check=False)
     if found.returncode:
         print("skipped: the comparison with PyTorch, which could not be installed")
         return None
-    timer = [found.stdout.strip(), str(SHARED / "tools/time_torch.py"), str(archive)]
+    return found.stdout.strip()
+
+
+def find_llama() -> Path | None:
+    if not SHARED.exists():
+        print("skipped: the Llama, because ../shared is absent")
+        return None
+    return Path(subprocess.check_output([SHARED / "score", "--where"], text=True).strip()) / "bench/llama_126_layers"
+
+
+def time_pytorch(archive: Path) -> dict[str, float] | None:
+    if not (interpreter := find_pytorch()):
+        return None
+    timer = [interpreter, str(SHARED / "tools/time_torch.py"), str(archive)]
     timed: dict[str, float] = json.loads(subprocess.check_output(timer, stderr=subprocess.DEVNULL))
     print(f"PyTorch {timed['torch']}: load {timed['load']} s, save {timed['save']} s, peak {timed['peak_mib']} MiB")
     return timed
 
 
 def llama(scratch: Path) -> None:
-    if not SHARED.exists():
-        print("skipped: the Llama, because ../shared is absent")
+    if not (model := find_llama()):
         return
-    corpus = subprocess.check_output([SHARED / "score", "--where"], text=True).strip()
-    model, own = Path(corpus) / "bench/llama_126_layers", scratch / "own.pt2"
+    own = scratch / "own.pt2"
     pytorch = None if os.environ.get("NO_PYTORCH") else time_pytorch(model / "torch.pt2")
     measure(FXPORT, "export", model / "torch.pt2", "--target", "fxport", "-o", own, runs=1)
     rows: list[tuple[str, list[object], str, int]] = [
@@ -129,7 +141,17 @@ def weights(scratch: Path) -> None:
     print(f"{'inspect of that archive':44}{measure(FXPORT, 'inspect', out)}")
 
 
-PARTS = {part.__name__: part for part in (small, llama, scaling, weights)}
+def python(scratch: Path) -> None:
+    if os.environ.get("NO_PYTORCH") or not (model := find_llama()) or not (interpreter := find_pytorch()):
+        return
+    shutil.copytree(ROOT / "python/fxport", scratch / "fxport")
+    shutil.copy(Path(FXPORT).with_name("libfxport.so"), scratch / "fxport")
+    for part in (["llama", model / "torch.pt2"], ["weights", min(WEIGHT_GIB, 4)]):
+        command = [interpreter, Path(__file__).with_name("package.py"), *part, scratch]
+        subprocess.run([*map(str, command)], env=os.environ | {"PYTHONPATH": str(scratch)}, check=True)
+
+
+PARTS = {part.__name__: part for part in (small, llama, scaling, weights, python)}
 if not set(sys.argv[1:]) <= set(PARTS):
     sys.exit(__doc__)
 for chosen in sys.argv[1:] or PARTS:

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import importlib
 import json
 import os
 import sys
@@ -22,6 +23,7 @@ def options_given() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=250, help="how many programs")
     parser.add_argument("--only", type=int, nargs="+", metavar="SEED", help="these programs instead")
     parser.add_argument("--show", action="store_true", help="print each program that has a fault")
+    parser.add_argument("--package", action="store_true", help="go through fxport.save and fxport.load_module instead")
     parser.add_argument("--log", type=Path, help="add each piece's result to this file, and skip the seeds in it")
     parser.add_argument(
         "--python", nargs="+", default=[], metavar="RELEASE=PATH", help="where to load; the default is this interpreter"
@@ -29,11 +31,11 @@ def options_given() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def judge(seeds: list[int], releases: dict[str, Release], show: bool) -> dict:
+def judge(seeds: list[int], releases: dict[str, Release], show: bool, kind: type[ExportTrial] = ExportTrial) -> dict:
     counts: Counter[str] = Counter()
     faults = []
     for seed in seeds:
-        trial = ExportTrial(os.environ.get("FXPORT", "build/fxport"), seed, counts)
+        trial = kind(os.environ.get("FXPORT", "build/fxport"), seed, counts)
         found = [f"seed {seed}: {fault}" for fault in trial.faults(releases)]
         if found:
             counts["programs with a fault"] += 1
@@ -50,12 +52,17 @@ def main() -> int:
     pythons = dict(each.split("=", 1) for each in options.python) or {own: sys.executable}
     releases = {name: Release(pythons[name]) for name in sorted(pythons, key=list(TARGETS).index)}
 
+    kind = ExportTrial
+    if options.package:
+        sys.path.append(str(Path(__file__).resolve().parent.parent))
+        kind, releases = importlib.import_module("differential.package_judge").PackageTrial, {}
+
     logged = options.log.read_text().splitlines() if options.log and options.log.exists() else []
     pieces = [json.loads(line) for line in logged]
     done = {seed for piece in pieces for seed in piece["seeds"]}
     seeds = [seed for seed in options.only or range(options.seed, options.seed + options.count) if seed not in done]
     for first in range(0, len(seeds), PIECE):
-        pieces.append(judge(seeds[first : first + PIECE], releases, options.show))
+        pieces.append(judge(seeds[first : first + PIECE], releases, options.show, kind))
         if options.log:
             with options.log.open("a") as log:
                 print(json.dumps(pieces[-1]), file=log)
