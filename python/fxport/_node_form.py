@@ -12,7 +12,7 @@ from ._errors import refusal
 from ._guards import Guards
 from ._notes import NodeNotes, program_notes
 from ._operators import name_of
-from ._types import SYMBOLIC, TypeWriter, dtype_text, quoted
+from ._types import SYMBOLIC, TypeWriter, dtype_text, quoted, within_64_bits
 
 _INPUT_KINDS = {"CONSTANT_TENSOR": "constant", "CUSTOM_OBJ": "custom_object"}
 
@@ -120,6 +120,8 @@ class NodeForm:
 
     def _call(self, node: Node, notes: list[str]) -> str:
         target, args, kwargs = self._target(node.target), node.args, node.kwargs
+        if target in ("operator.le", "operator.ge"):
+            args = [arg if isinstance(arg, bool) else within_64_bits(arg) for arg in args]
         text = f"args = ({self._items(args)}{',' * (len(args) == 1)})"
         if kwargs:
             text += f", kwargs = {{{', '.join(f'{_name(k)}: {self._argument(v)}' for k, v in kwargs.items())}}}"
@@ -157,9 +159,11 @@ class NodeForm:
                 operation, has_type = self._attribute(module, node, subgraphs), False
             else:
                 raise refusal(f"an exported graph has no {op}", node=node.name)
-            if isinstance(value, torch.Tensor) and value.layout is not torch.strided:
-                notes.append(f'"fxport.layout": {quoted(str(value.layout).removeprefix("torch."))}')
-            claim = self._types.text(value) if has_type else None
+            layout = value.layout if isinstance(value, torch.Tensor) else None
+            if layout and layout is not torch.strided:
+                notes.append(f'"fxport.layout": {quoted(str(layout).removeprefix("torch."))}')
+            write_type = self._types.strided_tensor if layout is torch.strided else self._types.text
+            claim = write_type(value) if has_type else None
             lines.append(f"    {name} : {claim} = {operation}" if claim else f"    {name} = {operation}")
             if notes:
                 note_lines.append(f"    {name} {{{', '.join(notes)}}}")

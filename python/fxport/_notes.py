@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from typing import Any
 
@@ -109,7 +110,8 @@ class NodeNotes:
 
     def __init__(self) -> None:
         self._traces: dict[str, str] = {}
-        self._stacks: dict[tuple[Any, ...], str] = {}
+        self._stacks: dict[str, str] = {}
+        self._module = functools.cache(lambda item: f"{item[0]},{item[1][0]},{_dotted(item[1][1])}")
 
     def of(self, meta: dict[str, Any], name: str) -> list[str]:
         notes = []
@@ -117,9 +119,8 @@ class NodeNotes:
             notes.append(f"stack_trace: {self._traces.get(trace) or quoted(trace)}")
             self._traces[trace] = name
         if modules := meta.get("nn_module_stack"):
-            stack = tuple(modules.items())
-            text = self._stacks.get(stack) or quoted(";".join(f"{k},{path},{_dotted(of)}" for k, (path, of) in stack))
-            notes.append(f"nn_module_stack: {text}")
+            stack = ";".join(map(self._module, modules.items()))
+            notes.append(f"nn_module_stack: {self._stacks.get(stack) or quoted(stack)}")
             self._stacks[stack] = name
         if sources := meta.get("source_fn_stack"):
             notes.append(f"source_fn_stack: {quoted(';'.join(f'{key},{_dotted(of)}' for key, of in sources))}")

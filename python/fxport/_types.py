@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import sys
 from typing import Any
 
 import sympy
@@ -35,6 +36,11 @@ def dtype_text(dtype: torch.dtype) -> str:
     return _DTYPES[dtype]
 
 
+def within_64_bits(bound: Any) -> Any:
+    """PyTorch adds up the limits of sizes, and then asserts `n <= 3 * (2**63 - 1)`. No size is past one limit."""
+    return max(-sys.maxsize, min(int(bound), sys.maxsize)) if isinstance(bound, (int, sympy.Integer)) else bound
+
+
 def size_text(e: Any, is_operand: bool = False) -> str:
     """sympy's own text rounds floats, and in some releases leaves out brackets."""
     if isinstance(e, int):
@@ -44,7 +50,8 @@ def size_text(e: Any, is_operand: bool = False) -> str:
         return f"({text})" if is_operand and text[0] == "-" else text
     kind = type(e).__name__
     if infix := f" {e.rel_op} " if e.is_Relational else _INFIX.get(kind):
-        text = infix.join(size_text(arg, True) for arg in e.args)
+        operands = map(within_64_bits, e.args) if kind in ("LessThan", "GreaterThan") else e.args
+        text = infix.join(size_text(operand, True) for operand in operands)
         return f"({text})" if is_operand else text
     args = (e.p, e.q) if e.is_Rational else e.args
     return f"{'' if kind == 'ExprCondPair' else kind}({', '.join(map(size_text, args))})"
@@ -105,15 +112,15 @@ class TypeWriter:
         traits += " requires_grad" if value.requires_grad else ""
         return f"{dtype_text(value.dtype)}[{', '.join(map(size_text, sizes))}]{strides}{device}{traits}"
 
-    def _tensor(self, value: torch.Tensor) -> str:
+    def strided_tensor(self, value: torch.Tensor) -> str:
         try:
             numbers = [n if type(n) is int else n.node._expr for n in (*value.shape, *value.stride())]
             offset = value.storage_offset()
             numbers.append(offset if type(offset) is int else offset.node._expr)
-        except (AttributeError, RuntimeError):  # nested, or sparse
+        except (AttributeError, RuntimeError):  # nested
             return self._new_tensor(value)
         device = getattr(value, "fake_device", None) or value.device
-        key = (value.dtype, value.requires_grad, value.layout, device, *numbers)
+        key = (value.dtype, value.requires_grad, device, *numbers)
         text = self._tensors.get(key)
         if text is None:
             text = self._tensors[key] = self._new_tensor(value)
@@ -122,7 +129,7 @@ class TypeWriter:
     def text(self, value: Any) -> str | None:
         """None where node form has no type for it."""
         if isinstance(value, torch.Tensor):
-            return self._tensor(value)
+            return self.strided_tensor(value) if value.layout is torch.strided else self._new_tensor(value)
         if isinstance(value, SYMBOLIC):
             return f"Sym({size_text(self._size(value))})"
         if isinstance(value, (int, float)):

@@ -167,6 +167,15 @@ class Package(LoadingTest):
         )
         self.assertEqual(subprocess.check_output([sys.executable, "-c", script, path], cwd=FOLDER), b"[]\n")
 
+    @unittest.skipIf(RELEASE < 6, "2.4 asserts no such limit")
+    def test_a_limit_past_64_bits_is_no_obstacle(self):
+        def forward(self, x, count):
+            torch._check((n := count.item()) <= 3 * sys.maxsize)
+            return x * n
+
+        for module in modules(saved(exported(model_of(forward), x := randn(2), torch.tensor(3)))):
+            self.assert_same(module(x, torch.tensor(5)), x * 5)
+
     def test_a_registered_operator_needs_no_description(self):
         model = model_of(lambda self, x: torch.ops.package_test.both(x, 3, how='"\u00a0😀')[1])
         ep = exported(model, x := randn(2))
