@@ -20,6 +20,25 @@ def _bound(value: Any) -> int | None:
     return int(value) if isinstance(value, (int, sympy.Integer)) and abs(value) < sys.maxsize // 2 else None
 
 
+def stride_readers(ep: torch.export.ExportedProgram, inputs: list[Any], types: TypeWriter) -> list[tuple[Any, int]]:
+    """An example that is a slice has a symbol for a stride. If a guard names it, it becomes a dim, which the graph
+    must read for that to be checked. These are the inputs and axes to read."""
+    if not (env := types.shape_env):
+        return []
+    guarded = {symbol for guard in env.guards for symbol in env.replace(guard.expr).free_symbols}
+    guarded |= ep.range_constraints.keys()
+    found = []
+    for node in inputs:
+        value = node.meta.get("val")
+        is_strided = isinstance(value, torch.Tensor) and value.layout is torch.strided
+        for axis, stride in enumerate(value.stride() if is_strided else ()):
+            symbol = stride.node.expr if isinstance(stride, torch.SymInt) else None
+            if isinstance(symbol, sympy.Symbol) and symbol in guarded and symbol not in types.symbols:
+                types.declare(stride)
+                found.append((node, axis))
+    return found
+
+
 class Guards:
     """`lines` is their part of the spec. `code` is PyTorch's own guard code, where the conditions do not say it all."""
 

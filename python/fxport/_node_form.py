@@ -9,7 +9,7 @@ from torch.fx import Node
 
 from ._contents import tie_key
 from ._errors import refusal
-from ._guards import Guards
+from ._guards import Guards, stride_readers
 from ._notes import NodeNotes, program_notes
 from ._operators import name_of
 from ._types import SYMBOLIC, TypeWriter, dtype_text, quoted, within_64_bits
@@ -40,6 +40,7 @@ class NodeForm:
         inputs = [node for node in ep.graph.nodes if node.op == "placeholder"]
         for node in inputs:
             self._types.declare(node.meta.get("val"))
+        self._strides = stride_readers(ep, inputs, self._types)
         spec = self._inputs(ep, inputs) + self._outputs(ep)
         if self._types.strides_unknown:
             spec.append("strides_unknown: true")
@@ -137,11 +138,25 @@ class NodeForm:
             raise refusal(message, node=node.name)
         return f"get_attr[target={_name(node.target)}]"
 
+    def _read_strides(self, graph: torch.fx.Graph) -> list[str]:
+        lines, taken = [], {node.name for node in graph.nodes}
+        for node, axis in self._strides:
+            name = f"{node.name}_stride_{axis}"
+            while name in taken:
+                name += "_"
+            claim = self._types.text(node.meta["val"].stride()[axis])
+            call = f"call_function[target=aten.sym_stride.int](args = ({self._names[node]}, {axis}))"
+            lines.append(f"    %{_name(name)} : {claim} = {call}")
+        self._strides = []
+        return lines
+
     def _graph(self, module: torch.fx.GraphModule, path: str) -> None:
         lines, note_lines, subgraphs = [f"graph{path}():"], [f"notes{path}():"], dict[str, Any]()
         node_notes = NodeNotes()
         for node in module.graph.nodes:
             op, meta = node.op, node.meta
+            if self._strides and op != "placeholder":
+                lines += self._read_strides(module.graph)
             if op == "output":
                 lines.append(f"    return {self._argument(node.args[0])}")
                 continue

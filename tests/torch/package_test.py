@@ -97,15 +97,17 @@ class Package(LoadingTest):
             self.assertRaises((RuntimeError, AssertionError), module, randn(5))
 
     @unittest.skipIf(RELEASE < 6, "needs Dim.AUTO")
-    def test_a_guard_on_a_stride_is_checked_or_refused(self):
+    def test_a_guard_on_a_stride_is_checked(self):
         model = model_of(lambda self, x: x * 2 if x.stride(0) > 7 else x + 1)
         ep = exported(model, randn(3, 9)[:, :4], dims=({0: Dim.AUTO, 1: Dim.AUTO},))
-        self.assertRaises(fxport.Error, saved, ep, target="torch-2.8")
-        if RELEASE >= 10:
-            module = fxport.load_module(io.BytesIO(saved(ep)))
+        torch.export.save(ep, theirs := io.BytesIO())
+        again = fxport.load(io.BytesIO(saved(ep)))
+        again.run_decompositions()
+        loaded = [*modules(saved(ep)), *modules(saved(again)), *([fxport.load_module(theirs)] if RELEASE >= 10 else [])]
+        for module in loaded:
             self.assert_same(module(x := randn(5, 8)[:, :3]), x * 2)
             for other in (randn(5, 6)[:, :3], randn(5, 3)):
-                self.assertRaisesRegex(RuntimeError, "expected L", module, other)
+                self.assertRaisesRegex(RuntimeError, "expected ", module, other)
 
     def test_a_loaded_module_checks_its_call(self):
         model = model_of(lambda self, x, pair, scale: {"sum": Pair(x + pair.left, pair.right["b"] * scale)})
