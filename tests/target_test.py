@@ -246,6 +246,17 @@ class Record(TargetTest):
             {name: tuple(r.values()) for name, r in ranges.items()}, {"s1": (0, 5), "s0": (3, None), "s2": (0, None)}
         )
 
+    def test_a_choice_within_a_condition_is_not_recorded(self):
+        inner = "big = operator.gt(%n, 7)", "a = torch.sym_ite(%big, 2, 5)", "m = torch.sym_min(%a, %n)"
+        text = sized(*inner, "wide = operator.ge(%m, 4)", "k = torch.sym_ite(%wide, %m, %n)")
+        sizes = self.record(text)["graph_module"]["graph"]["tensor_values"]["y"]["sizes"]
+        self.assertRegex(sizes[0]["as_expr"]["expr_str"], r"^Symbol\('u\d+'")
+
+    def test_call_structure_that_does_not_fit_is_refused(self):
+        pair = '[1, {"type": "builtins.tuple", "context": "null", "children_spec": []}]'
+        text = graph({"x": "f32[2]"}, "return (x,)", spec=f"notes: {{out_spec: '{pair}'}}")
+        self.assert_fits_from(None, text, "does not describe")
+
     def test_floats_that_json_lacks(self):
         text = graph({"x": "f32[2]"}, "y = aten.clamp(%x, -inf, nan)", "return (y,)")
         for target, spelling in (("torch-2.6", b'"as_float":-Infinity'), ("torch-2.8", b'"as_float":"NaN"')):

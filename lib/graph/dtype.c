@@ -17,7 +17,7 @@ static const fxp_dtype_info table[FXP_DTYPE_COUNT] = {
 const fxp_dtype_info *fxp_dtype_info_of(fxp_dtype dtype) { return &table[dtype]; }
 
 static bool spells(const char *word, const char *text, size_t length) {
-    return length && word[0] == text[0] && strlen(word) == length && memcmp(word, text, length) == 0;
+    return length && strlen(word) == length && memcmp(word, text, length) == 0;
 }
 
 /* `column` is the offset of a spelling in a row. */

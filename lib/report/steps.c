@@ -31,9 +31,9 @@ static void put_double(fxp_json_writer *json, const char *key, double value) {
 }
 
 static void put_args(step_writer *w, const numbering *values, const char *key, const fxp_arg *args,
-                     size_t count, bool by_keyword) {
+                     size_t first, size_t end, bool by_keyword) {
     fxp_json_open(&w->json, key, by_keyword ? '{' : '[');
-    for (size_t i = 0; i < count; i++) put_arg(w, values, by_keyword ? args[i].keyword : NULL, &args[i]);
+    for (size_t i = first; i < end; i++) put_arg(w, values, by_keyword ? args[i].keyword : NULL, &args[i]);
     fxp_json_close(&w->json, by_keyword ? '}' : ']');
 }
 
@@ -49,7 +49,7 @@ static void put_tagged(step_writer *w, const numbering *values, const fxp_arg *a
     case FXP_ARG_LAYOUT: fxp_json_put_text(json, "layout", arg->text); break;
     case FXP_ARG_MEMORY_FORMAT: fxp_json_put_text(json, "memory_format", arg->text); break;
     case FXP_ARG_OPERATOR: fxp_json_put_text(json, "operator", arg->text); break;
-    case FXP_ARG_TUPLE: put_args(w, values, "dictionary", arg->items, arg->count, true); break;
+    case FXP_ARG_TUPLE: put_args(w, values, "dictionary", arg->items, 0, arg->count, true); break;
     default:
         fxp_json_open(json, "complex", '[');
         put_double(json, NULL, arg->real);
@@ -67,7 +67,7 @@ static void put_arg(step_writer *w, const numbering *values, const char *key, co
     } else if (arg->kind == FXP_ARG_BOOL) {
         fxp_json_put_bool(json, key, arg->integer != 0);
     } else if (arg->kind == FXP_ARG_LIST) {
-        put_args(w, values, key, arg->items, arg->count, false);
+        put_args(w, values, key, arg->items, 0, arg->count, false);
     } else {
         fxp_json_open(json, key, '{');
         put_tagged(w, values, arg);
@@ -81,9 +81,8 @@ static void put_call(step_writer *w, numbering *values, const fxp_step *call, fx
     size_t positional = call->style == FXP_STYLE_SIZE ? node->arg_count : call->positional_count;
     fxp_json_open(&w->json, NULL, '[');
     fxp_json_put_text(&w->json, NULL, node->target);
-    put_args(w, values, NULL, node->args, positional, false);
-    put_args(w, values, NULL, node->args ? node->args + positional : NULL, node->arg_count - positional,
-             true);
+    put_args(w, values, NULL, node->args, 0, positional, false);
+    put_args(w, values, NULL, node->args, positional, node->arg_count, true);
     fxp_json_close(&w->json, ']');
     fxp_flush_if_large(w->json.out, w->sink);
     fxp_map_insert(w->ctx, &values->numbers, step)->index = values->next++;
@@ -130,7 +129,7 @@ static void put_input(step_writer *w, const fxp_node *node) {
     fxp_json_put_text(json, "name", node->name);
     fxp_json_put_text(json, "kind", fxp_input_kind_name(input->kind));
     if (fxp_takes_weight(input)) fxp_json_put_text(json, "target", input->target);
-    if (input->value) put_arg(w, NULL, "value", input->value);
+    if (input->value) put_arg(w, &(numbering){0}, "value", input->value);
     if (type && type->kind == FXP_TYPE_SYM) put_size(w, "size", type->value);
     if (type && type->kind == FXP_TYPE_TENSOR) {
         fxp_json_open(json, "sizes", '[');
@@ -248,28 +247,32 @@ static fxp_weight_plan judge(fxp_program *program, const fxp_target *target) {
     return plan;
 }
 
-static void settle(fxp_program *program, const fxp_target *target, fxp_weight_plan *plan,
-                   const fxp_record_writer **record) {
+typedef struct settled {
+    fxp_weight_plan plan;
+    const fxp_record_writer *record;
+} settled;
+
+static const settled *settle(fxp_program *program, const fxp_target *target) {
     const fxp_target plain = fxp_parse_target(program->ctx, "fxport");
-    FXP_JUDGE(program->ctx, *plan = judge(program, &plain);
-              *record = fxp_new_record_writer(program, target, NULL));
+    settled *result = FXP_NEW(program->ctx, settled);
+    FXP_JUDGE(program->ctx, result->plan = judge(program, &plain);
+              result->record = fxp_new_record_writer(program, target, NULL));
+    return result;
 }
 
 void fxp_write_steps(fxp_program *program, const char *target_name, const fxp_sink *sink) {
     fxp_context *ctx = program->ctx;
     fxp_target target = fxp_parse_target(ctx, target_name);
     if (!target.releases) fxp_give_up(ctx, FXP_MISUSE, "steps are for a release of PyTorch");
-    fxp_weight_plan plan;
-    const fxp_record_writer *record;
-    settle(program, &target, &plan, &record);
+    const settled *judged = settle(program, &target);
 
     fxp_buffer out = {.ctx = ctx};
     step_writer w = {ctx, {.out = &out, .compact = true}, sink};
     fxp_json_open(&w.json, NULL, '{');
-    put_signature(&w, record);
+    put_signature(&w, judged->record);
     put_conditions(&w.json, program);
-    put_weights(&w, program, &plan);
-    put_graph(&w, "graph", record->lowered->graph);
+    put_weights(&w, program, &judged->plan);
+    put_graph(&w, "graph", judged->record->lowered->graph);
     fxp_json_end_line(&w.json);
     fxp_flush(&out, sink);
 }

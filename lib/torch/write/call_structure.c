@@ -1,6 +1,5 @@
 /* How flat inputs and outputs map to Python's arguments: pytree specs, and the calls of submodules.
- * The notes that hold them can be edited, so one that no longer fits the graph gives way to the default, with
- * a warning. */
+ * The notes that hold them can be edited, so one that no longer fits the graph is refused. */
 #include "graph/note_keys.h"
 #include "torch/python_code.h"
 #include "torch/write/record_writer.h"
@@ -8,9 +7,8 @@
 static bool fits(const fxp_record_writer *w, const fxp_treespec *spec, const char *key, size_t leaves) {
     if (spec->root && !spec->root->malformed && spec->root->leaves == leaves) return true;
     if (spec->text)
-        fxp_warning(w->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
-                    "the %s does not describe the graph's %zu values, so PyTorch gets them as a flat tuple",
-                    key, leaves)
+        fxp_error(w->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE, "the %s does not describe the graph's %zu values",
+                  key, leaves)
             ->help = "mend that note, or delete it";
     return false;
 }

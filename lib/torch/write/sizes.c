@@ -96,11 +96,21 @@ static bool is_plainly_large(const fxp_expr *e) {
     return true;
 }
 
+/* sympy folds a choice within a choice's condition into ITE, which the loader cannot reason about. */
+static bool nests_choices(const fxp_expr *e, bool in_condition) {
+    const bool chooses = e->kind == FXP_EXPR_CHOICE;
+    bool found = chooses && in_condition;
+    for (size_t i = 0; !found && i < e->count; i++)
+        found = nests_choices(e->args[i], in_condition || (chooses && !i));
+    return found;
+}
+
 /* The loader only shows the recorded sizes of intermediate values, so a symbol can stand in where it would
  * fail: on reasoning about a // or % of floats; up to 2.10 on a power that overflows at the hints; and in 2.4
  * on all but sympy's own functions, and on bounding a quotient of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
     if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
+    if (e->sort == FXP_SORT_INT && nests_choices(e, false)) return true;
     if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
         return !fxp_release_has(sizes->release, FXP_HAS_HUGE_POWERS) && e->kind == FXP_EXPR_POW &&
                e->sort == FXP_SORT_INT && !hint_of(sizes, e) && hint_of(sizes, e->args[1]);
@@ -134,8 +144,8 @@ static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *si
 
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
-    if (fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) || is_plainly_large(size) ||
-        is_decided_by_hints(sizes, size))
+    if (!nests_choices(size, false) && (fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) ||
+                                        is_plainly_large(size) || is_decided_by_hints(sizes, size)))
         return size;
     const fxp_expr *symbol = fxp_map_get(&sizes->stand_ins, size);
     if (symbol) return symbol;
