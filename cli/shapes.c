@@ -11,7 +11,8 @@ static bool parse_dims(const arguments *given, fxp_dim_size *dims, size_t *count
         if (has_string(&(strings){texts->items, i}, text)) continue;
         fxp_dim_size *dim = &dims[(*count)++];
         if (!equals || equals == text || !parse_integer(equals + 1, &dim->size)) {
-            usage_error(given->command, "--dim takes NAME=N, such as batch=8, not '%s'", text);
+            usage_error(given->command,
+                        "--dim takes NAME=N or INPUT:AXIS=N, such as batch=8 or ids:1=128, not '%s'", text);
             return false;
         }
         dim->name = or_exit(strndup(text, (size_t)(equals - text)));
@@ -46,7 +47,7 @@ const command shapes_command = {
     .summary = "Show each value's type, symbolic or at given sizes",
     .details = "Exits with 1 where the sizes break a range or a guard.\n\n"
                "Examples:\n"
-               "  fxport shapes model.pt2\n"
+               "  fxport shapes model.pt2 --dim input_ids:1=128\n"
                "  fxport shapes model.fx --dim batch=1 --dim seqlen=3 --json\n",
     .options = READS_GRAPH | TAKES(DIM) | TAKES(JSON),
     .least_operands = 1,

@@ -110,6 +110,11 @@ void fxp_put_parameter_names(fxp_buffer *out, const fxp_parameter_names *names) 
     fxp_json_close(&json, ']');
 }
 
+bool fxp_pytree_is_mapping(const fxp_pytree *tree) {
+    return tree->kind == FXP_PY_DICT ||
+           (tree->type && fxp_lists_word("collections.OrderedDict collections.defaultdict", tree->type));
+}
+
 bool fxp_pytree_holds(const fxp_pytree *tree, const char *type) {
     for (size_t i = 0; tree && i < tree->children.count; i++)
         if (fxp_pytree_holds(tree->children.items[i], type)) return true;

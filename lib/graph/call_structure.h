@@ -59,6 +59,8 @@ fxp_call_structure fxp_read_call_structure(fxp_context *ctx, const fxp_notes *no
 const char *fxp_dump_treespec(fxp_context *ctx, const fxp_treespec *spec);
 /* As JSON: ["x", "mask"], or null. */
 void fxp_put_parameter_names(fxp_buffer *out, const fxp_parameter_names *names);
+/* Whether its parts are reached by key, and not as attributes or by position. */
+bool fxp_pytree_is_mapping(const fxp_pytree *tree);
 /* Whether the tree, which may be NULL, has a container of that type. */
 bool fxp_pytree_holds(const fxp_pytree *tree, const char *type);
 

@@ -105,6 +105,8 @@ struct fxp_program {
     fxp_facts *facts;                  /* the ranges and every guard */
     fxp_map guards_by_symbol;          /* built by fxp_guards_on */
     size_t inferred, trusted;
+
+    fxp_map dim_sites, argument_names; /* built when first needed, for graph/dim_names.h */
 };
 
 fxp_program *fxp_new_program(fxp_context *ctx);

@@ -8,10 +8,7 @@
 enum { WIDEST_NAME_COLUMN = 32 };
 
 static const fxp_type *const *types_at(fxp_program *program, const fxp_dim_size *dims, size_t count) {
-    fxp_dim_value *values = FXP_NEW_ARRAY(program->ctx, fxp_dim_value, count);
-    for (size_t i = 0; i < count; i++)
-        values[i] = (fxp_dim_value){fxp_name(program->ctx, dims[i].name), dims[i].size};
-    const fxp_type *const *types = fxp_types_at(program, values, count);
+    const fxp_type *const *types = fxp_types_at(program, dims, count);
     if (!types) fxp_unwind(program->ctx, FXP_INVALID);
     return types;
 }

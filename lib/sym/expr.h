@@ -158,4 +158,12 @@ static inline bool fxp_is_constant(const fxp_expr *e) {
 void fxp_put_expr(fxp_buffer *out, const fxp_expr *e);
 const char *fxp_expr_text(fxp_context *ctx, const fxp_expr *e);
 
+typedef struct fxp_python_names {
+    const char *(*of)(void *state, const fxp_expr *symbol); /* an atom of Python */
+    void *state;
+} fxp_python_names;
+
+/* As a person writes it in Python: min, int, math.ceil, "a & b", "a if c else b". `names` may be NULL. */
+void fxp_put_python_expr(fxp_buffer *out, const fxp_expr *e, const fxp_python_names *names);
+
 #endif

@@ -3,12 +3,22 @@
 #include "sym/terms.h"
 
 /* Python's, from the loosest. */
-typedef enum precedence { OR, AND, NOT, COMPARISON, SUM, PRODUCT, POWER, ATOM } precedence;
+typedef enum precedence { CHOICE, OR, AND, NOT, COMPARISON, BITWISE, SUM, PRODUCT, POWER, ATOM } precedence;
 
-static void put(fxp_buffer *out, const fxp_expr *e, precedence needed);
+typedef struct printer {
+    fxp_buffer *out;
+    bool python;
+    const fxp_python_names *names;
+} printer;
 
-static precedence precedence_of(const fxp_expr *e) {
+static void put(const printer *p, const fxp_expr *e, precedence needed);
+
+static precedence precedence_of(const printer *p, const fxp_expr *e) {
     switch (e->kind) {
+    case FXP_EXPR_CHOICE: return p->python ? CHOICE : ATOM;
+    case FXP_EXPR_BIT_AND:
+    case FXP_EXPR_BIT_OR:
+    case FXP_EXPR_BIT_XOR: return p->python ? BITWISE : e->sort == FXP_SORT_BOOL ? COMPARISON : ATOM;
     case FXP_EXPR_INT: return e->value < 0 ? SUM : ATOM;
     case FXP_EXPR_FLOAT: return signbit(e->real) ? SUM : ATOM;
     case FXP_EXPR_SUM: return e->count == 1 && !e->value && e->coefficients[0] > 0 ? PRODUCT : SUM;
@@ -26,155 +36,176 @@ static precedence precedence_of(const fxp_expr *e) {
     }
 }
 
-static void put_product(fxp_buffer *out, const fxp_expr *e) {
+static void put_product(const printer *p, const fxp_expr *e) {
     for (size_t i = 0, next = 0; i < e->count; i = next) {
         while (next < e->count && e->args[next] == e->args[i]) next++;
-        if (i) fxp_put_char(out, '*');
-        put(out, e->args[i], ATOM);
-        if (next - i > 1) fxp_putf(out, "**%zu", next - i);
+        if (i) fxp_put_char(p->out, '*');
+        put(p, e->args[i], ATOM);
+        if (next - i > 1) fxp_putf(p->out, "**%zu", next - i);
     }
 }
 
 /* Each writes one term with its sign, and sets `*started`. */
-static void put_sign(fxp_buffer *out, int64_t coefficient, bool *started) {
-    fxp_put(out, coefficient < 0 ? (*started ? " - " : "-") : (*started ? " + " : ""));
+static void put_sign(const printer *p, int64_t coefficient, bool *started) {
+    fxp_put(p->out, coefficient < 0 ? (*started ? " - " : "-") : (*started ? " + " : ""));
     *started = true;
 }
 
-static void put_constant(fxp_buffer *out, int64_t constant, bool *started) {
+static void put_constant(const printer *p, int64_t constant, bool *started) {
     if (!constant) return;
-    put_sign(out, constant, started);
-    fxp_put_int(out, constant < 0 ? -constant : constant);
+    put_sign(p, constant, started);
+    fxp_put_int(p->out, constant < 0 ? -constant : constant);
 }
 
-static void put_term(fxp_buffer *out, int64_t coefficient, const fxp_expr *monomial, bool *started) {
+static void put_term(const printer *p, int64_t coefficient, const fxp_expr *monomial, bool *started) {
     const bool leading_minus = coefficient < 0 && !*started, unit = coefficient == 1 || coefficient == -1;
-    put_sign(out, coefficient, started);
+    put_sign(p, coefficient, started);
     if (!unit) {
-        fxp_put_int(out, coefficient < 0 ? -coefficient : coefficient);
-        fxp_put_char(out, '*');
+        fxp_put_int(p->out, coefficient < 0 ? -coefficient : coefficient);
+        fxp_put_char(p->out, '*');
     }
-    put(out, monomial, monomial->kind == FXP_EXPR_PRODUCT || (unit && !leading_minus) ? PRODUCT : POWER);
+    put(p, monomial, monomial->kind == FXP_EXPR_PRODUCT || (unit && !leading_minus) ? PRODUCT : POWER);
 }
 
 /* The terms of `e` whose sign is `side`, multiplied by `sign`. */
-static void put_terms(fxp_buffer *out, const fxp_expr *e, int side, int sign, bool *started) {
+static void put_terms(const printer *p, const fxp_expr *e, int side, int sign, bool *started) {
     for (size_t i = 0; i < fxp_term_count(e); i++) {
         fxp_term term = fxp_term_at(e, i);
         if ((term.coefficient > 0) == (side > 0))
-            put_term(out, sign * term.coefficient, term.monomial, started);
+            put_term(p, sign * term.coefficient, term.monomial, started);
     }
 }
 
-static void put_sum(fxp_buffer *out, const fxp_expr *e) {
+static void put_sum(const printer *p, const fxp_expr *e) {
     bool started = false;
-    put_terms(out, e, 1, 1, &started);
+    put_terms(p, e, 1, 1, &started);
     const bool constant_leads = !started && e->value > 0;
-    if (constant_leads) put_constant(out, e->value, &started);
-    put_terms(out, e, -1, 1, &started);
-    if (!constant_leads) put_constant(out, e->value, &started);
+    if (constant_leads) put_constant(p, e->value, &started);
+    put_terms(p, e, -1, 1, &started);
+    if (!constant_leads) put_constant(p, e->value, &started);
 }
 
 /* "a + 2*b >= c + 1" for a + 2*b - c - 1 >= 0, and "n <= 512" where no term is positive. */
-static void put_against_zero(fxp_buffer *out, const fxp_expr *e) {
+static void put_against_zero(const printer *p, const fxp_expr *e) {
     const fxp_expr *polynomial = e->args[0];
     bool started = false;
-    put_terms(out, polynomial, 1, 1, &started);
+    put_terms(p, polynomial, 1, 1, &started);
     const bool mirrored = !started;
-    if (mirrored) put_terms(out, polynomial, -1, -1, &started);
-    fxp_put(out, e->kind == FXP_EXPR_ZERO      ? " == "
-                 : e->kind == FXP_EXPR_NONZERO ? " != "
-                 : mirrored                    ? " <= "
-                                               : " >= ");
+    if (mirrored) put_terms(p, polynomial, -1, -1, &started);
+    fxp_put(p->out, e->kind == FXP_EXPR_ZERO      ? " == "
+                    : e->kind == FXP_EXPR_NONZERO ? " != "
+                    : mirrored                    ? " <= "
+                                                  : " >= ");
     started = false;
-    if (!mirrored) put_terms(out, polynomial, -1, -1, &started);
-    put_constant(out, mirrored ? fxp_constant_term(polynomial) : -fxp_constant_term(polynomial), &started);
-    if (!started) fxp_put_char(out, '0');
+    if (!mirrored) put_terms(p, polynomial, -1, -1, &started);
+    put_constant(p, mirrored ? fxp_constant_term(polynomial) : -fxp_constant_term(polynomial), &started);
+    if (!started) fxp_put_char(p->out, '0');
 }
 
-static void put_infix(fxp_buffer *out, const fxp_expr *e, const char *operator, precedence left,
+static void put_infix(const printer *p, const fxp_expr *e, const char *operator, precedence left,
                       precedence right) {
-    put(out, e->args[0], left);
-    fxp_put(out, operator);
-    put(out, e->args[1], right);
+    put(p, e->args[0], left);
+    fxp_put(p->out, operator);
+    put(p, e->args[1], right);
 }
 
 /* True division converts its operands, so "n/2" says all. */
-static void put_division_operand(fxp_buffer *out, const fxp_expr *e, precedence needed) {
+static void put_division_operand(const printer *p, const fxp_expr *e, precedence needed) {
     if (e->kind == FXP_EXPR_FLOAT && e->real > 0 && e->real < 0x1p53 && e->real == floor(e->real))
-        fxp_put_int(out, (int64_t)e->real);
+        fxp_put_int(p->out, (int64_t)e->real);
     else
-        put(out, e->kind == FXP_EXPR_TO_FLOAT ? e->args[0] : e, needed);
+        put(p, e->kind == FXP_EXPR_TO_FLOAT ? e->args[0] : e, needed);
 }
 
-static void put_call(fxp_buffer *out, const fxp_expr *e) {
+static void put_call(const printer *p, const fxp_expr *e) {
     static const char names[FXP_EXPR_OR + 1][8] = {
         [FXP_EXPR_MIN] = "Min",        [FXP_EXPR_MAX] = "Max",        [FXP_EXPR_ABS] = "Abs",
         [FXP_EXPR_BIT_AND] = "BitAnd", [FXP_EXPR_BIT_OR] = "BitOr",   [FXP_EXPR_BIT_XOR] = "BitXor",
         [FXP_EXPR_TRUNC] = "trunc",    [FXP_EXPR_FLOOR] = "floor",    [FXP_EXPR_CEIL] = "ceil",
         [FXP_EXPR_ROUND] = "round",    [FXP_EXPR_TO_FLOAT] = "float", [FXP_EXPR_SQRT] = "sqrt"};
-    fxp_put(out, names[e->kind]);
-    for (size_t i = 0; i < e->count; i++) {
-        fxp_put(out, i ? ", " : "(");
-        put(out, e->args[i], OR);
+    static const char in_python[FXP_EXPR_OR + 1][12] = {
+        [FXP_EXPR_MIN] = "min",     [FXP_EXPR_MAX] = "max",          [FXP_EXPR_ABS] = "abs",
+        [FXP_EXPR_BIT_AND] = " & ", [FXP_EXPR_BIT_OR] = " | ",       [FXP_EXPR_BIT_XOR] = " ^ ",
+        [FXP_EXPR_TRUNC] = "int",   [FXP_EXPR_FLOOR] = "math.floor", [FXP_EXPR_CEIL] = "math.ceil",
+        [FXP_EXPR_ROUND] = "round", [FXP_EXPR_TO_FLOAT] = "float",   [FXP_EXPR_SQRT] = "math.sqrt"};
+    if (p->python && precedence_of(p, e) == BITWISE) {
+        put_infix(p, e, in_python[e->kind], ATOM, ATOM);
+        return;
     }
-    fxp_put_char(out, ')');
+    fxp_put(p->out, p->python ? in_python[e->kind] : names[e->kind]);
+    for (size_t i = 0; i < e->count; i++) {
+        fxp_put(p->out, i ? ", " : "(");
+        put(p, e->args[i], OR);
+    }
+    fxp_put_char(p->out, ')');
 }
 
-static void put_choice(fxp_buffer *out, const fxp_expr *e) {
-    fxp_put(out, "Piecewise((");
-    put(out, e->args[1], OR);
-    fxp_put(out, ", ");
-    put(out, e->args[0], OR);
-    fxp_put(out, "), (");
-    put(out, e->args[2], OR);
-    fxp_put(out, ", True))");
+static void put_choice(const printer *p, const fxp_expr *e) {
+    if (p->python) {
+        put(p, e->args[1], OR);
+        fxp_put(p->out, " if ");
+        put(p, e->args[0], OR);
+        fxp_put(p->out, " else ");
+        put(p, e->args[2], CHOICE);
+        return;
+    }
+    fxp_put(p->out, "Piecewise((");
+    put(p, e->args[1], OR);
+    fxp_put(p->out, ", ");
+    put(p, e->args[0], OR);
+    fxp_put(p->out, "), (");
+    put(p, e->args[2], OR);
+    fxp_put(p->out, ", True))");
 }
 
-static void put_bare(fxp_buffer *out, const fxp_expr *e) {
+static void put_bare(const printer *p, const fxp_expr *e) {
     switch (e->kind) {
-    case FXP_EXPR_INVALID: fxp_put(out, "<no value>"); break;
-    case FXP_EXPR_INT: fxp_put_int(out, e->value); break;
-    case FXP_EXPR_FLOAT: fxp_put_double(out, e->real); break;
-    case FXP_EXPR_BOOL: fxp_put(out, e->value ? "True" : "False"); break;
-    case FXP_EXPR_SYMBOL: fxp_put(out, e->name); break;
-    case FXP_EXPR_PRODUCT: put_product(out, e); break;
-    case FXP_EXPR_SUM: put_sum(out, e); break;
-    case FXP_EXPR_FLOORDIV: put_infix(out, e, "//", POWER, POWER); break;
-    case FXP_EXPR_MOD: put_infix(out, e, " % ", POWER, POWER); break;
-    case FXP_EXPR_POW: put_infix(out, e, "**", ATOM, ATOM); break;
-    case FXP_EXPR_FLOAT_ADD: put_infix(out, e, " + ", SUM, PRODUCT); break;
-    case FXP_EXPR_FLOAT_MUL: put_infix(out, e, "*", POWER, POWER); break;
-    case FXP_EXPR_FLOAT_LT: put_infix(out, e, " < ", SUM, SUM); break;
-    case FXP_EXPR_FLOAT_LE: put_infix(out, e, " <= ", SUM, SUM); break;
-    case FXP_EXPR_FLOAT_EQ: put_infix(out, e, " == ", SUM, SUM); break;
-    case FXP_EXPR_AND: put_infix(out, e, " and ", AND, NOT); break;
-    case FXP_EXPR_OR: put_infix(out, e, " or ", OR, AND); break;
-    case FXP_EXPR_CHOICE: put_choice(out, e); break;
+    case FXP_EXPR_INVALID: fxp_put(p->out, "<no value>"); break;
+    case FXP_EXPR_INT: fxp_put_int(p->out, e->value); break;
+    case FXP_EXPR_FLOAT: fxp_put_double(p->out, e->real); break;
+    case FXP_EXPR_BOOL: fxp_put(p->out, e->value ? "True" : "False"); break;
+    case FXP_EXPR_SYMBOL: fxp_put(p->out, p->names ? p->names->of(p->names->state, e) : e->name); break;
+    case FXP_EXPR_PRODUCT: put_product(p, e); break;
+    case FXP_EXPR_SUM: put_sum(p, e); break;
+    case FXP_EXPR_FLOORDIV: put_infix(p, e, "//", POWER, POWER); break;
+    case FXP_EXPR_MOD: put_infix(p, e, " % ", POWER, POWER); break;
+    case FXP_EXPR_POW: put_infix(p, e, "**", ATOM, ATOM); break;
+    case FXP_EXPR_FLOAT_ADD: put_infix(p, e, " + ", SUM, PRODUCT); break;
+    case FXP_EXPR_FLOAT_MUL: put_infix(p, e, "*", POWER, POWER); break;
+    case FXP_EXPR_FLOAT_LT: put_infix(p, e, " < ", SUM, SUM); break;
+    case FXP_EXPR_FLOAT_LE: put_infix(p, e, " <= ", SUM, SUM); break;
+    case FXP_EXPR_FLOAT_EQ: put_infix(p, e, " == ", SUM, SUM); break;
+    case FXP_EXPR_AND: put_infix(p, e, " and ", AND, NOT); break;
+    case FXP_EXPR_OR: put_infix(p, e, " or ", OR, AND); break;
+    case FXP_EXPR_CHOICE: put_choice(p, e); break;
     case FXP_EXPR_NONNEGATIVE:
     case FXP_EXPR_ZERO:
-    case FXP_EXPR_NONZERO: put_against_zero(out, e); break;
+    case FXP_EXPR_NONZERO: put_against_zero(p, e); break;
     case FXP_EXPR_TRUEDIV:
-        put_division_operand(out, e->args[0], POWER);
-        fxp_put_char(out, '/');
-        put_division_operand(out, e->args[1], POWER);
+        put_division_operand(p, e->args[0], POWER);
+        fxp_put_char(p->out, '/');
+        put_division_operand(p, e->args[1], POWER);
         break;
     case FXP_EXPR_NOT:
-        fxp_put(out, "not ");
-        put(out, e->args[0], ATOM);
+        fxp_put(p->out, "not ");
+        put(p, e->args[0], ATOM);
         break;
-    default: put_call(out, e);
+    default: put_call(p, e);
     }
 }
 
-static void put(fxp_buffer *out, const fxp_expr *e, precedence needed) {
-    const bool enclosed = precedence_of(e) < needed;
-    if (enclosed) fxp_put_char(out, '(');
-    put_bare(out, e);
-    if (enclosed) fxp_put_char(out, ')');
+static void put(const printer *p, const fxp_expr *e, precedence needed) {
+    const bool enclosed = precedence_of(p, e) < needed;
+    if (enclosed) fxp_put_char(p->out, '(');
+    put_bare(p, e);
+    if (enclosed) fxp_put_char(p->out, ')');
 }
 
-void fxp_put_expr(fxp_buffer *out, const fxp_expr *e) { put(out, e, OR); }
+void fxp_put_expr(fxp_buffer *out, const fxp_expr *e) { put(&(printer){.out = out}, e, OR); }
+
+void fxp_put_python_expr(fxp_buffer *out, const fxp_expr *e, const fxp_python_names *names) {
+    put(&(printer){out, true, names}, e, OR);
+}
 
 const char *fxp_expr_text(fxp_context *ctx, const fxp_expr *e) {
     fxp_buffer out = {.ctx = ctx};

@@ -2,18 +2,6 @@
  * sizes 0 and 1 broadcast and squeeze as they do in PyTorch. */
 #include "verify/verifier.h"
 
-static const fxp_dim *dim_named(fxp_program *program, const char *name) {
-    const fxp_dim *dim = fxp_find_dim(program, fxp_symbol(program->sym, name));
-    if (dim && dim->kind != FXP_DIM_DATA) return dim;
-    fxp_buffer names = {.ctx = program->ctx};
-    for (size_t i = 0; i < program->dims.count && names.length < 200; i++)
-        if (program->dims.items[i]->kind != FXP_DIM_DATA)
-            fxp_putf(&names, "%s%s", names.length ? ", " : "its dims are ",
-                     program->dims.items[i]->symbol->name);
-    fxp_give_up(program->ctx, FXP_MISUSE, "the program has no dim '%s'; %s", name,
-                names.length ? names.bytes : "all its sizes are fixed");
-}
-
 static bool check_range(fxp_context *ctx, const fxp_dim *dim, int64_t size) {
     fxp_range range = dim->range;
     if (dim->kind == FXP_DIM_AUTO && range.min == 2) range.min = 0; /* only an assumption of tracing */
@@ -64,7 +52,7 @@ static bool walks_soundly(fxp_verifier *v) {
     return fxp_adopt(v->ctx, &found, FXP_ERROR);
 }
 
-const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *values, size_t count) {
+const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_size *sizes, size_t count) {
     fxp_context *ctx = program->ctx;
     const fxp_type **types = FXP_NEW_ARRAY(ctx, const fxp_type *, program->node_count);
     if (!count && !program->data_dims.count) {
@@ -74,10 +62,11 @@ const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *v
     bool in_range = true;
     fxp_verifier *v = fxp_new_verifier(program);
     v->at_sizes = true;
-    for (size_t i = 0; i < count; i++) {
-        const fxp_dim *dim = dim_named(program, values[i].name);
-        in_range &= check_range(ctx, dim, values[i].size);
-        fxp_map_set(ctx, &v->bindings, dim->symbol, fxp_int(v->sym, values[i].size));
+    if (!fxp_bind_sizes(program, sizes, count, &v->bindings)) return NULL;
+    for (size_t i = 0; i < program->dims.count; i++) {
+        const fxp_dim *dim = program->dims.items[i];
+        const fxp_expr *number = fxp_map_get(&v->bindings, dim->symbol);
+        if (number) in_range &= check_range(ctx, dim, number->value);
     }
     if (!in_range || !check_guards(v, program->guards.items, program->guards.count) ||
         !check_guards(v, program->derived_guards.items, program->derived_guards.count) || !walks_soundly(v))

@@ -119,6 +119,9 @@ const fxp_type *fxp_trust_annotation(fxp_verifier *v, const fxp_node *node);
 /* completeness.c */
 void fxp_require_guards_known(fxp_program *program, const fxp_node *node, int64_t axis);
 
+/* given_sizes.c: by its node's name or its argument's; NULL if there is none */
+const fxp_node *fxp_input_named(fxp_program *program, const char *name);
+
 /* follow_on.c */
 void fxp_drop_follow_ons(fxp_verifier *v);
 

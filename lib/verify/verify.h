@@ -9,14 +9,16 @@ void fxp_verify_program(fxp_program *program);
 
 /* The rest need a verified program without errors. */
 
-typedef struct fxp_dim_value {
-    const char *name;
-    int64_t size;
-} fxp_dim_value;
+/* The size that a person means by "batch", "ids:1" or "ids.shape[1]": a dim, or an input's size along an
+ * axis. Any other name unwinds with FXP_MISUSE. */
+const fxp_expr *fxp_size_named(fxp_program *program, const char *name);
+/* Maps each dim that these sizes decide, also through a guard, to its number. Reports sizes that the inputs
+ * cannot have, and then gives false; it tests no range and no guard. */
+bool fxp_bind_sizes(fxp_program *program, const fxp_dim_size *sizes, size_t count, fxp_map *numbers);
 
-/* Each node's type, by id, with these dims fixed. Reports the ranges, guards and requirements that the sizes
- * break, and then returns NULL. The name of no dim unwinds with FXP_MISUSE. */
-const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_value *values, size_t count);
+/* Each node's type, by id, with these sizes fixed. Reports the ranges, guards and requirements that they
+ * break, and then returns NULL. */
+const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_size *sizes, size_t count);
 
 /* Reports unless that axis of that top-level value is free over its recorded range. */
 void fxp_verify_dynamic(fxp_program *program, const char *value, int64_t axis);
