@@ -1,7 +1,7 @@
 /* Compiles the registry's YAML to C: compile_registry FILE... > registry_rows.c
  *
- * A file that holds a map gives signatures; one that holds a list gives operators their rules or traits,
- * or declares the words that rules read. */
+ * A file that holds a map gives signatures; one that holds a list gives operators their rules, traits or
+ * counts of operations, or declares the words that rules read. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,7 +29,8 @@ typedef struct compiler {
     fxp_map assignments_by_name, rows_by_name, offsets;
     fxp_map words_by_rule;
     fxp_map traits_by_name; /* -> .index */
-    operator_names names_with_traits;
+    fxp_map flops_by_name;
+    operator_names described; /* with a trait or a count */
     fxp_buffer text;
     size_t text_size;
 } compiler;
@@ -37,8 +38,9 @@ typedef struct compiler {
 static unsigned traits_in(const char *words) {
     /* In the order of fxp_trait. */
     static const char *const names[] = {
-        "core",       "inplace_view",  "composite",          "fresh",        "combines", "casts", "shares",
-        "one_to_one", "needs_strides", "updates_statistics", "reads_strides"};
+        "core",          "inplace_view", "composite",  "fresh",         "combines",
+        "casts",         "shares",       "one_to_one", "needs_strides", "updates_statistics",
+        "reads_strides", "reshapes",     "compacts",   "hands_back"};
     unsigned traits = 0;
     for (size_t i = 0; i < FXP_COUNT(names); i++) traits |= (unsigned)fxp_lists_word(words, names[i]) << i;
     return traits;
@@ -109,20 +111,34 @@ static void read_trait(compiler *c, const fxp_yaml *entry, const fxp_yaml *word)
     const operator_names ops = names_in(c, entry, "ops", "aten.");
     for (size_t i = 0; i < ops.count; i++) {
         fxp_map_insert(c->ctx, &c->traits_by_name, ops.items[i])->index |= trait;
-        FXP_PUSH(c->ctx, c->names_with_traits, ops.items[i]);
+        FXP_PUSH(c->ctx, c->described, ops.items[i]);
+    }
+}
+
+static void read_flops(compiler *c, const fxp_yaml *entry, const fxp_yaml *count) {
+    const operator_names lists[] = {names_in(c, entry, "ops", "aten."), names_in(c, entry, "targets", "")};
+    for (size_t k = 0; k < FXP_COUNT(lists); k++) {
+        for (size_t i = 0; i < lists[k].count; i++) {
+            if (fxp_map_get(&c->flops_by_name, lists[k].items[i]))
+                fxp_fatal(c->ctx, FXP_BAD_SPEC, count->place, "%s already has a count", lists[k].items[i]);
+            fxp_map_set(c->ctx, &c->flops_by_name, lists[k].items[i], scalar(c->ctx, count));
+            FXP_PUSH(c->ctx, c->described, lists[k].items[i]);
+        }
     }
 }
 
 static void read_entry(compiler *c, const fxp_yaml *entry) {
     static const char *const keys[] = {"rule",  "with",  "ops",   "targets", "signatures",
-                                       "trait", "words", "rules", NULL};
+                                       "trait", "words", "rules", "flops",   NULL};
     if (!fxp_yaml_expect_keys(c->ctx, entry, keys, "an entry")) fxp_unwind(c->ctx, FXP_INVALID);
-    const fxp_yaml *trait = fxp_yaml_get(entry, "trait"), *words = fxp_yaml_get(entry, "words");
+    const fxp_yaml *trait = fxp_yaml_get(entry, "trait"), *words = fxp_yaml_get(entry, "words"),
+                   *flops = fxp_yaml_get(entry, "flops");
     const operator_names rules = names_in(c, entry, "rules", "");
     for (size_t i = 0; i < rules.count; i++)
         fxp_map_set(c->ctx, &c->words_by_rule, rules.items[i], scalar(c->ctx, words));
     if (trait) read_trait(c, entry, trait);
-    if (!trait && !words) read_rule(c, entry);
+    if (flops) read_flops(c, entry, flops);
+    if (!trait && !words && !flops) read_rule(c, entry);
 }
 
 static bool is_declared(compiler *c, const char *word, const char *declared) {
@@ -153,6 +169,14 @@ static void check_assignment(compiler *c, const assignment *a) {
 
 static unsigned traits_of(compiler *c, const char *name) {
     return (unsigned)fxp_map_insert(c->ctx, &c->traits_by_name, name)->index;
+}
+
+static const char *flops_of(compiler *c, const row *r) {
+    const char *count = fxp_map_get(&c->flops_by_name, r->name);
+    if (!count) count = fxp_map_get(&c->flops_by_name, r->stem);
+    if (!count && fxp_ends_with(r->stem, "_"))
+        count = fxp_map_get(&c->flops_by_name, fxp_intern(c->ctx, r->stem, strlen(r->stem) - 1));
+    return count ? count : "";
 }
 
 static int by_name(const void *left, const void *right) {
@@ -241,16 +265,16 @@ static void compile(compiler *c) {
         const row *r = &c->rows.items[i];
         const assignment *rule = rule_of(c, r);
         const size_t signature = offset_of(c, r->signature), rule_name = offset_of(c, rule ? rule->rule : "");
-        const size_t words = offset_of(c, rule ? rule->words : "");
-        printf("    {%zu, %zu, %zu, %zu, %u, %u},\n", offset_of(c, r->name), signature, rule_name, words,
-               r->releases, r->traits | traits_of(c, r->name) | traits_of(c, r->stem));
+        const size_t words = offset_of(c, rule ? rule->words : ""), flops = offset_of(c, flops_of(c, r));
+        printf("    {%zu, %zu, %zu, %zu, %zu, %u, %u},\n", offset_of(c, r->name), signature, rule_name, words,
+               flops, r->releases, r->traits | traits_of(c, r->name) | traits_of(c, r->stem));
     }
     printf("};\nconst char fxp_row_text[] =\n%s;\n", fxp_buffer_text(&c->text));
     for (size_t i = 0; i < c->assignments.count; i++) check_assignment(c, c->assignments.items[i]);
-    for (size_t i = 0; i < c->names_with_traits.count; i++)
-        if (!fxp_map_get(&c->rows_by_name, c->names_with_traits.items[i]))
-            fxp_give_up(c->ctx, FXP_MISUSE, "a trait is given to %s, which is no operator",
-                        c->names_with_traits.items[i]);
+    for (size_t i = 0; i < c->described.count; i++)
+        if (!fxp_map_get(&c->rows_by_name, c->described.items[i]))
+            fxp_give_up(c->ctx, FXP_MISUSE, "a trait or a count is given to %s, which is no operator",
+                        c->described.items[i]);
 }
 
 static void generate(fxp_context *ctx, const fxp_yaml **files, size_t count) {

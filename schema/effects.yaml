@@ -72,3 +72,18 @@
 - trait: updates_statistics
   ops: [_batch_norm_impl_index, batch_norm, batch_norm_gather_stats, batch_norm_gather_stats_with_counts,
         batch_norm_update_stats, cudnn_batch_norm, instance_norm, miopen_batch_norm, native_batch_norm]
+
+# What `fxport cost` takes for a view, where the signature leaves it open.
+
+# A view where the strides allow one, and else a copy.
+- trait: reshapes
+  ops: [flatten, reshape, reshape_as]
+
+# A copy, unless the operand is dense in the wanted order already.
+- trait: compacts
+  ops: [contiguous, ravel]
+
+# Composite, and each result is its operand or a view of it, unless `train` is set.
+- trait: hands_back
+  ops: [alpha_dropout, atleast_1d, atleast_2d, atleast_3d, broadcast_tensors, data, dropout, feature_alpha_dropout,
+        feature_dropout, meshgrid, unsafe_chunk]

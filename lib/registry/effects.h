@@ -18,7 +18,10 @@ typedef enum fxp_trait {
     FXP_ONE_TO_ONE = 1 << 7,
     FXP_NEEDS_STRIDES = 1 << 8,
     FXP_UPDATES_STATISTICS = 1 << 9,
-    FXP_READS_STRIDES = 1 << 10
+    FXP_READS_STRIDES = 1 << 10,
+    FXP_RESHAPES = 1 << 11,
+    FXP_COMPACTS = 1 << 12,
+    FXP_HANDS_BACK = 1 << 13
 } fxp_trait;
 
 /* Whether it has any of these. An unknown (NULL) or custom operator has none. */

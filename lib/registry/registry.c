@@ -56,6 +56,7 @@ static const fxp_op *op_at(fxp_program *program, const char *name, size_t first)
                    .signature = signature_at(program, first),
                    .rule = row->rule ? fxp_row_text + row->rule : NULL,
                    .words = fxp_row_text + row->words,
+                   .flops = row->flops ? fxp_row_text + row->flops : NULL,
                    .core = row->traits & FXP_CORE,
                    .changes_shape = row->traits & FXP_CHANGES_SHAPE,
                    .row = (uint32_t)first};

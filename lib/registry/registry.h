@@ -13,6 +13,7 @@ struct fxp_op {
     unsigned releases;                 /* that can save and load it */
     const char *rule;                  /* NULL if it has none */
     const char *words;                 /* the row's `with`, which the rule reads; never NULL */
+    const char *flops;                 /* as schema/rules/flops.yaml counts them, or NULL */
     bool core;                         /* in Core ATen */
     bool changes_shape;                /* in place, as unsqueeze_ and resize_ do */
     bool custom;                       /* added by the user */

@@ -6,7 +6,7 @@
 
 /* Sorted by name. An operator whose signature changed has a row for each, the newest first. */
 typedef struct fxp_row {
-    uint32_t name, signature, rule, words; /* in fxp_row_text */
+    uint32_t name, signature, rule, words, flops; /* in fxp_row_text */
     uint16_t releases, traits;
 } fxp_row;
 
