@@ -188,6 +188,12 @@ class Exports(ArchiveTest):
             graph(record)["inputs"].append({"as_string": "it's"})
             value = {"constant_input": {"name": "word", "value": {"as_string": "it's"}}}
             record["graph_module"]["signature"]["input_specs"].append(value)
+            call = record["graph_module"]["module_call_graph"][0]["signature"]
+            protocol, tree = json.loads(call["in_spec"])
+            keywords = tree["children_spec"][1]
+            keywords["context"] = json.dumps([*json.loads(keywords["context"]), "word"])
+            keywords["children_spec"].append({"type": None, "context": None, "children_spec": []})
+            call["in_spec"] = json.dumps([protocol, tree])
 
         for archive in (
             self.edited(give_string),

@@ -1,8 +1,8 @@
 """Each .fx file under testdata/ states its own verdict in comments, which are removed before the run:
 
-# error: CODE, # warning: CODE   on its line, or on any line where it stands alone
+# error: CODE                    or warning, or note: on its line, or on any line where it stands alone
 # says: TEXT                     in some message or help
-# quiet                          no warning but the marked ones
+# quiet                          no warning or note but the marked ones
 # flags: ARGUMENTS               added to the command
 # at n=3: a f32[3, ?]; b 7       types at those sizes (? depends on data), or "outside"
 """
@@ -24,7 +24,7 @@ def marks_in(text):
     return [
         (found[1], found[2], None if line.startswith("#") else number)
         for number, line in enumerate(text.splitlines(), 1)
-        if (found := re.search(r"# (error|warning): (\S+)", line))
+        if (found := re.search(r"# (error|warning|note): (\S+)", line))
     ]
 
 

@@ -75,8 +75,16 @@ void fxp_refuse_contradiction(fxp_context *ctx, const fxp_settings *layer);
 /* Where the two disagree on a code, the layer wins. */
 void fxp_overlay_settings(fxp_context *ctx, fxp_settings *below, const fxp_settings *layer);
 bool fxp_has_string(const fxp_strings *list, const char *text);
-/* The name in NAME:AXIS. */
-const char *fxp_split_axis(fxp_context *ctx, const char *text, int64_t *axis);
+
+typedef struct fxp_dynamic_axis {
+    const char *value;
+    int64_t axis;
+    bool has_range;
+    fxp_range range;
+} fxp_dynamic_axis;
+
+/* NAME:AXIS or NAME:AXIS=MIN..MAX */
+fxp_dynamic_axis fxp_read_dynamic_axis(fxp_context *ctx, const char *text);
 
 /* NULL if it is not set. */
 static inline const char *fxp_setting_value(const fxp_settings *settings, fxp_setting setting) {

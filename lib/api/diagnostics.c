@@ -33,7 +33,7 @@ static void show_diagnostics(fxp_context *ctx, const fxp_program *program, unsig
     fxp_buffer out = {.ctx = ctx};
     for (size_t i = 0; i < fxp_program_diagnostic_count(program); i++) {
         const fxp_diagnostic *found = fxp_program_diagnostic(program, i);
-        if (found->severity == FXP_ERROR || !(flags & FXP_SHOW_QUIET))
+        if (found->severity >= (flags & FXP_SHOW_QUIET ? FXP_ERROR : FXP_WARNING))
             fxp_put_finding(&out, found, program->path ? program->path : "fxport", flags & FXP_SHOW_COLOR);
         fxp_flush(&out, sink);
     }

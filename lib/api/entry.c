@@ -1,5 +1,8 @@
 #include "api/entry.h"
 
+#include "graph/dim_names.h"
+#include "verify/verify.h"
+
 fxp_status fxp_begin_call(fxp_program *program, fxp_stage needed) {
     fxp_handle *handle = fxp_handle_of(program);
     fxp_context *ctx = program->ctx;
@@ -12,9 +15,32 @@ fxp_status fxp_begin_call(fxp_program *program, fxp_stage needed) {
     return FXP_MISUSE;
 }
 
+/* The others quote the input, or speak of what it says. */
+static bool speaks_of_sizes(fxp_code code) {
+    return code == FXP_SHAPE_MISMATCH || code == FXP_MODEL_LIMIT ||
+           (code >= FXP_CONSTRAINT_VIOLATION && code <= FXP_EDGE_SIZE);
+}
+
+static void reword_since(fxp_program *program, size_t first) {
+    const fxp_diagnostics *all = &program->ctx->diagnostics;
+    for (size_t i = first; program->verified && i < all->count; i++) {
+        fxp_diagnostic *found = all->items[i];
+        if (!speaks_of_sizes(found->code)) continue;
+        found->message = fxp_reword(program, found->message, fxp_is_from_pytorch(program));
+        if (found->gist) found->gist = fxp_reword(program, found->gist, fxp_is_from_pytorch(program));
+    }
+}
+
+static fxp_status try_rewording(fxp_program *program) {
+    fxp_status status;
+    FXP_TRY(program->ctx, status, reword_since(program, fxp_handle_of(program)->sorted));
+    return status;
+}
+
 fxp_status fxp_end_call(fxp_program *program, fxp_status status) {
     fxp_handle *handle = fxp_handle_of(program);
     fxp_context *ctx = program->ctx;
+    if (status != FXP_NO_MEMORY && try_rewording(program) == FXP_NO_MEMORY) status = FXP_NO_MEMORY;
     handle->out_of_memory = status == FXP_NO_MEMORY;
     if (ctx->diagnostics.count != handle->sorted) fxp_sort_diagnostics(ctx);
     return status == FXP_OK && ctx->error_count > handle->earlier_errors ? FXP_INVALID : status;

@@ -23,6 +23,10 @@ fxp_status fxp_program_add_ops(fxp_program *program, const fxp_file *ops) {
                          fxp_read_ops(program, read_text_file(program->ctx, ops)));
 }
 
+fxp_status fxp_program_advise_in_python(fxp_program *program) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, require_unloaded(program); program->from_python = true);
+}
+
 static void load(fxp_program *program, const fxp_file *file, const fxp_file *spec_file) {
     fxp_context *ctx = program->ctx;
     require_unloaded(program);
@@ -110,5 +114,5 @@ fxp_status fxp_program_loads_in(fxp_program *program, const char *target, const 
 }
 
 fxp_status fxp_program_check_dynamic(fxp_program *program, const char *value, int64_t axis) {
-    FXP_RETURN_STATUS_OF(program, FXP_STAGE_SOUND, fxp_verify_dynamic(program, value, axis));
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_SOUND, fxp_verify_dynamic(program, value, axis, NULL));
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/check.h"
+#include "base/characters.h"
 #include "registry/target.h"
 #include "report/explanations.h"
 
@@ -18,18 +19,42 @@ bool fxp_has_string(const fxp_strings *list, const char *text) {
     return false;
 }
 
-const char *fxp_split_axis(fxp_context *ctx, const char *text, int64_t *axis) {
-    const char *colon = strrchr(text, ':'), *digits = colon ? colon + 1 + (colon[1] == '-') : "";
+/* number = "-"? digit+ */
+static bool accept_number(const char **at, int64_t *number) {
+    if (!fxp_is_digit((*at)[**at == '-'])) return false;
+    char *end;
     errno = 0;
-    if (colon) *axis = strtoll(colon + 1, NULL, 10);
-    if (!colon || colon == text || !*digits || digits[strspn(digits, "0123456789")] || errno)
-        fxp_give_up(ctx, FXP_MISUSE, "a dynamic axis is written NAME:AXIS, such as x:0, not '%s'", text);
-    return fxp_intern(ctx, text, (size_t)(colon - text));
+    *number = strtoll(*at, &end, 10);
+    *at = end;
+    return !errno;
+}
+
+/* range = number ".." number? */
+static bool accept_range(const char **at, fxp_range *range) {
+    if (!accept_number(at, &range->min) || !fxp_starts_with(*at, "..")) return false;
+    *at += strlen("..");
+    range->max = FXP_NO_MAX;
+    return (!**at || accept_number(at, &range->max)) && range->min >= 0 && range->min <= range->max;
+}
+
+fxp_dynamic_axis fxp_read_dynamic_axis(fxp_context *ctx, const char *text) {
+    const char *colon = strrchr(text, ':'), *at = colon ? colon + 1 : "";
+    fxp_dynamic_axis wanted = {0};
+    bool read = colon != text && accept_number(&at, &wanted.axis);
+    wanted.has_range = read && *at == '=';
+    at += wanted.has_range;
+    if (wanted.has_range) read = accept_range(&at, &wanted.range);
+    if (!read || *at)
+        fxp_give_up(ctx, FXP_MISUSE,
+                    "a dynamic axis is written NAME:AXIS or NAME:AXIS=MIN..MAX, such as x:0 or "
+                    "ids:1=1..2048, not '%s'",
+                    text);
+    wanted.value = fxp_intern(ctx, text, (size_t)(colon - text));
+    return wanted;
 }
 
 void fxp_add_setting(fxp_context *ctx, fxp_settings *layer, fxp_setting setting, const char *value) {
-    int64_t axis;
-    if (setting == FXP_DYNAMIC) fxp_split_axis(ctx, value, &axis);
+    if (setting == FXP_DYNAMIC) fxp_read_dynamic_axis(ctx, value);
     if (setting == FXP_ALLOW || setting == FXP_DENY) fxp_find_explanation(ctx, value);
     if (setting == FXP_TARGETS) fxp_parse_target(ctx, value);
     if (setting >= FXP_STRICT && strcmp(value, "true") != 0 && strcmp(value, "false") != 0)

@@ -1,6 +1,7 @@
 /* Judges one input by what is asked of it. */
 #include "api/check.h"
 #include "container/container.h"
+#include "verify/verify.h"
 
 typedef struct judge {
     fxp_context *ctx;
@@ -70,16 +71,19 @@ static void check_target(judge *j, fxp_target_verdict *target) {
     if (must_load && target->obstacle) target->ok = succeeds(j, report_obstacle(program, target));
 }
 
+static fxp_status check_dynamic(fxp_program *program, fxp_dynamic_axis wanted) {
+    FXP_RETURN_STATUS_OF(
+        program, FXP_STAGE_SOUND,
+        fxp_verify_dynamic(program, wanted.value, wanted.axis, wanted.has_range ? &wanted.range : NULL));
+}
+
 static void check_graph(judge *j) {
     fxp_verdict *verdict = &j->verdict;
     const fxp_strings *axes = &j->wanted->of[FXP_DYNAMIC];
     verdict->nodes = j->program->graph->nodes.count;
     if (fxp_is_set(j->wanted, FXP_ASSUME_COMPLETE)) succeeds(j, fxp_program_assume_complete(j->program));
-    for (size_t i = 0; i < axes->count && !verdict->failure; i++) {
-        int64_t axis = 0;
-        const char *name = fxp_split_axis(j->ctx, axes->items[i], &axis);
-        succeeds(j, fxp_program_check_dynamic(j->program, name, axis));
-    }
+    for (size_t i = 0; i < axes->count && !verdict->failure; i++)
+        succeeds(j, check_dynamic(j->program, fxp_read_dynamic_axis(j->ctx, axes->items[i])));
     succeeds(j, fxp_program_audit(j->program));
     for (size_t i = 0; i < verdict->targets.count && !verdict->failure; i++)
         check_target(j, &verdict->targets.items[i]);
@@ -89,7 +93,7 @@ static void check_graph(judge *j) {
  * because export can be told to keep it. */
 static bool is_allowed(const fxp_diagnostic *found, const fxp_settings *wanted) {
     return fxp_has_string(&wanted->of[FXP_ALLOW], fxp_code_name(found->code)) &&
-           (found->severity == FXP_WARNING || found->code == FXP_UNSAFE_CONTENT);
+           (found->severity != FXP_ERROR || found->code == FXP_UNSAFE_CONTENT);
 }
 
 /* Returns whether a finding fails the input for every target. */
@@ -101,6 +105,7 @@ static bool collect_findings(judge *j) {
         bool of_one_target = found.severity == FXP_ERROR && found.code == FXP_UNSERIALIZABLE;
         if (fxp_has_string(&j->wanted->of[FXP_DENY], fxp_code_name(found.code))) found.severity = FXP_ERROR;
         FXP_PUSH(j->ctx, j->verdict.findings, found);
+        if (found.severity == FXP_NOTE) continue;
         ++*(found.severity == FXP_ERROR ? &j->verdict.errors : &j->verdict.warnings);
         fails_everywhere |=
             !of_one_target && (found.severity == FXP_ERROR || fxp_is_set(j->wanted, FXP_STRICT));

@@ -29,6 +29,7 @@ const char *fxp_code_name(fxp_code code) {
         [FXP_UNSAFE_CONTENT] = "unsafe-content",
         [FXP_LIMIT] = "limit",
         [FXP_INCOMPLETE_INPUT] = "incomplete-input",
+        [FXP_MODEL_LIMIT] = "model-limit",
     };
     return names[code];
 }

@@ -27,6 +27,7 @@ typedef enum fxp_code {
     FXP_UNSAFE_CONTENT,
     FXP_LIMIT,
     FXP_INCOMPLETE_INPUT,
+    FXP_MODEL_LIMIT,
     FXP_CODE_COUNT
 } fxp_code;
 
@@ -57,7 +58,8 @@ struct fxp_diagnostic {
     const char *node;
     const char *origin; /* the model's own Python line, as "file.py:12: code" */
     const char *help;
-    size_t order; /* of reporting */
+    const char *gist; /* of a note: its message without the reason */
+    size_t order;     /* of reporting */
 };
 
 /* "shape-mismatch" */
@@ -103,7 +105,7 @@ bool fxp_adopt(fxp_context *ctx, const fxp_aside *aside, fxp_severity least);
     do {                                                                                                     \
         fxp_aside fxp_judged;                                                                                \
         FXP_ASIDE(ctx, &fxp_judged, __VA_ARGS__);                                                            \
-        if (!fxp_adopt(ctx, &fxp_judged, FXP_WARNING)) fxp_unwind(ctx, FXP_INVALID);                         \
+        if (!fxp_adopt(ctx, &fxp_judged, FXP_NOTE)) fxp_unwind(ctx, FXP_INVALID);                            \
     } while (0)
 
 /* Puts the diagnostics in the order of their places, file by file. */

@@ -1,5 +1,7 @@
 #include "graph/dim_names.h"
 
+#include "base/characters.h"
+
 typedef struct namer {
     fxp_program *program;
     size_t next_input;
@@ -106,8 +108,38 @@ static const char *name_in_python(void *program, const fxp_expr *symbol) {
     return fxp_dim_name(program, symbol);
 }
 
-const char *fxp_python_text(fxp_program *program, const fxp_expr *e) {
+static const char *written(fxp_program *program, const fxp_expr *e, bool symbolic) {
     fxp_buffer out = {.ctx = program->ctx};
-    fxp_put_python_expr(&out, e, &(fxp_python_names){name_in_python, program});
+    fxp_put_python_expr(&out, e, &(fxp_python_names){name_in_python, program, symbolic});
     return fxp_buffer_text(&out);
+}
+
+const char *fxp_python_text(fxp_program *program, const fxp_expr *e) { return written(program, e, false); }
+const char *fxp_symbolic_code(fxp_program *program, const fxp_expr *e) { return written(program, e, true); }
+
+const char *fxp_word_for_site(fxp_context *ctx, const fxp_dim_site *site) {
+    const fxp_type *type = site->input->annotation;
+    const char *input = fxp_is_ascii_name(site->input->name, false) ? site->input->name : "input";
+    if (site->axis == FXP_NO_AXIS) return fxp_format(ctx, "%s_value", input);
+    const bool is_float = fxp_category_of(type->dtype) >= FXP_CATEGORY_FLOAT;
+    const fxp_expr *channels = type->rank == 4 && is_float ? type->sizes[1] : NULL;
+    const bool is_image = channels && (fxp_is_int_value(channels, 1) || fxp_is_int_value(channels, 3));
+    if (type->rank == 1) return fxp_format(ctx, "%s_len", input);
+    if (site->axis == 0) return "batch";
+    if (site->axis == 1 && type->rank == (is_float ? 3 : 2)) return "seq_len";
+    if (is_image && site->axis > 1) return site->axis == 2 ? "height" : "width";
+    return fxp_format(ctx, "%s_dim%d", input, site->axis);
+}
+
+const char *fxp_dim_code(fxp_context *ctx, const char *name, fxp_range range) {
+    return fxp_format(ctx, "Dim(\"%s\"%s%s)", name,
+                      range.min > 0 ? fxp_format(ctx, ", min=%lld", (long long)range.min) : "",
+                      range.max != FXP_NO_MAX ? fxp_format(ctx, ", max=%lld", (long long)range.max) : "");
+}
+
+const char *fxp_derived_dim_code(fxp_context *ctx, const char *dim, int64_t scale, int64_t offset) {
+    if (scale != 1) dim = fxp_format(ctx, "%lld * %s", (long long)scale, dim);
+    return offset ? fxp_format(ctx, "%s %c %lld", dim, offset > 0 ? '+' : '-',
+                               (long long)(offset > 0 ? offset : -offset))
+                  : dim;
 }

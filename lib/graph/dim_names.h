@@ -25,7 +25,17 @@ const char *fxp_dim_name(fxp_program *program, const fxp_expr *symbol);
 /* Whether it is one of s0, s1, ..., which tell a person nothing. */
 bool fxp_is_generated_name(const char *name);
 
-/* An expression in Python, over the names above. */
+/* An expression in Python, over the names above: to be read, or to stand in a model that is exported. */
 const char *fxp_python_text(fxp_program *program, const fxp_expr *e);
+const char *fxp_symbolic_code(fxp_program *program, const fxp_expr *e);
+/* reword.c: the message with those names, each followed once by its symbol; and `in_python`, without Min, Max
+ * and the like. */
+const char *fxp_reword(fxp_program *program, const char *message, bool in_python);
+
+/* A likely name for a Dim there, which is an ASCII identifier: "batch", "seq_len", "x_dim3". */
+const char *fxp_word_for_site(fxp_context *ctx, const fxp_dim_site *site);
+/* `Dim("batch", min=2, max=64)`, and `2 * dim + 1` */
+const char *fxp_dim_code(fxp_context *ctx, const char *name, fxp_range range);
+const char *fxp_derived_dim_code(fxp_context *ctx, const char *dim, int64_t scale, int64_t offset);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "graph/program.h"
+#include "graph/source_line.h"
 
 /* Suggestions look only this far back, so that many undefined names cost linear time. */
 enum { SUGGESTION_WINDOW = 200 };
@@ -125,20 +126,6 @@ const fxp_type *fxp_recorded_type(fxp_context *ctx, const fxp_node *node) {
     return plain;
 }
 
-/* The innermost frame of a Python traceback: `File "m.py", line 3, in f`, then the code on the next line. */
-static const char *origin_of(fxp_context *ctx, const fxp_node *node) {
-    const char *trace = fxp_find_note(&node->notes, "stack_trace"), *frame = NULL;
-    for (const char *at = trace; at && (at = strstr(at, "File \"")) != NULL; at++)
-        frame = at + strlen("File \"");
-    const char *path_end = frame ? strstr(frame, "\", line ") : NULL;
-    if (!path_end) return NULL;
-    long line = strtol(path_end + strlen("\", line "), NULL, 10);
-    const char *code = path_end + strcspn(path_end, "\n");
-    code += strspn(code, "\n ");
-    return fxp_format(ctx, "%.*s:%ld%s%.*s", (int)(path_end - frame), frame, line, *code ? ": " : "",
-                      (int)strcspn(code, "\n"), code);
-}
-
 fxp_diagnostic *fxp_report_node(fxp_context *ctx, const fxp_node *node, fxp_severity severity, fxp_code code,
                                 const char *format, ...) {
     va_list arguments;
@@ -147,7 +134,7 @@ fxp_diagnostic *fxp_report_node(fxp_context *ctx, const fxp_node *node, fxp_seve
     va_end(arguments);
     fxp_diagnostic *diagnostic = fxp_report(ctx, severity, code, node->place, "%s", message);
     diagnostic->node = node->name;
-    diagnostic->origin = origin_of(ctx, node);
+    diagnostic->origin = fxp_source_line_text(ctx, fxp_source_line_of(ctx, node));
     return diagnostic;
 }
 

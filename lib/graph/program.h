@@ -5,8 +5,9 @@
 #include "graph/call_structure.h"
 #include "sym/facts.h"
 
-typedef struct fxp_registry fxp_registry; /* registry/registry.h */
-typedef struct fxp_archive fxp_archive;   /* container/container.h */
+typedef struct fxp_registry fxp_registry;     /* registry/registry.h */
+typedef struct fxp_own_limits fxp_own_limits; /* verify/limits.c */
+typedef struct fxp_archive fxp_archive;       /* container/container.h */
 
 typedef enum fxp_dim_kind {
     FXP_DIM_DECLARED, /* the caller promises the whole range, so a guard on it is an error */
@@ -39,6 +40,7 @@ typedef struct fxp_guard {
     const char *reason; /* what `node` needs, in words */
     fxp_place place;
     bool on_data; /* it mentions a data-dependent symbol, so only a run can check it */
+    bool decides; /* derived, to fix what a graph cannot vary; the eager model may do without it */
 } fxp_guard;
 
 typedef enum fxp_output_kind {
@@ -82,6 +84,7 @@ struct fxp_program {
     /* Set by a reader. */
     const char *path;
     fxp_form form;
+    bool from_python;     /* whatever its form, its author wrote no spec */
     fxp_archive *archive; /* NULL for text */
     fxp_graph *graph;
     uint32_t node_count; /* in all graphs: one more than the highest id */
@@ -104,6 +107,7 @@ struct fxp_program {
     fxp_facts *declared_facts;         /* the ranges and the promised guards */
     fxp_facts *facts;                  /* the ranges and every guard */
     fxp_map guards_by_symbol;          /* built by fxp_guards_on */
+    fxp_own_limits *own_limits;        /* found when first needed */
     size_t inferred, trusted;
 
     fxp_map dim_sites, argument_names; /* built when first needed, for graph/dim_names.h */

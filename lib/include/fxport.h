@@ -30,7 +30,8 @@ typedef enum fxp_status {
     FXP_MISUSE = 4 /* the caller passed a bad argument, or called out of order */
 } fxp_status;
 
-typedef enum fxp_severity { FXP_WARNING = 0, FXP_ERROR = 1 } fxp_severity;
+/* A note tells of a limit, and asks for nothing to be done. */
+typedef enum fxp_severity { FXP_NOTE = -1, FXP_WARNING = 0, FXP_ERROR = 1 } fxp_severity;
 
 /* `allocate` returns zeroed memory or NULL, as calloc does. */
 typedef struct fxp_allocator {
@@ -77,6 +78,9 @@ FXP_API fxp_program *fxp_program_new(const fxp_allocator *allocator);
 FXP_API void fxp_program_free(fxp_program *program);
 /* Adds the custom operators of a YAML file. Call it before loading. */
 FXP_API fxp_status fxp_program_add_ops(fxp_program *program, const fxp_file *ops);
+/* Has help given in Python for node form too, as it is for PyTorch's text and archives. Call it before
+ * loading. */
+FXP_API fxp_status fxp_program_advise_in_python(fxp_program *program);
 /* Reads either text form or an archive, and verifies it. `spec` may be NULL. A program loads once. */
 FXP_API fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec);
 /* States that the input left out no guard, and no value of a constant input that matters. */
@@ -98,7 +102,7 @@ FXP_API fxp_status fxp_program_loads_in(fxp_program *program, const char *target
 /* Sets `*incomplete` to whether an export for the target that has every weight's values would be refused as
  * `incomplete-input`. */
 FXP_API fxp_status fxp_program_is_incomplete_for(fxp_program *program, const char *target, bool *incomplete);
-/* Whether that axis of that top-level value is free over its whole recorded range. */
+/* Whether that axis of that top-level value is free over its whole recorded range, size 0 aside. */
 FXP_API fxp_status fxp_program_check_dynamic(fxp_program *program, const char *value, int64_t axis);
 
 /* The whole of `fxport check`: give settings and a project file, then inputs, then run it.
@@ -233,7 +237,7 @@ FXP_API fxp_status fxp_program_view_file(fxp_program *program, fxp_view_format f
 /* Every code that a diagnostic can have, from index 0. */
 FXP_API const char *fxp_diagnostic_code_at(size_t index);
 
-/* All of them as the command shows them. `flags` is a sum of FXP_SHOW_ values. */
+/* The errors and warnings as the command shows them. `flags` is a sum of FXP_SHOW_ values. */
 FXP_API fxp_status fxp_program_write_diagnostics(const fxp_program *program, unsigned flags,
                                                  const fxp_sink *sink);
 /* Makes any other text, such as a failure, one line that is safe for a terminal. */

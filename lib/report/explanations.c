@@ -94,7 +94,8 @@ static const fxp_explanation explanations[] = {
 
     {"constraint-violation", "The graph needs more of a dim than its range promises.",
      "Some sizes in the declared range break a node. The message gives such sizes, and the help gives the spec "
-     "lines that exclude them. For an auto dim, or one of PyTorch's, this is a warning.",
+     "lines that exclude them. For an auto dim, or one of PyTorch's, it is a warning, given where tracing capped the dim, "
+     "left holes in it or tied it to a few sizes, or where a limit cuts into a bound that was stated.",
      WITH_DIM("{min: 2}", "f32[n]", CALL("out", "aten.select.int", "%x, 0, 5")) CHECK,
      "Declare the range that the graph really takes:",
      EDIT("s/min: 2/min: 6/") CHECK},
@@ -190,6 +191,14 @@ static const fxp_explanation explanations[] = {
      "there are none:",
      WRITE("spec.yaml", "dims: {s0: {min: 28, max: 29}}\ntraced_guards: [s0 // 2 == 14]\n")
      "fxport export m.txt --spec spec.yaml -o m.pt2\n"},
+
+    {"model-limit", "A note: the model itself takes only some sizes.",
+     "Its operators need this of a dim that PyTorch chose, or of an auto dim, as a position table caps a length; or "
+     "tracing set a mere lower bound. An archive stores and enforces the limit. Nothing need be done, and --strict "
+     "passes.",
+     WITH_DIM("{auto: true}", "f32[n]", CALL("out", "aten.select.int", "%x, 0, 5")) CHECK,
+     "To make it part of the contract, declare it; `fxport dims` does that in Python:",
+     EDIT("s/auto: true/min: 6/") CHECK},
 };
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)

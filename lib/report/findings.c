@@ -17,7 +17,10 @@ typedef struct palette {
 
 static palette palette_for(fxp_severity severity, bool color) {
     if (!color) return (palette){"", "", "", ""};
-    return (palette){"\033[1m", severity == FXP_ERROR ? "\033[1;31m" : "\033[1;33m", "\033[34m", "\033[0m"};
+    const char *mark = severity == FXP_ERROR     ? "\033[1;31m"
+                       : severity == FXP_WARNING ? "\033[1;33m"
+                                                 : "\033[1;36m";
+    return (palette){"\033[1m", mark, "\033[34m", "\033[0m"};
 }
 
 const char *fxp_shown_path(const char *path) { return strcmp(path, "-") == 0 ? "<stdin>" : path; }
@@ -109,6 +112,31 @@ void fxp_put_finding(fxp_buffer *out, const fxp_diagnostic *found, const char *i
         put_note(out, "node", found->node, gutter, &colors);
     put_note(out, "from", found->origin, gutter, &colors);
     put_note(out, "help", found->help, gutter, &colors);
+}
+
+void fxp_put_notes(fxp_buffer *out, const fxp_verdict *verdict, bool color) {
+    enum { MOST_LINES = 4 };
+    const palette colors = palette_for(FXP_NOTE, color);
+    size_t count = 0, shown = 0;
+    for (size_t i = 0; i < verdict->findings.count; i++)
+        count += verdict->findings.items[i].severity == FXP_NOTE;
+    const size_t most = count > MOST_LINES ? MOST_LINES - 1 : count;
+    for (size_t i = 0; shown < most; i++) {
+        const fxp_diagnostic *found = &verdict->findings.items[i];
+        if (found->severity != FXP_NOTE) continue;
+        if (shown++) {
+            fxp_putf(out, "%s%7s%s ", colors.gutter, "=", colors.plain);
+        } else {
+            fxp_put_one_line(out, fxp_shown_path(verdict->path));
+            fxp_putf(out, ": %snote[%s]%s: ", colors.mark, fxp_code_name(found->code), colors.plain);
+        }
+        fxp_put_one_line(out, count > 1 && found->gist ? found->gist : found->message);
+        fxp_put_char(out, '\n');
+        if (count == 1) put_note(out, "from", found->origin, 5, &colors);
+    }
+    if (shown < count)
+        fxp_putf(out, "%s%7s%s and %zu more; `fxport inspect` lists them\n", colors.gutter, "=", colors.plain,
+                 count - shown);
 }
 
 const char *fxp_full_message(fxp_context *ctx, const fxp_diagnostic *found) {

@@ -47,7 +47,7 @@ extern const fxp_verdict_format fxp_text_format, fxp_github_format, fxp_json_for
 /* findings.c */
 
 static inline const char *fxp_severity_name(fxp_severity severity) {
-    return severity == FXP_ERROR ? "error" : "warning";
+    return severity == FXP_ERROR ? "error" : severity == FXP_WARNING ? "warning" : "note";
 }
 
 /* "<stdin>" for "-" */
@@ -56,6 +56,8 @@ const char *fxp_shown_path(const char *path);
 const char *fxp_finding_path(const fxp_diagnostic *found, const char *input_path);
 /* With its place, the quoted line and its help. */
 void fxp_put_finding(fxp_buffer *out, const fxp_diagnostic *found, const char *input_path, bool color);
+/* All the notes among the findings, in a few lines. */
+void fxp_put_notes(fxp_buffer *out, const fxp_verdict *verdict, bool color);
 /* The message, then the model's line and the help, for formats with one field. */
 const char *fxp_full_message(fxp_context *ctx, const fxp_diagnostic *found);
 /* The column counted in characters, as editors do; 0 if unknown. */

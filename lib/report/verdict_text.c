@@ -20,7 +20,9 @@ static void put_target(fxp_buffer *out, const fxp_target_verdict *target) {
 static void report_text(const fxp_verdict *verdict, fxp_report_page *page) {
     if (page->quiet && verdict->status == FXP_OK) return;
     for (size_t i = 0; i < verdict->findings.count; i++)
-        fxp_put_finding(&page->err, &verdict->findings.items[i], verdict->path, page->color);
+        if (verdict->findings.items[i].severity != FXP_NOTE)
+            fxp_put_finding(&page->err, &verdict->findings.items[i], verdict->path, page->color);
+    if (!page->quiet) fxp_put_notes(&page->err, verdict, page->color);
     if (verdict->failure) return;
     fxp_buffer *out = &page->out;
     fxp_put_one_line(out, fxp_shown_path(verdict->path));
@@ -61,7 +63,7 @@ static void put_github(fxp_buffer *out, const char *text, bool is_property) {
 }
 
 static void begin_annotation(fxp_buffer *out, fxp_severity severity, const char *path) {
-    fxp_putf(out, "::%s file=", fxp_severity_name(severity));
+    fxp_putf(out, "::%s file=", severity == FXP_NOTE ? "notice" : fxp_severity_name(severity));
     put_github(out, fxp_without_leading_dot(path), true);
 }
 

@@ -161,6 +161,7 @@ const char *fxp_expr_text(fxp_context *ctx, const fxp_expr *e);
 typedef struct fxp_python_names {
     const char *(*of)(void *state, const fxp_expr *symbol); /* an atom of Python */
     void *state;
+    bool symbolic; /* as code that keeps a SymInt symbolic: torch.sym_min, "(a) | (b)" */
 } fxp_python_names;
 
 /* As a person writes it in Python: min, int, math.ceil, "a & b", "a if c else b". `names` may be NULL. */

@@ -13,7 +13,18 @@ typedef struct printer {
 
 static void put(const printer *p, const fxp_expr *e, precedence needed);
 
+/* PyTorch's function for what Python's own would make a plain number of; NULL if there is no need. */
+static const char *symbolic_function(const printer *p, const fxp_expr *e) {
+    static const char names[FXP_EXPR_OR + 1][16] = {
+        [FXP_EXPR_MIN] = "torch.sym_min",   [FXP_EXPR_MAX] = "torch.sym_max",
+        [FXP_EXPR_TRUNC] = "torch.sym_int", [FXP_EXPR_TO_FLOAT] = "torch.sym_float",
+        [FXP_EXPR_SQRT] = "torch.sym_sqrt", [FXP_EXPR_CHOICE] = "torch.sym_ite",
+        [FXP_EXPR_NOT] = "torch.sym_not"};
+    return p->names && p->names->symbolic && *names[e->kind] ? names[e->kind] : NULL;
+}
+
 static precedence precedence_of(const printer *p, const fxp_expr *e) {
+    if (symbolic_function(p, e)) return ATOM;
     switch (e->kind) {
     case FXP_EXPR_CHOICE: return p->python ? CHOICE : ATOM;
     case FXP_EXPR_BIT_AND:
@@ -132,7 +143,8 @@ static void put_call(const printer *p, const fxp_expr *e) {
         put_infix(p, e, in_python[e->kind], ATOM, ATOM);
         return;
     }
-    fxp_put(p->out, p->python ? in_python[e->kind] : names[e->kind]);
+    const char *symbolic = symbolic_function(p, e);
+    fxp_put(p->out, symbolic ? symbolic : p->python ? in_python[e->kind] : names[e->kind]);
     for (size_t i = 0; i < e->count; i++) {
         fxp_put(p->out, i ? ", " : "(");
         put(p, e->args[i], OR);
@@ -197,7 +209,12 @@ static void put_bare(const printer *p, const fxp_expr *e) {
 static void put(const printer *p, const fxp_expr *e, precedence needed) {
     const bool enclosed = precedence_of(p, e) < needed;
     if (enclosed) fxp_put_char(p->out, '(');
-    put_bare(p, e);
+    if (symbolic_function(p, e))
+        put_call(p, e);
+    else if (p->names && p->names->symbolic && (e->kind == FXP_EXPR_AND || e->kind == FXP_EXPR_OR))
+        put_infix(p, e, e->kind == FXP_EXPR_AND ? " & " : " | ", ATOM, ATOM);
+    else
+        put_bare(p, e);
     if (enclosed) fxp_put_char(p->out, ')');
 }
 

@@ -56,27 +56,35 @@ bool fxp_is_narrower(fxp_allowed allowed, fxp_allowed than) {
            allowed.step > than.step;
 }
 
-static void index_guards(fxp_program *program, const fxp_guard *guards, size_t count) {
-    fxp_exprs symbols = {0};
-    for (size_t i = 0; i < count; i++) {
-        symbols.count = 0;
-        if (guards[i].condition && !guards[i].on_data)
-            fxp_collect_symbols(program->ctx, guards[i].condition, &symbols);
-        for (size_t j = 0; j < symbols.count; j++) {
-            fxp_map_slot *slot = fxp_map_insert(program->ctx, &program->guards_by_symbol, symbols.items[j]);
-            slot->constant = fxp_copy(program->ctx, &(fxp_guard_list){&guards[i], slot->constant}, 1,
-                                      sizeof(fxp_guard_list));
-        }
-    }
+static void add_to_lists(fxp_context *ctx, fxp_map *by_symbol, const fxp_guard *guard, const fxp_expr *e) {
+    for (size_t i = 0; i < e->count; i++) add_to_lists(ctx, by_symbol, guard, e->args[i]);
+    if (e->kind != FXP_EXPR_SYMBOL) return;
+    fxp_map_slot *slot = fxp_map_insert(ctx, by_symbol, e);
+    const fxp_guard_list *list = slot->constant;
+    if (!list || list->guard != guard)
+        slot->constant = fxp_copy(ctx, &(fxp_guard_list){guard, list}, 1, sizeof *list);
+}
+
+void fxp_index_guard(fxp_context *ctx, fxp_map *by_symbol, const fxp_guard *guard) {
+    if (guard->condition && !guard->on_data) add_to_lists(ctx, by_symbol, guard, guard->condition);
 }
 
 const fxp_guard_list *fxp_guards_on(fxp_program *program, const fxp_expr *symbol) {
-    if (!program->guards_by_symbol.count) {
-        fxp_map_set(program->ctx, &program->guards_by_symbol, program, NULL); /* so that it is built once */
-        index_guards(program, program->guards.items, program->guards.count);
-        index_guards(program, program->derived_guards.items, program->derived_guards.count);
+    fxp_map *index = &program->guards_by_symbol;
+    if (!index->count) {
+        fxp_map_set(program->ctx, index, program, NULL); /* so that it is built once */
+        for (size_t i = 0; i < program->guards.count; i++)
+            fxp_index_guard(program->ctx, index, &program->guards.items[i]);
+        for (size_t i = 0; i < program->derived_guards.count; i++)
+            fxp_index_guard(program->ctx, index, &program->derived_guards.items[i]);
     }
-    return fxp_map_get(&program->guards_by_symbol, symbol);
+    return fxp_map_get(index, symbol);
+}
+
+fxp_range fxp_quotient_range(fxp_allowed allowed) {
+    const fxp_range range = allowed.range;
+    return (fxp_range){(range.min - allowed.remainder) / allowed.step,
+                       range.max == FXP_NO_MAX ? FXP_NO_MAX : (range.max - allowed.remainder) / allowed.step};
 }
 
 fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim) {

@@ -183,7 +183,7 @@ static const fxp_expr *reconcile_size(comparison *k, const fxp_expr *written, co
     else
         fxp_add_guard(v,
                       (fxp_guard){FXP_GUARD_DERIVED, equal, .node = k->node, .reason = disagreement(k),
-                                  .place = k->node->place},
+                                  .place = k->node->place, .decides = true},
                       NULL);
     return inferred->sort == FXP_SORT_BOOL ? inferred : claimed;
 }

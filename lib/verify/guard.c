@@ -1,7 +1,7 @@
 /* Making a guard: find sizes that break it, see what it does to its dims, and assume it from then on. */
 #include <string.h>
 
-#include "verify/verifier.h"
+#include "verify/python_help.h"
 
 /* Guards over more dims than this are not examined dim by dim. */
 enum { MOST_EXAMINED_DIMS = 4, MOST_SHOWN_DIMS = 12 };
@@ -60,18 +60,22 @@ static void add_tied_dims(fxp_verifier *v, fxp_facts *facts, fxp_point *point) {
     }
 }
 
+const char *fxp_point_text(fxp_verifier *v, const fxp_point *point, const fxp_expr *condition) {
+    fxp_buffer text = {.ctx = v->ctx};
+    for (size_t i = 0, shown = 0; i < point->symbols.count && shown < MOST_SHOWN_DIMS; i++) {
+        const fxp_expr *symbol = point->symbols.items[i];
+        if (is_data(v, symbol) && !fxp_mentions(condition, symbol)) continue;
+        fxp_putf(&text, "%s%s=", shown++ ? ", " : "", symbol->name);
+        fxp_put_expr(&text, fxp_map_get(&point->values, symbol));
+    }
+    return fxp_buffer_text(&text);
+}
+
 static const char *witness_text(fxp_verifier *v, fxp_facts *facts, const fxp_expr *condition) {
     fxp_point point;
     if (!facts || !condition || !fxp_find_witness(facts, condition, &point)) return NULL;
     add_tied_dims(v, facts, &point);
-    fxp_buffer text = {.ctx = v->ctx};
-    for (size_t i = 0, shown = 0; i < point.symbols.count && shown < MOST_SHOWN_DIMS; i++) {
-        const fxp_expr *symbol = point.symbols.items[i];
-        if (is_data(v, symbol) && !fxp_mentions(condition, symbol)) continue;
-        fxp_putf(&text, "%s%s=", shown++ ? ", " : "", symbol->name);
-        fxp_put_expr(&text, fxp_map_get(&point.values, symbol));
-    }
-    return fxp_buffer_text(&text);
+    return fxp_point_text(v, &point, condition);
 }
 
 /* Sizes of 2 or more come first, because 0 and 1 often work by another path. */
@@ -92,15 +96,22 @@ void fxp_warn_of_edge(fxp_verifier *v, const fxp_node *node, const fxp_expr *con
     fxp_map_set(v->ctx, &v->edge_warnings, condition, condition);
     const char *sizes = witness_text(v, v->facts, fxp_not(v->sym, condition));
     fxp_buffer help = {.ctx = v->ctx};
-    fxp_put(&help, "if those sizes never occur, write in the spec\n  dims:");
+    const bool in_python = fxp_wants_python_help(v->program, condition);
+    fxp_put(&help, in_python ? "if those sizes never occur, declare"
+                             : "if those sizes never occur, write in the spec\n  dims:");
+    const size_t start = help.length;
     const fxp_exprs symbols = symbols_of(v, condition);
     for (size_t i = 0; i < symbols.count; i++) {
         const fxp_dim *dim = fxp_find_dim(v->program, symbols.items[i]);
         if (!dim || dim->kind == FXP_DIM_DATA || dim->range.min >= 2 || dim->range.max < 2) continue;
         const fxp_expr *nonempty = fxp_ge(v->sym, dim->symbol, v->sym->one);
         const bool one_will_do = fxp_proves(v->facts, fxp_or(v->sym, fxp_not(v->sym, nonempty), condition));
-        fxp_putf(&help, "\n    %s",
-                 fxp_dim_line(v->ctx, dim, (fxp_range){one_will_do ? 1 : 2, dim->range.max}));
+        const fxp_range range = {one_will_do ? 1 : 2, dim->range.max};
+        if (in_python)
+            fxp_putf(&help, "%s %s", help.length > start ? " and" : "",
+                     fxp_declaration_text(v->program, dim->symbol, (fxp_allowed){range, .step = 1}));
+        else
+            fxp_putf(&help, "\n    %s", fxp_dim_line(v->ctx, dim, range));
     }
     const char *of_data =
         "PyTorch up to 2.8 takes a count that it finds in the data to be 2 or more; if it can be "
@@ -142,7 +153,7 @@ static void examine_dims(fxp_verifier *v, fxp_finding *finding) {
 }
 
 void fxp_add_guard(fxp_verifier *v, fxp_guard guard, const fxp_expr *breaks) {
-    fxp_finding finding = {.guard = guard};
+    fxp_finding finding = {.guard = guard, .as_given = guard.condition};
     finding.guard.condition = fxp_simplify(v->facts, guard.condition);
     if (!v->at_sizes) {
         finding.symbols = symbols_of(v, finding.guard.condition);

@@ -49,9 +49,7 @@ static fxp_dim quotient_dim(fxp_program *program, const fxp_dim *dim, fxp_allowe
     while (fxp_find_dim(program, fxp_symbol(program->sym, name)))
         name = fxp_format(program->ctx, "%s_%s", name, dim->symbol->name);
     quotient.symbol = fxp_symbol(program->sym, name);
-    quotient.range.min = (allowed.range.min - allowed.remainder) / allowed.step;
-    quotient.range.max =
-        allowed.range.max == FXP_NO_MAX ? FXP_NO_MAX : (allowed.range.max - allowed.remainder) / allowed.step;
+    quotient.range = fxp_quotient_range(allowed);
     quotient.example = (dim->example - allowed.remainder) / allowed.step;
     return quotient;
 }

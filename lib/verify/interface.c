@@ -1,15 +1,15 @@
 /* The program's edges: what its inputs let the verifier assume, and whether its outputs fit its signature. */
 #include <string.h>
 
-#include "verify/verifier.h"
+#include "verify/limits.h"
 
 static void assume_ranges(fxp_verifier *v) {
     for (size_t i = 0; i < v->program->dims.count; i++) {
         const fxp_dim *dim = v->program->dims.items[i];
         if (dim->kind == FXP_DIM_DATA || fxp_map_get(&v->bindings, dim->symbol)) continue;
         /* The reader has reported an empty range; assuming it would prove everything. */
-        fxp_assume_range(v->facts, dim->symbol,
-                         dim->range.min <= dim->range.max ? dim->range : (fxp_range){2, FXP_NO_MAX});
+        const fxp_range range = v->untraced ? fxp_opened_range(dim) : dim->range;
+        fxp_assume_range(v->facts, dim->symbol, range.min <= range.max ? range : (fxp_range){2, FXP_NO_MAX});
         if (dim->has_example) fxp_set_example(v->facts, dim->symbol, dim->example);
     }
 }
@@ -57,9 +57,7 @@ static void assume_guards(fxp_verifier *v, fxp_guard_kind kind) {
                       "no sizes meet the guard %s, given the ranges and the guards before it",
                       fxp_expr_text(v->ctx, guard->condition));
         else if (truth == FXP_UNDECIDED && kind == FXP_GUARD_TRACED)
-            fxp_add_guard(v,
-                          (fxp_guard){kind, condition, .reason = "PyTorch assumed it while tracing",
-                                      .place = guard->place},
+            fxp_add_guard(v, (fxp_guard){kind, condition, .reason = FXP_TRACED_REASON, .place = guard->place},
                           NULL);
         else
             fxp_assume(v->facts, condition);
@@ -78,7 +76,7 @@ void fxp_assume_inputs(fxp_verifier *v) {
         v->program->declared_facts = v->facts;
         v->facts = fxp_facts_extend(v->facts);
     }
-    assume_guards(v, FXP_GUARD_TRACED);
+    if (!v->untraced) assume_guards(v, FXP_GUARD_TRACED);
 }
 
 static bool has_bad_size(const fxp_type *tensor) {

@@ -31,6 +31,7 @@ typedef struct fxp_call {
     /* The verifier's own. */
     const char *device; /* of the operands */
     bool as_if_cuda, asked_for_device;
+    bool decides; /* it has fixed something that varies with the sizes */
     jmp_buf *leave;
 } fxp_call;
 

@@ -28,9 +28,12 @@ typedef struct fxp_doubt {
     const fxp_type *before;
 } fxp_doubt;
 
+#define FXP_TRACED_REASON "PyTorch assumed it while tracing"
+
 /* A guard, with what was found when it arose. It is reported at the end, when the dims' fate is known. */
 typedef struct fxp_finding {
     fxp_guard guard;
+    const fxp_expr *as_given; /* its condition before it was simplified */
     fxp_exprs symbols;
     const char *counterexample; /* "n=3, m=5"; NULL if none was found */
     const fxp_dim *pinned;      /* a dim that it leaves one value */
@@ -45,7 +48,8 @@ struct fxp_verifier {
     fxp_value_state *values; /* by node id */
     size_t visits, inferred, trusted;
     fxp_map rules, visited_graphs, edge_warnings;
-    bool at_sizes;             /* some dims are fixed to numbers, in a program that is known to be good */
+    bool at_sizes; /* some dims are fixed to numbers, in a program that is known to be good */
+    bool untraced; /* with `at_sizes`: as if tracing had assumed nothing, to find what the operators need */
     bool believes_annotations; /* where one disagrees with its call, later nodes see the annotation */
     size_t first_mismatch;     /* how many diagnostics there were after the first such disagreement, or 0 */
 
@@ -132,6 +136,8 @@ fxp_facts *fxp_facts_without_edges(fxp_verifier *v, const fxp_expr *e);
 /* Warns if there are sizes at which the condition, which holds for dims of 2 or more, does not. */
 void fxp_warn_of_edge(fxp_verifier *v, const fxp_node *node, const fxp_expr *condition,
                       const char *consequence);
+/* "n=3, m=5" */
+const char *fxp_point_text(fxp_verifier *v, const fxp_point *point, const fxp_expr *condition);
 /* `e` at the dims' examples. Without `invent`, NULL unless they all have one. */
 const fxp_expr *fxp_at_examples(fxp_verifier *v, const fxp_expr *e, bool invent);
 /* FXP_REQUIRE with a `breaks` condition as above. */
@@ -155,6 +161,8 @@ typedef struct fxp_guard_list {
     const struct fxp_guard_list *next;
 } fxp_guard_list;
 
+/* Adds the guard, unless it is on data, to the list for each of its symbols. */
+void fxp_index_guard(fxp_context *ctx, fxp_map *by_symbol, const fxp_guard *guard);
 /* The guards of a verified program that mention a dim and no data, the last first. */
 const fxp_guard_list *fxp_guards_on(fxp_program *program, const fxp_expr *symbol);
 /* The tightest range and step that can be proved; `exact` is left false. */

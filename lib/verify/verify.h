@@ -20,8 +20,16 @@ bool fxp_bind_sizes(fxp_program *program, const fxp_dim_size *sizes, size_t coun
  * break, and then returns NULL. */
 const fxp_type *const *fxp_types_at(fxp_program *program, const fxp_dim_size *sizes, size_t count);
 
-/* Reports unless that axis of that top-level value is free over its recorded range. */
-void fxp_verify_dynamic(fxp_program *program, const char *value, int64_t axis);
+/* Reports unless that axis of that top-level value takes every size that is `wanted` or, for NULL, every size
+ * but 0 in its recorded range. */
+void fxp_verify_dynamic(fxp_program *program, const char *value, int64_t axis, const fxp_range *wanted);
+
+/* Whether the model's own operators are known to need the condition, so that it binds the eager model too. A
+ * traced guard for which this is false may be all that keeps the graph from giving other numbers. */
+bool fxp_binds_model(fxp_program *program, const fxp_expr *condition);
+
+/* Whether the program's author wrote Python and no spec, so that advice is best given in Python. */
+bool fxp_is_from_pytorch(const fxp_program *program);
 
 /* Whether an archive that runs would lack something that the text left out. */
 bool fxp_needs_statement(const fxp_program *program);
@@ -36,6 +44,8 @@ typedef struct fxp_allowed {
 } fxp_allowed;
 
 fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim);
+/* Of k, where the size is step*k + remainder. */
+fxp_range fxp_quotient_range(fxp_allowed allowed);
 /* "at least 33", "28 or 29", "a multiple of 8 from 8 to 4096" */
 const char *fxp_allowed_text(fxp_context *ctx, fxp_allowed allowed);
 

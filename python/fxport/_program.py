@@ -20,6 +20,7 @@ from ._native import library
 Path: TypeAlias = "str | os.PathLike[str]"
 Source: TypeAlias = "Path | IO[bytes]"
 Memory: TypeAlias = "bytes | bytearray | mmap.mmap"
+SEVERITIES = {-1: "note", 0: "warning", 1: "error"}
 
 
 @contextlib.contextmanager
@@ -143,7 +144,7 @@ class Program:
             fields["help"] = fields["help"] and _in_python(fields["help"])
             fields["line"] = library.fxp_diagnostic_line(one) or None
             fields["column"] = library.fxp_diagnostic_column(one) or None
-            found.append(Diagnostic(severity="error" if library.fxp_diagnostic_severity(one) else "warning", **fields))
+            found.append(Diagnostic(severity=SEVERITIES[library.fxp_diagnostic_severity(one)], **fields))
         return found
 
     def error(self, passed_over: str | None = None) -> Error:

@@ -27,6 +27,7 @@ def load_live(
 ) -> bool:
     """Whether the program is sound."""
     form = NodeForm(ep)
+    program.call(library.fxp_program_advise_in_python)
     schemas = describe(form.operators)
     # A later description replaces an earlier one, and the caller's says more than a schema.
     for file in [program.file("<schemas>", schemas), *ops] if schemas else ops:

@@ -1,7 +1,7 @@
 ---
 dims:
   n: {min: 0, auto: true}
-  m: {min: 0, auto: true}
+  m: {min: 3, auto: true}
 inputs:
   x: f32[n]
   y: f32[m]
@@ -13,4 +13,4 @@ graph():
     %sixth = call_function[target=aten.select.int](args = (%sum, 0, 5))  # warning: constraint-violation
     return (sixth,)
 # The sum makes the dims equal, so sizes that break the select name both.
-# says: m=2, n=2
+# says: m=3, n=3

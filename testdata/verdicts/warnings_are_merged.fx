@@ -10,7 +10,7 @@ graph():
     %x = placeholder[target=x]
     %first = call_function[target=aten.conv2d](args = (%x, %w, None, [2, 2]))
     %second = call_function[target=aten.conv2d](args = (%first, %w, None, [2, 2]))
-    %third = call_function[target=aten.conv2d](args = (%second, %w, None, [2, 2]))  # warning: constraint-violation
+    %third = call_function[target=aten.conv2d](args = (%second, %w, None, [2, 2]))  # note: model-limit
     return (third,)
 # quiet
 # says: height must be at least 29

@@ -222,7 +222,7 @@ static void read_op(fxp_program *program, const fxp_yaml_item *item) {
 static void read_op_apart(fxp_program *program, const fxp_yaml_item *item) {
     fxp_aside found;
     FXP_ASIDE(program->ctx, &found, read_op(program, item));
-    fxp_adopt(program->ctx, &found, FXP_WARNING);
+    fxp_adopt(program->ctx, &found, FXP_NOTE);
 }
 
 void fxp_read_ops(fxp_program *program, fxp_source *file) {

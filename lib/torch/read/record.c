@@ -292,7 +292,7 @@ static void read_or_explain(fxp_torch_record *record, fxp_zip_entry *entry) {
                                               found.diagnostics.items[found.diagnostics.count - 1]->message));
         if (known && !has_supported_major(&again)) refuse_version(&again, "");
     }
-    fxp_adopt(ctx, &found, FXP_WARNING);
+    fxp_adopt(ctx, &found, FXP_NOTE);
 }
 
 fxp_torch_record *fxp_read_torch_json(fxp_program *program, fxp_archive *archive, fxp_zip_entry *entry) {

@@ -412,7 +412,7 @@ static void read_and_verify(fxp_program *theirs, fxp_archive *archive) {
 static const fxp_diagnostic *fault_in(fxp_program *theirs, fxp_archive *archive) {
     fxp_aside found;
     FXP_ASIDE(theirs->ctx, &found, read_and_verify(theirs, archive));
-    if (found.cut_short) fxp_adopt(theirs->ctx, &found, FXP_WARNING);
+    if (found.cut_short) fxp_adopt(theirs->ctx, &found, FXP_NOTE);
     return fxp_first_error(&found);
 }
 

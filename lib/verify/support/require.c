@@ -2,7 +2,7 @@
  * The second run of a rule, as if on CUDA, only asks for a type, and so reports and guards nothing. */
 #include <string.h>
 
-#include "verify/verifier.h"
+#include "verify/python_help.h"
 
 void fxp_fail(fxp_call *c, fxp_code code, const char *format, ...) {
     if (c->as_if_cuda) fxp_abandon(c);
@@ -46,9 +46,10 @@ static void guard(fxp_call *c, fxp_guard_kind kind, const fxp_expr *condition, c
                  by_guards ? "; that cannot hold with what earlier nodes need" : "");
     }
     if (!c->as_if_cuda)
-        fxp_add_guard(
-            c->verifier,
-            (fxp_guard){kind, condition, .node = c->node, .reason = reason, .place = c->node->place}, breaks);
+        fxp_add_guard(c->verifier,
+                      (fxp_guard){kind, condition, .node = c->node, .reason = reason, .place = c->node->place,
+                                  .decides = c->decides},
+                      breaks);
 }
 
 void fxp_require_unless(fxp_call *c, const fxp_expr *condition, const fxp_expr *breaks, const char *reason) {
@@ -65,6 +66,7 @@ void fxp_require_unproved(fxp_call *c, const fxp_expr *condition, const char *fo
 
 void fxp_take_assertion(fxp_call *c, const fxp_expr *condition) {
     condition = fxp_to_bool(c->sym, condition);
+    if (c->verifier->untraced && !fxp_data_dim_in(c->verifier, condition)) return;
     FXP_PUSH(c->ctx, c->verifier->certainties, condition);
     if (fxp_holds(c, condition)) return;
     guard(c, FXP_GUARD_ASSERTED, condition, NULL,
@@ -122,6 +124,10 @@ static _Noreturn void fail_on_data(fxp_call *c, const fxp_dim *data, const char 
         "keep the values in one tensor, pad them to a fixed size, or state the size before this node: "
         "torch._check(%s == N) in the model, or aten._assert_scalar in the graph",
         name);
+    if (fxp_wants_python_help(c->verifier->program, data->symbol))
+        c->help =
+            fxp_format(c->ctx, "if it is always some N, %s",
+                       fxp_advise_check(c->verifier, fxp_eq(c->sym, data->symbol, fxp_symbol(c->sym, "N"))));
     fxp_fail(c, FXP_DATA_DEPENDENT, "%s depends on %s, which '%s' finds only at run time", what, name,
              source);
 }
@@ -139,6 +145,7 @@ bool fxp_decide(fxp_call *c, const fxp_expr *condition, const char *what) {
     const bool side = truth != FXP_UNDECIDED ? truth == FXP_ALWAYS
                                              : !data && fxp_at_examples(v, condition, true) == c->sym->yes;
     const fxp_expr *taken = side ? condition : fxp_not(c->sym, condition);
+    c->decides |= truth == FXP_UNDECIDED;
     if (truth == FXP_UNDECIDED)
         guard(c, FXP_GUARD_DERIVED, taken, NULL, fxp_format(c->ctx, "%s must not vary", what));
     else if (!c->as_if_cuda)
@@ -148,6 +155,7 @@ bool fxp_decide(fxp_call *c, const fxp_expr *condition, const char *what) {
 
 static int64_t fix_at(fxp_call *c, const fxp_expr *value, const fxp_expr *chosen, const char *what) {
     if (!fxp_is_int(chosen)) fxp_fail(c, FXP_LIMIT, "%s has no 64-bit value", what);
+    c->decides |= value != chosen;
     FXP_REQUIRE(c, fxp_eq(c->sym, value, chosen), "%s cannot vary; it is %s, and is taken to be %s", what,
                 FXP_SHOW(c, value), FXP_SHOW(c, chosen));
     return chosen->value;
@@ -192,6 +200,7 @@ size_t fxp_likely_result_count(fxp_call *c, const fxp_expr *count) {
     }
     if (!fxp_is_int(chosen)) fxp_fail(c, FXP_LIMIT, "%s has no 64-bit value", what);
     const int64_t fixed = chosen->value;
+    c->decides |= chosen != count;
     if (fixed < 0 || fixed > FXP_MAX_RESULTS)
         fxp_fail(c, FXP_LIMIT, "a node has at most %d results, not %lld", FXP_MAX_RESULTS, (long long)fixed);
     return (size_t)fixed;
