@@ -56,9 +56,10 @@ static void add_row(compiler *c, const fxp_yaml *name, unsigned releases, const 
              (row){name->text, stem, signature->text, releases, traits_in(tags), c->rows.count});
 }
 
-static void read_signatures(compiler *c, const fxp_yaml *operators) {
 #define NAME(name, ...) name,
-    static const char *const releases[] = {FXP_RELEASES(NAME) NULL};
+static const char *const releases[] = {FXP_RELEASES(NAME) NULL};
+
+static void read_signatures(compiler *c, const fxp_yaml *operators) {
     for (size_t i = 0; i < operators->count; i++) {
         const fxp_yaml *variants = expect(c->ctx, operators->items[i].value, FXP_YAML_LIST);
         for (size_t k = 0; k < variants->count; k++) {
@@ -89,7 +90,8 @@ static void assign(compiler *c, const char *name, assignment rule) {
     FXP_PUSH(c->ctx, c->assignments, kept);
 }
 
-/* `ops` are aten's and `targets` are written in full; `signatures` also adds the operators. */
+/* `ops` are aten's and `targets` are written in full; `signatures` also adds the operators, to all releases
+ * or to `releases`. */
 static void read_rule(compiler *c, const fxp_yaml *entry) {
     const fxp_yaml *words = fxp_yaml_get(entry, "with"), *signatures = fxp_yaml_get(entry, "signatures");
     const assignment rule = {.rule = scalar(c->ctx, fxp_yaml_get(entry, "rule")),
@@ -99,8 +101,10 @@ static void read_rule(compiler *c, const fxp_yaml *entry) {
                          targets = names_in(c, entry, "targets", "");
     for (size_t i = 0; i < ops.count; i++) assign(c, ops.items[i], rule);
     for (size_t i = 0; i < targets.count; i++) assign(c, targets.items[i], rule);
+    const fxp_yaml *listed = fxp_yaml_get(entry, "releases");
+    const unsigned having = listed ? release_set(c->ctx, listed, releases) : FXP_ALL_RELEASES;
     for (size_t i = 0; signatures && i < expect(c->ctx, signatures, FXP_YAML_MAP)->count; i++) {
-        add_row(c, signatures->items[i].key, FXP_ALL_RELEASES, signatures->items[i].value, "");
+        add_row(c, signatures->items[i].key, having, signatures->items[i].value, "");
         assign(c, signatures->items[i].key->text, rule);
     }
 }
@@ -128,8 +132,8 @@ static void read_flops(compiler *c, const fxp_yaml *entry, const fxp_yaml *count
 }
 
 static void read_entry(compiler *c, const fxp_yaml *entry) {
-    static const char *const keys[] = {"rule",  "with",  "ops",   "targets", "signatures",
-                                       "trait", "words", "rules", "flops",   NULL};
+    static const char *const keys[] = {"rule",  "with",  "ops",   "targets",  "signatures", "trait",
+                                       "words", "rules", "flops", "releases", NULL};
     if (!fxp_yaml_expect_keys(c->ctx, entry, keys, "an entry")) fxp_unwind(c->ctx, FXP_INVALID);
     const fxp_yaml *trait = fxp_yaml_get(entry, "trait"), *words = fxp_yaml_get(entry, "words"),
                    *flops = fxp_yaml_get(entry, "flops");

@@ -27,11 +27,16 @@ class TorchvisionTest(FxportTest):
         self.assertEqual((report["trusted"], report["diagnostics"]), (0, []))
 
     def test_without_the_description_there_is_no_type(self):
-        self.assertFalse(self.report(EXAMPLE / "detector_head.fx", status=1)["ok"])
+        self.assertFalse(self.report(self.changed("torchvision", "ours"), status=1)["ok"])
+
+    def test_the_built_in_rules_agree_with_the_description(self):
+        shapes = ("shapes", EXAMPLE / "detector_head.fx")
+        self.assertEqual(self.fxport(*shapes).out, self.fxport(*shapes, *VISION).out)
 
     def test_an_archive_is_checked_with_the_file_and_trusted_without(self):
-        self.fxport("export", EXAMPLE / "detector_head.fx", *VISION, "-o", "head.pt2")
-        self.assertEqual(self.report("head.pt2", *VISION, status=0)["trusted"], 0)
+        ours = ("--ops", self.write("ours.yaml", VISION[1].read_text().replace("torchvision", "ours")))
+        self.fxport("export", self.changed("torchvision", "ours"), *ours, "-o", "head.pt2")
+        self.assertEqual(self.report("head.pt2", *ours, status=0)["trusted"], 0)
         self.assertEqual(self.report("head.pt2", status=0)["trusted"], 2)
 
     def test_an_archive_written_without_the_file_is_checked_with_it(self):

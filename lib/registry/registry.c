@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "registry/dialects.h"
 #include "registry/rows.h"
 
 struct fxp_registry {
@@ -73,6 +74,13 @@ const fxp_op *fxp_find_op(fxp_program *program, const char *name) {
     return op;
 }
 
+bool fxp_names_op(fxp_program *program, const char *name) {
+    const fxp_registry *registry = registry_of(program);
+    for (size_t i = 0; i < registry->custom_names.count; i++)
+        if (strcmp(registry->custom_names.items[i], name) == 0) return true;
+    return is_built_in(name);
+}
+
 const fxp_signature *fxp_signature_in(fxp_program *program, const fxp_op *op, fxp_release release) {
     if (op->custom) return op->releases >> release & 1 ? op->signature : NULL;
     for (size_t row = op->row; continues_operator(row, op->row); row++)
@@ -106,9 +114,7 @@ static const char *respell(fxp_context *ctx, const char *name) {
         name = fxp_format(ctx, "%s%s", prefixes[i].meant, rest);
         break;
     }
-    if (fxp_lists_word("abs builtins.abs", name)) return "operator.abs";
-    if (fxp_lists_word("torch.sym_sqrt", name)) return "torch._sym_sqrt";
-    if (strcmp(name, "round") == 0) return "builtins.round";
+    name = fxp_usual_operator(ctx, name);
     const char *colons = strstr(name, "::");
     return colons && !strstr(colons + 1, "::")
                ? fxp_format(ctx, "%.*s.%s", (int)(colons - name), name, colons + 2)
@@ -127,7 +133,7 @@ const char *fxp_canonical_target(fxp_program *program, const char *text, size_t 
     const char *written = fxp_intern(ctx, text, length),
                *name = fxp_map_get(&registry_of(program)->canonical, written);
     if (name) return name;
-    name = respell(ctx, written);
+    name = respell(ctx, fxp_without_dialect(program, written));
     const char *dot = strchr(name, '.');
     if (dot && !strchr(dot + 1, '.') && has_overloads(name)) name = fxp_format(ctx, "%s.default", name);
     name = fxp_name(ctx, name);

@@ -7,6 +7,8 @@
 
 typedef struct fxp_result_formula fxp_result_formula; /* verify/formula.h */
 
+#define FXP_CALL_DELEGATE "higher_order.executorch_call_delegate"
+
 struct fxp_op {
     const char *name;                  /* "aten.add.Tensor", "operator.neg", "higher_order.cond" */
     const fxp_signature *signature;    /* the newest */
@@ -27,6 +29,8 @@ struct fxp_op {
 const char *fxp_canonical_target(fxp_program *program, const char *text, size_t length);
 /* `name` is canonical and interned. NULL if there is no such operator. */
 const fxp_op *fxp_find_op(fxp_program *program, const char *name);
+/* Whether there is one, for a name that need not be interned. */
+bool fxp_names_op(fxp_program *program, const char *name);
 /* The signature in that release, or NULL where the release lacks the operator. */
 const fxp_signature *fxp_signature_in(fxp_program *program, const fxp_op *op, fxp_release release);
 /* Adds a user's operator, which hides a built-in one of that name. */

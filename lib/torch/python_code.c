@@ -1,6 +1,7 @@
 #include "torch/python_code.h"
 
 #include "base/characters.h"
+#include "registry/dialects.h"
 #include "registry/target.h"
 
 enum { EXCERPT_BYTES = 160 };
@@ -223,6 +224,8 @@ const char *fxp_higher_order_name(const char *target) {
 
 const char *fxp_target_danger(fxp_program *program, const char *target) {
     static const char wrappers[][36] = {"torch.ops.higher_order.", "torch._functorch.predispatch."};
+    if (fxp_is_dialect_target(target)) /* it is as safe as the operator behind it */
+        target = fxp_format(program->ctx, "torch.ops.%s", fxp_without_dialect(program, target));
     if (fxp_higher_order_name(target))
         return operator_danger(fxp_format(program->ctx, "higher_order.%s", fxp_higher_order_name(target)));
     const char *name = fxp_starts_with(target, "torch.ops.") ? target + strlen("torch.ops.") : "";

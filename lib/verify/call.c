@@ -117,7 +117,10 @@ static const fxp_type *stored_in_out(fxp_call *c, const fxp_type *result, size_t
 
 static const fxp_type *stored(fxp_call *c, const fxp_type *result) {
     const fxp_signature *signature = c->op->signature;
-    if (!signature->result_count) return fxp_no_result(c);
+    /* ExecuTorch takes apart the result of an out-variant that fills a list, and that PyTorch gives none. */
+    if (!signature->result_count)
+        return fxp_argument(c, "out") && c->verifier->values[c->node->id].results_used ? result
+                                                                                       : fxp_no_result(c);
     if (!signature->results[0].written) return result;
     size_t first_out = signature->param_count;
     while (first_out && signature->params[first_out - 1].written &&
@@ -202,9 +205,14 @@ static const fxp_type *trust(fxp_verifier *v, fxp_node *node) {
         return NULL;
     }
     v->trusted++;
-    fxp_report_node(v->ctx, node, FXP_WARNING, FXP_UNCHECKED_OP, "%s %s, so its annotation is taken on trust",
-                    what, node->target)
-        ->help = "describe the operator in a file given with --ops to have it checked";
+    if (strcmp(node->target, FXP_CALL_DELEGATE) == 0)
+        fxp_report_node(v->ctx, node, FXP_WARNING, FXP_UNCHECKED_OP,
+                        "a delegate holds a backend's compiled code, so its results are taken on trust")
+            ->help = "to have that part checked, give the program as it was before to_backend()";
+    else
+        fxp_report_node(v->ctx, node, FXP_WARNING, FXP_UNCHECKED_OP,
+                        "%s %s, so its annotation is taken on trust", what, node->target)
+            ->help = "describe the operator in a file given with --ops to have it checked";
     if (node->annotation) return fxp_trust_annotation(v, node);
     return fxp_new_type(v->ctx, value->results_used ? FXP_TYPE_OPAQUE : FXP_TYPE_NONE);
 }

@@ -33,7 +33,9 @@ _FUNCTIONS = {
 } | {"torch._sym_sqrt": math.sqrt, "torch.sym_float": float, "torch.sym_int": math.trunc}
 _VMAP_MODULE = "torch._functorch.predispatch"
 _VMAP_FUNCTIONS = (
-    "_add_batch_dim _remove_batch_dim _vmap_decrement_nesting _vmap_increment_nesting lazy_load_decompositions"
+    "_add_batch_dim _remove_batch_dim _vmap_decrement_nesting _vmap_increment_nesting lazy_load_decompositions "
+    "_enter_dual_level _exit_dual_level _jvp_decrement_nesting _jvp_increment_nesting _make_dual _unpack_dual "
+    "_unwrap_for_grad"
 )
 
 

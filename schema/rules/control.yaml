@@ -4,3 +4,4 @@
 - {rule: while_loop, targets: [higher_order.while_loop]}
 - {rule: block, targets: [higher_order.wrap_with_autocast, higher_order.wrap_with_set_grad_enabled]}
 - {rule: with_effects, targets: [higher_order.with_effects]}
+- {rule: flex_attention, targets: [higher_order.flex_attention]}

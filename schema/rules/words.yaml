@@ -39,6 +39,7 @@
 - {words: bags, rules: [embedding_backward]}
 - {words: batches vectors, rules: [matrix_transpose]}
 - {words: broadcast, rules: [compare_whole]}
+- {words: by_position, rules: [region_pool]}
 - {words: by_tensor, rules: [repeat_interleave]}
 - {words: bytes half_needs_cuda spatial=N, rules: [upsample]}
 - {words: channels_may_be_empty mean spatial=N, rules: [adaptive_pool]}
@@ -62,7 +63,7 @@
 - {words: imaginary, rules: [complex_part]}
 - {words: left=N real right=N sum_batch, rules: [added_product]}
 - {words: left=N right=N, rules: [product]}
-- {words: per_byte=N, rules: [packed_weight_product]}
+- {words: per_byte=N, rules: [packed_weight_product, quantized_embedding]}
 - {words: per_channel per_group per_token shared, rules: [dequantize, quantize]}
 - {words: per_token, rules: [choose_scales]}
 - {words: public trains, rules: [embedding_bag]}
@@ -78,6 +79,7 @@
 - {words: tensor_start, rules: [narrow]}
 - {words: tile, rules: [repeat]}
 - {words: to_float, rules: [size_power]}
+- {words: to_real, rules: [primitive_reduce]}
 - {words: token, rules: [assert_scalar, assert_tensor]}
 - {words: truth, rules: [item]}
 - {words: upper, rules: [triangle_indices]}

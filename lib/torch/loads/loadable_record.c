@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/note_keys.h"
+#include "registry/dialects.h"
 #include "torch/loads/loadable.h"
 #include "torch/python_code.h"
 #include "torch/write/record_writer.h"
@@ -92,6 +93,7 @@ static void judge_node(judge *j, const fxp_torch_graph *graph, const fxp_torch_n
     const fxp_op *op = fxp_find_op(j->program, target);
     bool by_schema = fxp_starts_with(node->target, "torch.ops.") && !fxp_starts_with(target, "higher_order.");
     bool is_operator = op || by_schema || fxp_starts_with(target, "higher_order.");
+    if (fxp_is_dialect_target(node->target)) need(j, 0, "ExecuTorch's name for %s", target);
     need(j, is_operator ? fxp_target_releases(j->program, target) : 0, "%s", target);
     if (op && !op->custom && by_schema) judge_binding(j, node, op);
     if (j->functional && (op ? fxp_writes_operand(op) : by_schema && !node->outputs.count))
@@ -178,6 +180,7 @@ const char *fxp_unloadable_in_record(const fxp_torch_record *record, fxp_release
     if (record->sizes.archive->unknown_fields.count)
         need(&j, FXP_HAS_UNKNOWN_FIELDS, "%s", record->sizes.archive->unknown_fields.items[0].what);
     if (!dialects) need(&j, FXP_HAS_VERIFIERS, "a record without a dialect");
+    if (dialects && fxp_is_executorch_verifier(dialects)) need(&j, 0, "ExecuTorch's dialect %s", dialects);
     judge_graph(&j, &record->graph);
     judge_signatures(&j);
     if (!fxp_release_has(release, FXP_HAS_RECORDED_SIZE_NAMES)) judge_returned_numbers(&j, &record->graph);

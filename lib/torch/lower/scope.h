@@ -180,6 +180,10 @@ fxp_step *fxp_lower_with_meaning(fxp_scope *scope, const fxp_node *node, const f
 /* Refuses the call if its kernel may differ in the target. */
 void fxp_need_same_kernel(fxp_scope *scope, const fxp_node *node);
 
+/* dim_order.c */
+/* The same call of aten, for one of ExecuTorch's dim_order_ops that has such a twin; else the node itself. */
+const fxp_node *fxp_without_dim_order(fxp_scope *scope, const fxp_node *node);
+
 /* old_releases.c */
 bool fxp_is_inlined(const fxp_scope *scope, const fxp_node *node);
 bool fxp_is_left_out(const fxp_scope *scope, const fxp_node *node);

@@ -159,7 +159,8 @@ void fxp_lower_nodes(fxp_scope *scope, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const fxp_node *node = scope->at = graph->nodes.items[i];
         fxp_assert_before(scope, node);
-        if (node->kind == FXP_CALL) scope->all->stand_ins[node->id] = lower_call(scope, node);
+        if (node->kind == FXP_CALL)
+            scope->all->stand_ins[node->id] = lower_call(scope, fxp_without_dim_order(scope, node));
 
         fxp_assert_ready(scope);
         if (scope->out->weight > FXP_MAX_NODES * (size_t)2)
@@ -212,7 +213,8 @@ static void survey(fxp_lowering *all, const fxp_graph *graph) {
     fxp_scope scope = {.all = all, .graph = graph};
     FXP_EACH_NODE (node, graph) {
         scope.at = node;
-        if (node->kind == FXP_CALL && !node->broken) fxp_need_operator(&scope, node);
+        if (node->kind == FXP_CALL && !node->broken)
+            fxp_need_operator(&scope, fxp_without_dim_order(&scope, node));
         for (size_t k = 0; k < node->arg_count; k++)
             if (node->args[k].kind == FXP_ARG_DTYPE) fxp_need_dtype(&scope, node->args[k].dtype);
         if (node->annotation && node->annotation->kind == FXP_TYPE_TENSOR)

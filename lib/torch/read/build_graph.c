@@ -120,15 +120,19 @@ static bool is_higher_order(const char *target) { return fxp_starts_with(target,
 
 static void decide_passing(const builder *b, fxp_torch_node *from, const char *target, const fxp_op *op) {
     bool higher_order = is_higher_order(target);
-    if (!higher_order && (fxp_starts_with(from->target, "torch.ops.") || from->target[0] == '#')) {
+    const bool by_schema = fxp_starts_with(from->target, "torch.ops.") || from->target[0] == '#' ||
+                           fxp_starts_with(from->target, "executorch.exir.dialects.");
+    if (!higher_order && by_schema) {
         /* Without a signature the names are all there is to keep, so every input becomes a keyword. */
         pass_by_signature(op ? signature_for(b->program, op, &from->inputs) : NULL, &from->inputs);
         return;
     }
     for (size_t i = 0; i < from->inputs.count; i++) {
         fxp_torch_arg *input = &from->inputs.items[i];
+        const int index = op ? fxp_param_index(op->signature, input->key) : -1;
         bool keyword = higher_order ? input->passing != FXP_PASSED_BY_POSITION
-                                    : !op && input->passing == FXP_PASSED_BY_KEYWORD;
+                       : op         ? index >= 0 && op->signature->params[index].keyword_only
+                                    : input->passing == FXP_PASSED_BY_KEYWORD;
         input->passing = keyword && *input->key ? FXP_PASSED_BY_KEYWORD : FXP_PASSED_BY_POSITION;
     }
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "graph/note_keys.h"
+#include "registry/dialects.h"
 #include "torch/write/record_writer.h"
 
 fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
@@ -100,6 +101,8 @@ static bool has_tokens(const fxp_lowered_graph *graph) {
 
 static void put_verifiers(fxp_record_writer *w) {
     const char *dialects = fxp_find_note(&w->program->notes, FXP_NOTE_VERIFIERS);
+    if (dialects && fxp_is_executorch_verifier(dialects))
+        dialects = NULL; /* the calls are written as ATen's */
     if (!fxp_release_has(w->release, FXP_HAS_VERIFIERS)) {
         bool known = dialects && !strchr(dialects, ',') && strcmp(dialects, "TRAINING") != 0;
         fxp_json_put_text(&w->json, "dialect", known ? dialects : "ATEN");

@@ -1,4 +1,5 @@
 /* Higher-order operators: each walks its subgraphs with the types of its operands. */
+#include "verify/support/elements.h"
 #include "verify/verifier.h"
 
 typedef FXP_VEC(const fxp_type *) types;
@@ -334,7 +335,73 @@ static const fxp_type *with_effects(fxp_call *c) {
     return results;
 }
 
-const fxp_rule fxp_control_rules[] = {{"with_effects", with_effects},
+/* A score or an index. Its dtype differs from release to release, so an annotation of the same kind decides.
+ */
+static void push_element(fxp_call *c, types *list, const fxp_graph *graph, fxp_dtype dtype) {
+    const fxp_type *claim =
+        list->count < graph->placeholders.count ? graph->placeholders.items[list->count]->annotation : NULL;
+    if (claim && claim->dtype && fxp_category_of(claim->dtype) == fxp_category_of(dtype))
+        dtype = claim->dtype;
+    FXP_PUSH(c->ctx, *list, fxp_result(c, dtype, 0));
+}
+
+/* A modifier takes a score (if `score` is a dtype), its four indices, and the tensors that it has captured.
+ */
+static const fxp_type *call_modifier(fxp_call *c, const fxp_graph *graph, fxp_dtype score,
+                                     size_t captured_at) {
+    types operands = {0};
+    if (score) push_element(c, &operands, graph, score);
+    for (int i = 0; i < 4; i++) push_element(c, &operands, graph, FXP_I32);
+    const fxp_type *captured =
+        captured_at < c->node->arg_count ? fxp_type_of(c, &c->node->args[captured_at]) : NULL;
+    for (size_t i = 0; captured && i < captured->count; i++) push_operand(c, &operands, captured->items[i]);
+    const fxp_type *results = call_subgraph(c, graph, &operands);
+    if (results->count != 1 || results->items[0]->kind != FXP_TYPE_TENSOR)
+        fxp_fail(c, FXP_SHAPE_MISMATCH, "'%s' must return one tensor, not %s", graph->name,
+                 FXP_SHOW_TYPE(c, results));
+    return results->items[0];
+}
+
+static void require_attention_operands(fxp_call *c, const fxp_type *query, const fxp_type *key,
+                                       const fxp_type *value) {
+    fxp_require_rank(c, query, 4, 4, "the query");
+    fxp_require_rank(c, key, 4, 4, "the key");
+    fxp_require_rank(c, value, 4, 4, "the value");
+    fxp_require_same_dtype(c, query, key);
+    fxp_require_same_dtype(c, query, value);
+    fxp_require_equal(c, query->sizes[3], key->sizes[3], "the features of the query and the key");
+    fxp_require_equal(c, key->sizes[2], value->sizes[2], "the lengths of the key and the value");
+    const fxp_type *const shared[] = {key, value};
+    for (size_t i = 0; i < FXP_COUNT(shared); i++) {
+        if (!fxp_broadcasts(c, shared[i]->sizes[0]))
+            fxp_require_equal(c, query->sizes[0], shared[i]->sizes[0], "the batch sizes");
+        if (query->sizes[1] != shared[i]->sizes[1])
+            fxp_require_multiple(c, query->sizes[1], shared[i]->sizes[1], "the number of query heads");
+    }
+}
+
+/* After `score_mod` come the block mask, which ends in its subgraph, the scale, the kernel's options, and the
+ * tensors that each subgraph has captured. 2.4 has none of these. */
+static const fxp_type *flex_attention(fxp_call *c) {
+    enum { BLOCK_MASK = 4, SCORE_CAPTURES = 7, MASK_CAPTURES = 8 };
+    c->autocast = FXP_NO_DTYPE;
+    const fxp_arg *mask = c->node->arg_count > BLOCK_MASK ? &c->node->args[BLOCK_MASK] : NULL;
+    mask = mask && fxp_is_sequence(mask) && mask->count ? &mask->items[mask->count - 1] : NULL;
+    if (!mask || fxp_type_of(c, mask)->kind != FXP_TYPE_GRAPH || mask->node->kind != FXP_GET_ATTR ||
+        c->node->args[c->node->arg_count - 1].keyword)
+        fxp_decline(c);
+    const fxp_type *query = fxp_tensor(c, "query"), *value = fxp_tensor(c, "value");
+    require_attention_operands(c, query, fxp_tensor(c, "key"), value);
+    call_modifier(c, graph_argument(c, "score_mod"), query->dtype, SCORE_CAPTURES);
+    fxp_require_elements(c, call_modifier(c, mask->node->subgraph, FXP_NO_DTYPE, MASK_CAPTURES), FXP_BOOL,
+                         "what the mask returns");
+    const fxp_type *rows = fxp_result_of_sizes(c, FXP_F32, query->sizes, 3);
+    return FXP_RESULTS(c, FXP_ENDING_IN(c, query->dtype, query, 1, value->sizes[3]), rows,
+                       fxp_fresh_like(c, rows));
+}
+
+const fxp_rule fxp_control_rules[] = {{"flex_attention", flex_attention},
+                                      {"with_effects", with_effects},
                                       {"cond", cond},
                                       {"scan", scan},
                                       {"while_loop", while_loop},

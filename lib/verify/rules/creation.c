@@ -57,20 +57,7 @@ static const fxp_type *create_strided(fxp_call *c) {
 }
 
 static const fxp_type *create_permuted(fxp_call *c) {
-    fxp_type *result = fxp_create(c, FXP_F32);
-    fxp_sizes order = fxp_number_list(c, "physical_layout");
-    if (order.count != result->rank)
-        fxp_fail(c, FXP_BAD_ARGUMENTS, "physical_layout names %d axes of %d", order.count, result->rank);
-    fxp_axis_mask(c, "physical_layout", result->rank);
-    const fxp_expr **strides = FXP_NEW_ARRAY(c->ctx, const fxp_expr *, (size_t)result->rank);
-    const fxp_expr *stride = c->sym->one;
-    for (int i = order.count - 1; i >= 0; i--) {
-        int64_t axis = fxp_fix(c, order.items[i], "the axis");
-        if (axis < 0) fxp_fail(c, FXP_BAD_ARGUMENTS, "physical_layout cannot count axes from the end");
-        strides[axis] = stride;
-        stride = fxp_mul(c->sym, stride, result->sizes[axis]);
-    }
-    return fxp_set_strides(c, result, strides, NULL);
+    return fxp_layout_in_order(c, fxp_create(c, FXP_F32), "physical_layout");
 }
 
 typedef struct progression {

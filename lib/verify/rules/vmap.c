@@ -1,5 +1,6 @@
-/* torch.vmap before decomposition. Between its two ends a tensor has the shape of one example of the batch.
- */
+/* torch.vmap and torch.func.jvp before decomposition. Between the two ends of a vmap a tensor has the shape
+ * of one example of the batch. Both count toward one level, and a jvp's has no size. */
+#include "verify/support/kernel.h"
 #include "verify/verifier.h"
 
 static const fxp_type *enter(fxp_call *c) {
@@ -9,16 +10,27 @@ static const fxp_type *enter(fxp_call *c) {
     return fxp_no_result(c);
 }
 
-static const fxp_type *leave(fxp_call *c) {
-    if (!c->verifier->vmap_sizes.count) fxp_fail(c, FXP_BAD_ARGUMENTS, "no vmap is open here");
-    c->verifier->vmap_sizes.count--;
+static const fxp_type *enter_jvp(fxp_call *c) {
+    FXP_PUSH(c->ctx, c->verifier->vmap_sizes, NULL);
     return fxp_no_result(c);
 }
+
+static const fxp_type *leave_level(fxp_call *c, bool of_vmap) {
+    fxp_exprs *open = &c->verifier->vmap_sizes;
+    if (!open->count || (open->items[open->count - 1] != NULL) != of_vmap)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "no %s is open here", of_vmap ? "vmap" : "jvp");
+    open->count--;
+    return fxp_no_result(c);
+}
+
+static const fxp_type *leave(fxp_call *c) { return leave_level(c, true); }
+
+static const fxp_type *leave_jvp(fxp_call *c) { return leave_level(c, false); }
 
 static const fxp_expr *require_batch_size(fxp_call *c, const fxp_expr *size) {
     const fxp_exprs *open = &c->verifier->vmap_sizes;
     const int64_t level = fxp_integer(c, "level", 0);
-    if (level < 1 || (size_t)level > open->count)
+    if (level < 1 || (size_t)level > open->count || !open->items[level - 1])
         fxp_fail(c, FXP_BAD_ARGUMENTS, "no vmap of level %lld is open here", (long long)level);
     return fxp_require_equal(c, size, open->items[level - 1], "the batch sizes of one vmap");
 }
@@ -42,7 +54,31 @@ static const fxp_type *show_batch_axis(fxp_call *c) {
     return batch;
 }
 
-const fxp_rule fxp_vmap_rules[] = {{"enter_vmap", enter},
+/* A tensor with a tangent, or without it again, has the type of the tensor. */
+static const fxp_type *dual(fxp_call *c) {
+    const fxp_type *primal = fxp_tensor(c, "tensor|primal|self"),
+                   *tangent = fxp_optional_tensor(c, "tangent");
+    if (tangent) {
+        fxp_require_kernel_dtype(c, primal, FXP_KERNEL_INEXACT, "the primal");
+        fxp_require_kernel_dtype(c, tangent, FXP_KERNEL_INEXACT, "the tangent");
+        fxp_require_same_shape(c, primal, tangent);
+    }
+    return fxp_fresh_like(c, primal);
+}
+
+/* Only the record says whether the tensor has a tangent at all. */
+static const fxp_type *unpack_dual(fxp_call *c) {
+    const fxp_type *both = fxp_tensor(c, "tensor|dual"), *claim = c->node->annotation;
+    const bool lacks_tangent = claim && claim->count == 2 && claim->items[1]->kind == FXP_TYPE_NONE;
+    return FXP_RESULTS(c, fxp_fresh_like(c, both),
+                       lacks_tangent ? fxp_no_result(c) : fxp_fresh_like(c, both));
+}
+
+const fxp_rule fxp_vmap_rules[] = {{"enter_jvp", enter_jvp},
+                                   {"leave_jvp", leave_jvp},
+                                   {"dual", dual},
+                                   {"unpack_dual", unpack_dual},
+                                   {"enter_vmap", enter},
                                    {"leave_vmap", leave},
                                    {"hide_batch_axis", hide_batch_axis},
                                    {"show_batch_axis", show_batch_axis},

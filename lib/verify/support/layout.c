@@ -249,3 +249,19 @@ fxp_type *fxp_reshape_layout(fxp_call *c, fxp_type *result, const fxp_type *sour
     const bool copies = fxp_holds(c, fxp_not(c->sym, view_condition(c, result, source)));
     return copies ? fxp_contiguous(result) : result;
 }
+
+fxp_type *fxp_layout_in_order(fxp_call *c, fxp_type *result, const char *name) {
+    fxp_sizes order = fxp_number_list(c, name);
+    if (order.count != result->rank)
+        fxp_fail(c, FXP_BAD_ARGUMENTS, "%s names %d axes of %d", name, order.count, result->rank);
+    fxp_axis_mask(c, name, result->rank);
+    const fxp_expr **strides = FXP_NEW_ARRAY(c->ctx, const fxp_expr *, (size_t)result->rank);
+    const fxp_expr *stride = c->sym->one;
+    for (int i = order.count - 1; i >= 0; i--) {
+        int64_t axis = fxp_fix(c, order.items[i], "the axis");
+        if (axis < 0) fxp_fail(c, FXP_BAD_ARGUMENTS, "%s cannot count axes from the end", name);
+        strides[axis] = stride;
+        stride = fxp_mul(c->sym, stride, result->sizes[axis]);
+    }
+    return fxp_set_strides(c, result, strides, NULL);
+}

@@ -25,6 +25,8 @@ fxp_type *fxp_same_layout(fxp_type *result, const fxp_type *source);
 fxp_type *fxp_pointwise_layout(fxp_call *c, fxp_type *result);
 /* For clone, _to_copy, empty_like and their kin. `format` is a memory format's name; NULL preserves. */
 fxp_type *fxp_layout_in_format(fxp_call *c, fxp_type *result, const fxp_type *source, const char *format);
+/* Dense, with the axes in the order that the named argument lists them, outermost first. */
+fxp_type *fxp_layout_in_order(fxp_call *c, fxp_type *result, const char *name);
 /* The condition that tensor.is_contiguous(format) is true; NULL where an unknown layout leaves it open. */
 const fxp_expr *fxp_is_in_format(fxp_sym *s, const fxp_type *tensor, const char *format);
 /* One stride for each axis, kept without a copy. A NULL offset is 0. */
