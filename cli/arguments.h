@@ -12,6 +12,7 @@ typedef enum option_id {
     OPTION_WEIGHTS,
     OPTION_DEVICE,
     OPTION_STRIP,
+    OPTION_PLAIN_OUTPUTS,
     OPTION_KEEP_UNSAFE,
     OPTION_DYNAMIC,
     OPTION_LOADS,
@@ -56,7 +57,7 @@ struct command {
 };
 
 extern const command check_command, export_command, print_command, shapes_command, inspect_command,
-    diff_command, view_command, ops_command, explain_command;
+    dims_command, diff_command, view_command, ops_command, explain_command;
 
 /* Fills `given`, which the caller frees either way. On a usage error it says why and returns false. */
 bool parse_arguments(const command *chosen, char **words, arguments *given);

@@ -26,6 +26,8 @@ static fxp_status prepare(fxp_program *program, const arguments *given) {
     if (weights) status = fxp_program_attach_weights(program, &(fxp_file){.path = weights});
     if (status == FXP_OK && device) status = fxp_program_move_to(program, device);
     if (status == FXP_OK && has_option(given, OPTION_STRIP)) status = fxp_program_strip(program);
+    if (status == FXP_OK && has_option(given, OPTION_PLAIN_OUTPUTS))
+        status = fxp_program_make_outputs_plain(program);
     return status;
 }
 
@@ -68,7 +70,7 @@ const command export_command = {
                            "  fxport export model.txt --weights model.safetensors -o model.pt2\n"
                            "  fxport export model.pt2 --target torch-2.4 --strip -o old.pt2\n",
     .options = READS_GRAPH | TAKES(OUTPUT) | TAKES(TARGET) | TAKES(WEIGHTS) | TAKES(DEVICE) | TAKES(STRIP) |
-               TAKES(KEEP_UNSAFE) | TAKES(ASSUME_COMPLETE),
+               TAKES(PLAIN_OUTPUTS) | TAKES(KEEP_UNSAFE) | TAKES(ASSUME_COMPLETE),
     .least_operands = 1,
     .most_operands = 1,
     .run = run_export,

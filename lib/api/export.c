@@ -51,6 +51,10 @@ fxp_status fxp_program_strip(fxp_program *program) {
     FXP_RETURN_STATUS_OF(program, FXP_STAGE_SOUND, strip(program));
 }
 
+fxp_status fxp_program_make_outputs_plain(fxp_program *program) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_SOUND, fxp_make_outputs_plain(program));
+}
+
 void fxp_program_on_progress(fxp_program *program,
                              void (*progress)(void *user, uint64_t done, uint64_t total), void *user) {
     fxp_handle_of(program)->progress = progress;

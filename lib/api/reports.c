@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "base/output.h"
 #include "diff/diff.h"
+#include "report/contract.h"
 #include "report/explanations.h"
 #include "report/report.h"
 #include "report/summary.h"
@@ -23,6 +24,11 @@ fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, si
     FXP_RETURN_STATUS_OF(
         program, FXP_STAGE_SOUND,
         fxp_write_shapes(program, dims, count, format, fxp_visible_sink(program->ctx, sink)));
+}
+
+fxp_status fxp_program_write_dynamic_shapes(fxp_program *program, const fxp_sink *sink) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_SOUND,
+                         fxp_write_dynamic_shapes(program, fxp_visible_sink(program->ctx, sink)));
 }
 
 fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,

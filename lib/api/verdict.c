@@ -57,6 +57,10 @@ static fxp_status report_obstacle(fxp_program *program, const fxp_target_verdict
                              ->help = fxp_format(program->ctx, "export it with --target %s", target->name));
 }
 
+static fxp_status find_needs(fxp_program *program, fxp_target_verdict *target) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_FAULTY, target->needs = fxp_find_needs(program));
+}
+
 static void check_target(judge *j, fxp_target_verdict *target) {
     fxp_program *program = j->program;
     bool incomplete = false, must_load = fxp_is_set(j->wanted, FXP_LOADS);
@@ -64,6 +68,7 @@ static void check_target(judge *j, fxp_target_verdict *target) {
         succeeds(j, fxp_program_check_target(program, j->verdict.targets_chosen ? target->name : NULL));
     succeeds(j, fxp_program_is_incomplete_for(program, target->name, &incomplete));
     j->verdict.incomplete |= incomplete;
+    if (strcmp(target->name, "fxport") != 0) succeeds(j, find_needs(program, target));
     bool asks_of_file = must_load || (j->verdict.targets_chosen && fxp_is_from_archive(program));
     if (j->verdict.failure || !asks_of_file || strcmp(target->name, "fxport") == 0) return;
     target->asked_to_load = succeeds(j, fxp_program_loads_in(program, target->name, &target->obstacle));

@@ -22,15 +22,22 @@ void fxp_report_unsafe_content(fxp_context *ctx, fxp_severity severity, const ch
 
 size_t fxp_report_unsafe(fxp_archive *archive, fxp_severity severity, const fxp_zip_entry *left_out) {
     fxp_context *ctx = archive->zip->ctx;
+    const size_t first = ctx->diagnostics.count;
     size_t count = 0;
+    bool only_examples = archive->example_inputs != NULL;
     for (size_t i = 0; i < archive->unsafe.count; i++) {
         fxp_unsafe_finding *found = &archive->unsafe.items[i];
         if (left_out && found->entry == left_out->name) continue;
         count++;
+        only_examples = only_examples && found->entry == archive->example_inputs->name;
         if (!found->reported)
             fxp_report_unsafe_content(ctx, severity, fxp_format(ctx, "the entry '%s'", found->entry),
                                       found->what);
         found->reported = true;
     }
+    for (size_t i = first; only_examples && severity == FXP_ERROR && i < ctx->diagnostics.count; i++)
+        ctx->diagnostics.items[i]->help =
+            "only the example inputs are at fault, and the program runs without them: "
+            "`fxport export --strip` leaves them out";
     return count;
 }

@@ -115,6 +115,12 @@ bool fxp_pytree_is_mapping(const fxp_pytree *tree) {
            (tree->type && fxp_lists_word("collections.OrderedDict collections.defaultdict", tree->type));
 }
 
+bool fxp_is_pytorchs_container(const fxp_pytree *tree) {
+    return fxp_pytree_is_mapping(tree) || fxp_lists_word("collections.deque torch.Size", tree->type) ||
+           fxp_starts_with(tree->type, "torch.return_types.") ||
+           fxp_starts_with(tree->type, "torch.fx.immutable_collections.");
+}
+
 bool fxp_pytree_holds(const fxp_pytree *tree, const char *type) {
     for (size_t i = 0; tree && i < tree->children.count; i++)
         if (fxp_pytree_holds(tree->children.items[i], type)) return true;

@@ -61,6 +61,8 @@ const char *fxp_dump_treespec(fxp_context *ctx, const fxp_treespec *spec);
 void fxp_put_parameter_names(fxp_buffer *out, const fxp_parameter_names *names);
 /* Whether its parts are reached by key, and not as attributes or by position. */
 bool fxp_pytree_is_mapping(const fxp_pytree *tree);
+/* Whether a container of the kind FXP_PY_CLASS is one that importing torch registers. */
+bool fxp_is_pytorchs_container(const fxp_pytree *tree);
 /* Whether the tree, which may be NULL, has a container of that type. */
 bool fxp_pytree_holds(const fxp_pytree *tree, const char *type);
 

@@ -94,9 +94,12 @@ bool fxp_is_generated_name(const char *name) {
 }
 
 const char *fxp_dim_name(fxp_program *program, const fxp_expr *symbol) {
-    fxp_context *ctx = program->ctx;
     const fxp_dim_site *site = fxp_is_generated_name(symbol->name) ? fxp_site_of(program, symbol) : NULL;
-    if (!site) return symbol->name;
+    return site ? fxp_site_text(program, site) : symbol->name;
+}
+
+const char *fxp_site_text(fxp_program *program, const fxp_dim_site *site) {
+    fxp_context *ctx = program->ctx;
     const char *name = fxp_axis_name(program, site->input, site->axis);
     if (site->offset)
         name = fxp_format(ctx, "(%s %c %lld)", name, site->offset > 0 ? '-' : '+',

@@ -20,7 +20,9 @@ const fxp_dim_site *fxp_site_of(fxp_program *program, const fxp_expr *symbol);
 const char *fxp_argument_name(fxp_program *program, const fxp_node *node);
 /* "ids.shape[1]" */
 const char *fxp_axis_name(fxp_program *program, const fxp_node *node, int axis);
-/* "ids.shape[1]" or "(x.shape[0]//2)" for a dim that PyTorch named; any other keeps its name. */
+/* The dim by way of its site: "ids.shape[1]" or "(x.shape[0]//2)". */
+const char *fxp_site_text(fxp_program *program, const fxp_dim_site *site);
+/* That, for a dim that PyTorch named; any other keeps its name. */
 const char *fxp_dim_name(fxp_program *program, const fxp_expr *symbol);
 /* Whether it is one of s0, s1, ..., which tell a person nothing. */
 bool fxp_is_generated_name(const char *name);

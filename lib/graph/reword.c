@@ -9,6 +9,7 @@ typedef struct rewording {
     fxp_program *program;
     fxp_buffer out;
     bool in_python;
+    int depth; /* of brackets */
     size_t count;
     struct {
         const fxp_expr *symbol;
@@ -59,7 +60,8 @@ static void put_word(rewording *r, const char *at, size_t length, char before) {
     const char *name = symbol ? fxp_dim_name(r->program, symbol) : word;
     fxp_put(&r->out, name);
     bool *shown = name != word ? introduced(r, symbol) : NULL;
-    if (!shown || *shown || !strchr(" (", before) || !strchr(" ,;", *after) || fxp_starts_with(after, " %"))
+    if (!shown || *shown || r->depth || before != ' ' || !strchr(" ,;", *after) ||
+        fxp_starts_with(after, " %"))
         return;
     fxp_putf(&r->out, " (%s)", word);
     *shown = true;
@@ -71,6 +73,7 @@ const char *fxp_reword(fxp_program *program, const char *message, bool in_python
         size_t length = 0;
         while (fxp_continues_name(at[length])) length++;
         const char *end = length ? put_call(&r, at, length) : NULL;
+        r.depth += (*at == '(') - (*at == ')');
         if (!length)
             fxp_put_char(&r.out, *at++);
         else if (!end)

@@ -183,6 +183,8 @@ FXP_API fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_fi
 FXP_API fxp_status fxp_program_move_to(fxp_program *program, const char *device);
 /* Drops source paths and stack traces, and leaves example inputs out of any later export. */
 FXP_API fxp_status fxp_program_strip(fxp_program *program);
+/* Has the program return a tuple for a named tuple, and a dict for a dataclass or a model's output class. */
+FXP_API fxp_status fxp_program_make_outputs_plain(fxp_program *program);
 /* Has `progress` called while an archive's weights are written, with bytes done and in all. NULL stops it. */
 FXP_API void fxp_program_on_progress(fxp_program *program,
                                      void (*progress)(void *user, uint64_t done, uint64_t total), void *user);
@@ -206,7 +208,7 @@ typedef enum fxp_report_format { FXP_REPORT_TEXT = 0, FXP_REPORT_JSON = 1 } fxp_
 typedef enum fxp_view_format { FXP_VIEW_HTML = 0, FXP_VIEW_DOT = 1 } fxp_view_format;
 
 typedef struct fxp_dim_size {
-    const char *name;
+    const char *name; /* a dim, or an input's axis as in "ids:1" */
     int64_t size;
 } fxp_dim_size;
 
@@ -214,6 +216,8 @@ FXP_API fxp_status fxp_program_print(fxp_program *program, fxp_print_style style
 /* Each value's type with `count` dims fixed; FXP_INVALID where those sizes break a range or a guard. */
 FXP_API fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
                                       fxp_report_format format, const fxp_sink *sink);
+/* What `fxport dims` prints: Python that defines the widest `dynamic_shapes` that the graph supports. */
+FXP_API fxp_status fxp_program_write_dynamic_shapes(fxp_program *program, const fxp_sink *sink);
 /* The operators whose names hold `pattern`, or match it if it is a glob. It needs no loaded graph. */
 FXP_API fxp_status fxp_program_list_ops(fxp_program *program, const char *pattern, fxp_report_format format,
                                         const fxp_sink *sink);

@@ -1,7 +1,9 @@
 /* A program's summary, as one line of JSON. */
 #include "archive/archive.h"
+#include "graph/dim_names.h"
 #include "report/report.h"
 #include "report/summary.h"
+#include "report/verdict.h"
 #include "text/print/writing.h"
 #include "text/text_forms.h"
 #include "verify/verify.h"
@@ -76,6 +78,14 @@ static void put_allowed(fxp_json_writer *json, fxp_allowed allowed) {
     fxp_json_close(json, '}');
 }
 
+static void put_site(fxp_json_writer *json, fxp_program *program, const fxp_dim *dim) {
+    const fxp_dim_site *site = fxp_site_of(program, dim->symbol);
+    if (!site) return;
+    fxp_json_put_text(json, "input", site->input->name);
+    if (site->axis != FXP_NO_AXIS) fxp_json_put_int(json, "axis", site->axis);
+    fxp_json_put_text(json, "python", fxp_site_text(program, site));
+}
+
 static void put_dims(fxp_json_writer *json, const fxp_summary *summary) {
     fxp_json_open(json, "dims", '[');
     for (size_t i = 0; i < fxp_listed_dim_count(summary->program); i++) {
@@ -86,6 +96,7 @@ static void put_dims(fxp_json_writer *json, const fxp_summary *summary) {
         put_bound(json, "min", dim->range.min);
         put_bound(json, "max", dim->range.max);
         if (dim->has_example) put_bound(json, "example", dim->example);
+        put_site(json, summary->program, dim);
         if (summary->sound && dim->kind != FXP_DIM_DATA)
             put_allowed(json, fxp_allowed_sizes(summary->program, dim));
         fxp_json_close(json, '}');
@@ -168,6 +179,8 @@ void fxp_write_summary_json(const fxp_summary *summary, const fxp_sink *sink) {
     put_totals(json, "operators", &summary->operators, false);
     put_weights(json, summary);
     put_unsafe(json, program->archive);
+    const fxp_needs needs = fxp_find_needs(program);
+    fxp_put_needs(json, &needs);
     put_releases(json, summary);
     fxp_json_end_line(json);
     fxp_flush(&out, sink);

@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "archive/archive.h"
+#include "graph/dim_names.h"
 #include "report/summary.h"
 #include "text/print/writing.h"
 #include "text/text_forms.h"
+#include "torch/loads/loadable.h"
 #include "verify/verify.h"
 
 enum { LABEL_WIDTH = 10, NAME_WIDTH = 24, MOST_MODULE_ROWS = 16, DEEPEST_MODULE = 8 };
@@ -117,6 +119,8 @@ static void put_dims(fxp_buffer *out, const fxp_summary *summary) {
         if (!dim) continue;
         put_heading(out, &heading);
         begin_row(out, dim->symbol->name);
+        const fxp_dim_site *site = fxp_site_of(summary->program, dim->symbol);
+        if (site) fxp_put_harmless(out, fxp_format(out->ctx, "%s: ", fxp_site_text(summary->program, site)));
         put_dim(out, summary, dim);
         fxp_put_char(out, '\n');
     }
@@ -213,6 +217,16 @@ static void put_unsafe(fxp_buffer *out, const fxp_archive *archive) {
     }
 }
 
+static void put_needs(fxp_buffer *out, const fxp_program *program) {
+    const char *heading = "needs, in the process that loads it";
+    const fxp_needs needs = fxp_find_needs(program);
+    for (size_t i = 0; i < needs.count; i++) {
+        put_heading(out, &heading);
+        fxp_put_harmless(out, fxp_format(out->ctx, "  %s", needs.items[i]));
+        fxp_put_char(out, '\n');
+    }
+}
+
 static void put_releases(fxp_buffer *out, const fxp_summary *summary) {
     fxp_put(out, "\nreleases\n");
     for (int release = 0; release < FXP_RELEASE_COUNT; release++) {
@@ -240,6 +254,7 @@ void fxp_write_summary_text(const fxp_summary *summary, const fxp_sink *sink) {
     put_operators(&out, &summary->operators);
     put_weights(&out, summary);
     if (summary->sound) put_releases(&out, summary);
+    put_needs(&out, program);
     put_unsafe(&out, program->archive);
     fxp_flush(&out, sink);
 }

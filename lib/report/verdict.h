@@ -3,7 +3,8 @@
 #define FXP_REPORT_VERDICT_H
 
 #include "base/diagnostic.h"
-#include "base/text.h"
+#include "encoding/json_write.h"
+#include "torch/loads/loadable.h"
 
 typedef struct fxp_target_verdict {
     const char *name;
@@ -11,6 +12,7 @@ typedef struct fxp_target_verdict {
     bool asked_to_load;   /* it must, or it was chosen and the input is an archive; so the next two are set */
     const char *obstacle; /* why the file as it stands does not load there; NULL if it does */
     const char *remedy;   /* the export command that removes the obstacle, if any does */
+    fxp_needs needs;
 } fxp_target_verdict;
 
 typedef struct fxp_verdict {
@@ -43,6 +45,9 @@ typedef struct fxp_verdict_format {
 } fxp_verdict_format;
 
 extern const fxp_verdict_format fxp_text_format, fxp_github_format, fxp_json_format, fxp_sarif_format;
+
+/* verdict_json.c: the member "needs", unless there are none */
+void fxp_put_needs(fxp_json_writer *json, const fxp_needs *needs);
 
 /* findings.c */
 

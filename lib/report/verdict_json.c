@@ -18,6 +18,13 @@ static void put_finding(fxp_json_writer *json, const fxp_diagnostic *found, cons
     fxp_json_close(json, '}');
 }
 
+void fxp_put_needs(fxp_json_writer *json, const fxp_needs *needs) {
+    if (!needs->count) return;
+    fxp_json_open(json, "needs", '[');
+    for (size_t i = 0; i < needs->count; i++) fxp_json_put_text(json, NULL, needs->items[i]);
+    fxp_json_close(json, ']');
+}
+
 static void put_target(fxp_json_writer *json, const fxp_target_verdict *target) {
     fxp_json_open(json, NULL, '{');
     fxp_json_put_text(json, "target", target->name);
@@ -27,6 +34,7 @@ static void put_target(fxp_json_writer *json, const fxp_target_verdict *target) 
         fxp_json_put_text(json, "obstacle", target->obstacle);
         if (target->exportable) fxp_json_put_text(json, "command", target->remedy);
     }
+    fxp_put_needs(json, &target->needs);
     fxp_json_close(json, '}');
 }
 

@@ -14,6 +14,10 @@ static void put_target(fxp_buffer *out, const fxp_target_verdict *target) {
         fxp_put(out, "\n    ");
         fxp_put_one_line(out, target->remedy);
     }
+    for (size_t i = 0; i < target->needs.count; i++) {
+        fxp_put(out, i ? ", " : "\n    the loading process needs: ");
+        fxp_put_one_line(out, target->needs.items[i]);
+    }
     fxp_put_char(out, '\n');
 }
 

@@ -10,5 +10,7 @@
 bool fxp_move_to_device(fxp_program *program, const char *device);
 /* Drops the notes that hold source paths and stack traces. Example inputs go with fxp_write_options.strip. */
 void fxp_strip_program(fxp_program *program);
+/* Rewrites the structure of the results; the graph stays as it is. */
+void fxp_make_outputs_plain(fxp_program *program);
 
 #endif

@@ -156,18 +156,10 @@ void fxp_report_guards(fxp_verifier *v);
 const char *fxp_guard_help(fxp_program *program, const fxp_expr *condition);
 /* "n: {min: 2, max: 512}" */
 const char *fxp_dim_line(fxp_context *ctx, const fxp_dim *dim, fxp_range range);
-typedef struct fxp_guard_list {
-    const fxp_guard *guard;
-    const struct fxp_guard_list *next;
-} fxp_guard_list;
-
 /* Adds the guard, unless it is on data, to the list for each of its symbols. */
 void fxp_index_guard(fxp_context *ctx, fxp_map *by_symbol, const fxp_guard *guard);
-/* The guards of a verified program that mention a dim and no data, the last first. */
-const fxp_guard_list *fxp_guards_on(fxp_program *program, const fxp_expr *symbol);
 /* The tightest range and step that can be proved; `exact` is left false. */
 fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e);
-const fxp_expr *fxp_allowed_condition(fxp_sym *s, const fxp_expr *e, fxp_allowed allowed);
 bool fxp_is_narrower(fxp_allowed allowed, fxp_allowed than);
 
 #endif

@@ -44,9 +44,18 @@ typedef struct fxp_allowed {
 } fxp_allowed;
 
 fxp_allowed fxp_allowed_sizes(fxp_program *program, const fxp_dim *dim);
+const fxp_expr *fxp_allowed_condition(fxp_sym *s, const fxp_expr *e, fxp_allowed allowed);
 /* Of k, where the size is step*k + remainder. */
 fxp_range fxp_quotient_range(fxp_allowed allowed);
 /* "at least 33", "28 or 29", "a multiple of 8 from 8 to 4096" */
 const char *fxp_allowed_text(fxp_context *ctx, fxp_allowed allowed);
+
+typedef struct fxp_guard_list {
+    const fxp_guard *guard;
+    const struct fxp_guard_list *next;
+} fxp_guard_list;
+
+/* The guards that mention a dim and no data, the last first. */
+const fxp_guard_list *fxp_guards_on(fxp_program *program, const fxp_expr *symbol);
 
 #endif

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
-from ._check import Report, TargetVerdict, check
+from ._check import Report, TargetVerdict, check, dims
 from ._errors import Diagnostic, DiagnosticWarning, Error
 from ._native import library
 
@@ -20,6 +20,7 @@ __all__ = [
     "Report",
     "TargetVerdict",
     "check",
+    "dims",
     "dumps",
     "load",
     "load_module",
@@ -35,14 +36,16 @@ def save(
     target: str | None = None,
     extra_files: Mapping[str, str | bytes] | None = None,
     strip: bool = False,
+    plain_outputs: bool = False,
 ) -> None:
     """Write `ep` as an archive that `target`, such as "torch-2.6", loads; the default is the running release.
 
-    `strip` leaves out source lines and example inputs. After a failure, an earlier file at the path is whole.
+    `strip` leaves out source lines and example inputs, and `plain_outputs` turns output classes into tuples and
+    dicts. After a failure, an earlier file at the path is whole.
     """
     from . import _save
 
-    _save.save(ep, f, target, extra_files or {}, strip)
+    _save.save(ep, f, target, extra_files or {}, strip, plain_outputs)
 
 
 def dumps(ep: torch.export.ExportedProgram) -> str:

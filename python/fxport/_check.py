@@ -29,6 +29,7 @@ class TargetVerdict:
     loads: bool | None = None
     obstacle: str | None = None
     command: str | None = None
+    needs: list[str] = dataclasses.field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _load(stack: contextlib.ExitStack, source: Any, ops: list[Path], spec: Path 
     """A faulty program is for the verdict to judge."""
     files = [_native.File(encoded(path)) for path in ops]
     spec_file = _native.File(encoded(spec)) if spec else None
-    if not hasattr(source, "read"):
+    if not hasattr(source, "read") and not is_path(source):
         from ._save import load_live
 
         program = stack.enter_context(Program("<program>"))
@@ -144,3 +145,10 @@ def check(
             library.fxp_check_add_program(handle, _load(stack, ep_or_path, ops, spec).handle)
         report = _run(handle)
     return report
+
+
+def dims(ep_or_path: torch.export.ExportedProgram | Path | IO[bytes], *, ops: Path | Iterable[Path] = ()) -> str:
+    """Python that defines `dynamic_shapes`: the widest explicit declaration that the graph supports."""
+    with contextlib.ExitStack() as stack:
+        program = _load(stack, ep_or_path, _items(ops), None)
+        return program.read(library.fxp_program_write_dynamic_shapes).decode()

@@ -65,6 +65,8 @@ _FUNCTIONS: dict[str, list[Any]] = {
     "program_loads_in": [c_int, c_void_p, c_char_p, POINTER(c_char_p)],
     "program_move_to": [c_int, c_void_p, c_char_p],
     "program_strip": [c_int, c_void_p],
+    "program_make_outputs_plain": [c_int, c_void_p],
+    "program_write_dynamic_shapes": [c_int, c_void_p, POINTER(Sink)],
     "program_export": [c_int, c_void_p, c_char_p, c_uint, POINTER(Sink)],
     "program_export_file": [c_int, c_void_p, c_char_p, c_uint, c_char_p],
     "program_write_steps": [c_int, c_void_p, c_char_p, POINTER(Sink)],

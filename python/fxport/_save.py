@@ -38,7 +38,12 @@ def load_live(
 
 
 def save(
-    ep: torch.export.ExportedProgram, f: Any, target: str | None, extra_files: Mapping[str, str | bytes], strip: bool
+    ep: torch.export.ExportedProgram,
+    f: Any,
+    target: str | None,
+    extra_files: Mapping[str, str | bytes],
+    strip: bool,
+    plain_outputs: bool,
 ) -> None:
     if not is_path(f) and not hasattr(f, "write"):
         raise TypeError(f"expected a path or a binary file, not {type(f).__name__}")
@@ -47,6 +52,8 @@ def save(
             raise program.error()
         if strip:
             program.call(library.fxp_program_strip)
+        if plain_outputs:
+            program.call(library.fxp_program_make_outputs_plain)
         # What the caller's own program holds is for whoever loads it to refuse.
         how = encoded(target or running_target()), _native.EXPORT_KEEP_UNSAFE
         if is_path(f):

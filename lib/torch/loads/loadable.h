@@ -10,6 +10,10 @@
  * "PyTorch 2.4 reads only schema 5, and this is schema 8.15". It reports nothing. */
 const char *fxp_why_not_loadable(fxp_program *program, const fxp_target *target);
 
+/* needs.c: "class mymodels.Answer", "operator library torchvision", in the order of first use. */
+typedef FXP_VEC(const char *) fxp_needs;
+fxp_needs fxp_find_needs(const fxp_program *program);
+
 /* The loader decodes each extra file as UTF-8. */
 bool fxp_is_utf8_entry(fxp_zip_entry *entry);
 
