@@ -115,9 +115,13 @@ static void put_against_zero(const printer *p, const fxp_expr *e) {
 
 static void put_infix(const printer *p, const fxp_expr *e, const char *operator, precedence left,
                       precedence right) {
-    put(p, e->args[0], left);
+    const fxp_expr *a = e->args[0], *b = e->args[1];
+    /* Python converts an integer that meets a float. */
+    const bool implied = p->python && a->sort == FXP_SORT_FLOAT &&
+                         (a->kind == FXP_EXPR_TO_FLOAT) != (b->kind == FXP_EXPR_TO_FLOAT);
+    put(p, implied && a->kind == FXP_EXPR_TO_FLOAT ? a->args[0] : a, left);
     fxp_put(p->out, operator);
-    put(p, e->args[1], right);
+    put(p, implied && b->kind == FXP_EXPR_TO_FLOAT ? b->args[0] : b, right);
 }
 
 /* True division converts its operands, so "n/2" says all. */

@@ -81,16 +81,16 @@ static fxp_advice advise_on_rounding(fxp_program *program, const fxp_expr *round
     const char *real = fxp_python_text(program, rounding->args[0]),
                *text = fxp_python_text(program, rounding);
     const bool truncates = rounding->kind == FXP_EXPR_TRUNC;
-    const char *symbolic = !truncates ? text
-                           : rounding_in(whole) || fxp_is_int(whole)
-                               ? fxp_format(ctx, "torch.sym_int(%s)", real)
-                               : fxp_python_text(program, whole);
+    const char *symbolic =
+        fxp_symbolic_code(program, !truncates || rounding_in(whole) || fxp_is_int(whole) ? rounding : whole);
     const fxp_node *seen = call_showing(program, "int(", number);
-    return (fxp_advice){
-        fxp_format(ctx, "%sint(%s) made this size the constant %lld; write %s%s", seen ? "" : "likely ",
-                   truncates ? real : text, (long long)number->value, symbolic,
-                   truncates ? ", which stays symbolic" : " without int(), so that it stays symbolic"),
-        seen || number->value <= 2 ? seen : call_showing(program, NULL, number)};
+    return (fxp_advice){fxp_format(ctx, "%sint(%s) made this size the constant %lld; write %s%s",
+                                   seen ? "" : "likely ", truncates ? real : text, (long long)number->value,
+                                   symbolic,
+                                   truncates ? ", which stays symbolic"
+                                             : " without int(), so that it stays symbolic. Where "
+                                               "torch.export.save refuses that, fxport.save writes it"),
+                        seen || number->value <= 2 ? seen : call_showing(program, NULL, number)};
 }
 
 /* A node whose results would have other sizes, or be more or fewer, if the guard did not hold. */

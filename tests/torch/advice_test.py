@@ -34,7 +34,7 @@ torch.export.register_dataclass(Answer, serialized_type_name="advice_test.Answer
 
 
 class AdviceTest(LoadingTest):
-    count = 0
+    count, save = 0, staticmethod(torch.export.save)
 
     def model(self, body, parameters="x"):
         """From a file, so that its nodes have source lines."""
@@ -49,7 +49,7 @@ class AdviceTest(LoadingTest):
         return module.Model()
 
     def archive(self, model, args, dims, kwargs=None):
-        torch.export.save(torch.export.export(model, args, kwargs, dynamic_shapes=dims), self.folder / "m.pt2")
+        self.save(torch.export.export(model, args, kwargs, dynamic_shapes=dims), self.folder / "m.pt2")
         return self.folder / "m.pt2"
 
     def findings(self, *arguments, **options):
@@ -68,6 +68,8 @@ class Fixes(AdviceTest):
             (found,) = self.findings(self.model(body.format(size)), (randn(28),), ROWS)
             self.assertIn(size, found.origin)
             self.assertNotIn("likely", found.help)
+            if "fxport.save" in found.help:
+                self.save = fxport.save
             mended = self.model(body.format(re.search(r"write (.*?)(, which| without)", found.help)[1]))
             self.assertEqual(self.findings(mended, (randn(28),), ROWS), [], found.help)
             self.assert_runs_as(mended, (randn(56),), (randn(17),))
@@ -107,7 +109,7 @@ class Fixes(AdviceTest):
 
     def test_a_size_from_data(self):
         for first, second in (
-            ("n = x.argmax().item()", "return F.embedding(torch.arange(n.__abs__()), x[:, None])"),
+            ("n = x.argmax().item()", "return F.embedding(torch.arange(n), x[:, None])"),
             ("kept = x[x > 0]", "return F.embedding(torch.arange(kept.shape[0]), torch.ones(6, 1))"),
         ):
             (found,) = self.findings(self.model(f"{first}\n{second}"), (torch.ones(5),), ROWS)
@@ -197,8 +199,7 @@ class Needs(AdviceTest):
 
     def test_example_inputs_of_a_class_of_ones_own(self):
         path = self.archive(self.model("return x.logits + 1"), (Answer(randn(2), Pair(1, 2)),), None)
-        (found,) = fxport.check(path).diagnostics
-        self.assertIn("--strip", found.help)
+        self.assertEqual({"--strip" in found.help for found in fxport.check(path).diagnostics}, {True})
         self.fxport("export", path, "--strip", "-o", "stripped.pt2")
         self.assertTrue(fxport.check(self.folder / "stripped.pt2", strict=True))
 

@@ -107,8 +107,13 @@ static const fxp_type *call_branch(fxp_call *c, const fxp_graph *graph, const ty
     return returned_by(c, graph);
 }
 
-static const fxp_expr *either_size(fxp_call *c, const fxp_expr *a, const fxp_expr *b, bool is_size) {
-    if (a == b || fxp_holds(c, fxp_eq(c->sym, a, b))) return a;
+/* `a` where the predicate `holds`, which may be NULL. A branch may have put in a number that it alone knows.
+ */
+static const fxp_expr *either_size(fxp_call *c, const fxp_expr *holds, const fxp_expr *a, const fxp_expr *b,
+                                   bool is_size) {
+    const fxp_expr *same = fxp_eq(c->sym, a, b);
+    if (a == b || fxp_holds(c, same) || (holds && fxp_holds(c, fxp_or(c->sym, holds, same)))) return a;
+    if (holds && fxp_holds(c, fxp_or(c->sym, fxp_not(c->sym, holds), same))) return b;
     if (a->sort == FXP_SORT_FLOAT) return fxp_data_float(c);
     if (a->sort == FXP_SORT_BOOL)
         return fxp_eq(c->sym, fxp_data_size(c, NULL, NULL, c->sym->zero, c->sym->one), c->sym->one);
@@ -125,12 +130,14 @@ static void require_alike(fxp_call *c, const fxp_type *a, const fxp_type *b, con
                  "%s must be alike, and are %s and %s", what, FXP_SHOW_TYPE(c, a), FXP_SHOW_TYPE(c, b));
 }
 
-static const fxp_type *either_result(fxp_call *c, const fxp_type *a, const fxp_type *b) {
+static const fxp_type *either_result(fxp_call *c, const fxp_expr *holds, const fxp_type *a,
+                                     const fxp_type *b) {
     require_alike(c, a, b, "the results of the two branches");
-    if (a->kind == FXP_TYPE_SYM) return fxp_new_sym(c->ctx, either_size(c, a->value, b->value, false));
+    if (a->kind == FXP_TYPE_SYM) return fxp_new_sym(c->ctx, either_size(c, holds, a->value, b->value, false));
     if (a->kind != FXP_TYPE_TENSOR) return a;
     fxp_type *result = fxp_result(c, a->dtype, a->rank);
-    for (int i = 0; i < a->rank; i++) result->sizes[i] = either_size(c, a->sizes[i], b->sizes[i], true);
+    for (int i = 0; i < a->rank; i++)
+        result->sizes[i] = either_size(c, holds, a->sizes[i], b->sizes[i], true);
     result->device = a->device;
     return result;
 }
@@ -168,7 +175,8 @@ static const fxp_type *cond(fxp_call *c) {
         fxp_fail(c, FXP_SHAPE_MISMATCH, "the branches must return as many values, not %zu and %zu", a->count,
                  b->count);
     fxp_type *merged = fxp_new_tuple(c->ctx, a->count);
-    for (size_t i = 0; i < a->count; i++) merged->items[i] = either_result(c, a->items[i], b->items[i]);
+    for (size_t i = 0; i < a->count; i++)
+        merged->items[i] = either_result(c, holds, a->items[i], b->items[i]);
     return as_returned(graphs[0], merged);
 }
 
