@@ -6,7 +6,10 @@ import textwrap
 from short_form import graph
 from support import FxportTest
 
-SOURCE = 'File "m.py", line 9, in forward\n    {}\n  File "/env/site-packages/torch/nn/modules/linear.py", line 1, in f\n    F.linear()'
+SOURCE = (
+    'File "m.py", line 9, in forward\n    y = self.fc(x)\n'
+    '  File "/env/site-packages/torch/nn/modules/linear.py", line 1, in forward\n    return F.linear(x)'
+)
 
 
 def printed(lines, guards="[]", ranges="s0: VR[2, int_oo]", inputs='x: "f32[s0]"'):
@@ -106,10 +109,8 @@ class Help(AdviceTest):
         self.assert_finds(printed(RELU, guard), "warning", "x.shape[0]", "torch.sym_")
 
     def test_the_source_line_is_the_users_own(self):
-        note = json.dumps(SOURCE.format("y = self.fc(x)"))
-        text = graph(
-            {"x": "f32[2]"}, "y = aten.select.int(%x, 0, 5)", "return y", spec=f"nodes:\n  y: {{stack_trace: {note}}}"
-        )
+        text = graph({"x": "f32[2]"}, "y = aten.select.int(%x, 0, 5)", "return y")
+        text += f"\nnotes():\n    %y {{stack_trace: {json.dumps(SOURCE)}}}\n"
         self.assertEqual(self.found(text)[0]["origin"], "m.py:9: y = self.fc(x)")
 
     def test_node_form_keeps_its_spec_lines(self):
@@ -164,7 +165,7 @@ class Needs(AdviceTest):
             "return (x, y)",
             spec=f"notes:\n  out_spec: {json.dumps(out)}",
         )
-        ops = self.write("ops.yaml", '- schema: "mylib::f(Tensor x) -> Tensor"\n')
+        ops = self.write("ops.yaml", "ops:\n  mylib.f:\n    signature: (Tensor x) -> Tensor\n")
         needs = ["class m.Answer", "class m.Pair", "operator library mylib"]
         targets = self.report("-", "--ops", ops, "--target", "torch", "--target", "fxport", stdin=text)["targets"]
         self.assertEqual([target.get("needs") for target in targets], [needs, None])

@@ -119,9 +119,10 @@ static void put_dims(fxp_buffer *out, const fxp_summary *summary) {
         if (!dim) continue;
         put_heading(out, &heading);
         begin_row(out, dim->symbol->name);
-        const fxp_dim_site *site = fxp_site_of(summary->program, dim->symbol);
-        if (site) fxp_put_harmless(out, fxp_format(out->ctx, "%s: ", fxp_site_text(summary->program, site)));
         put_dim(out, summary, dim);
+        const fxp_dim_site *site = fxp_site_of(summary->program, dim->symbol);
+        if (site)
+            fxp_put_harmless(out, fxp_format(out->ctx, "; it is %s", fxp_site_text(summary->program, site)));
         fxp_put_char(out, '\n');
     }
 }
