@@ -80,6 +80,46 @@ static fxp_allowed without_holes(drafter *d, const fxp_dim *dim, fxp_allowed all
     return sizes;
 }
 
+static bool has_varying_modulus(const fxp_expr *e) {
+    bool found = e->kind == FXP_EXPR_MOD && !fxp_is_constant(e->args[1]);
+    for (size_t i = 0; i < e->count && !found; i++) found = has_varying_modulus(e->args[i]);
+    return found;
+}
+
+/* By intervals alone, as far as PyTorch's own reasoning goes. */
+static bool is_evident(fxp_facts *range, const fxp_expr *condition) {
+    const fxp_expr *const *args = condition->args;
+    if (condition->kind == FXP_EXPR_BOOL) return condition->value;
+    if (condition->kind == FXP_EXPR_AND) return is_evident(range, args[0]) && is_evident(range, args[1]);
+    if (condition->kind == FXP_EXPR_OR) return is_evident(range, args[0]) || is_evident(range, args[1]);
+    if (condition->count != 1 || args[0]->sort != FXP_SORT_INT) return fxp_proves(range, condition);
+    const fxp_range values = fxp_bounds(range, args[0]);
+    return condition->kind == FXP_EXPR_NONNEGATIVE ? values.min >= 0
+           : condition->kind == FXP_EXPR_NONZERO   ? values.min > 0 || values.max < 0
+                                                   : !values.min && !values.max;
+}
+
+/* PyTorch refuses a named Dim for any guard on it alone that it cannot see to hold. It counts from the least
+ * size, which settles polynomials, and takes a remainder by a size to be anything below that size. */
+static const fxp_expr *first_unevident(fxp_program *program, const fxp_expr *symbol, fxp_allowed sizes) {
+    fxp_sym *s = program->sym;
+    fxp_range steps = fxp_quotient_range(sizes);
+    if (steps.min < 2 && steps.max > 2) steps.min = 2;
+    const fxp_expr *size =
+        fxp_add_int(s, fxp_mul_int(s, fxp_add_int(s, symbol, steps.min), sizes.step), sizes.remainder);
+    fxp_facts *range = fxp_facts_new(s);
+    fxp_assume_range(range, symbol,
+                     (fxp_range){0, steps.max == FXP_NO_MAX ? FXP_NO_MAX : steps.max - steps.min});
+    const fxp_expr *first = NULL;
+    for (const fxp_guard_list *on = fxp_guards_on(program, symbol); on; on = on->next) {
+        const fxp_expr *condition = on->guard->condition;
+        if (on->guard->kind == FXP_GUARD_TRACED && is_only_on(condition, symbol) &&
+            (has_varying_modulus(condition) || !is_evident(range, fxp_replace(s, condition, symbol, size))))
+            first = condition;
+    }
+    return first;
+}
+
 static bool is_as_recorded(fxp_program *program, const fxp_type *found, const fxp_type *recorded,
                            const fxp_map *one) {
     if (!found || !recorded || recorded->kind != FXP_TYPE_TENSOR) return true;
@@ -149,7 +189,10 @@ static void state_dim(drafter *d, const fxp_expr *symbol) {
     fxp_range *range = &stated->sizes.range;
     if (range->min < 0) range->min = stated->sizes.remainder;
     stated->sizes = without_holes(d, dim, stated->sizes);
-    if (range->min < range->max) stated->variable = variable_for(d, site, stated);
+    if (range->min < range->max) {
+        stated->variable = variable_for(d, site, stated);
+        stated->unevident = first_unevident(program, symbol, stated->sizes);
+    }
     if (stated->variable && range->min == 2 && stated->sizes.step == 1 && !program->guards_left_out_by &&
         d->contract.dims.count < MOST_TRIED_AT_ONE && takes_one(d, dim))
         range->min = 1;

@@ -8,6 +8,7 @@ typedef struct fxp_stated_dim {
     const fxp_expr *symbol;
     const char *variable; /* for the symbol or, where it has a step, for its quotient; NULL if it is fixed */
     fxp_allowed sizes;
+    const fxp_expr *unevident; /* a guard that holds, and for which PyTorch would still refuse a named Dim */
 } fxp_stated_dim;
 
 typedef struct fxp_contract {

@@ -31,6 +31,22 @@ static const fxp_node *next_user_input(writer *w) {
     return NULL;
 }
 
+static const char *code_for_unnamed(writer *w, const fxp_node *input, int axis, const fxp_stated_dim *dim) {
+    fxp_program *program = w->program;
+    fxp_context *ctx = program->ctx;
+    fxp_facts *facts = fxp_facts_new(program->sym);
+    fxp_assume_range(facts, dim->symbol, dim->sizes.range);
+    const fxp_range range = fxp_bounds(facts, fxp_size_to_state(program, input->annotation->sizes[axis]));
+    const fxp_dim_site *site = fxp_site_of(program, dim->symbol);
+    if (site->input == input && site->axis == axis)
+        remark(&w->remarks,
+               fxp_format(ctx, "%s is %s. PyTorch takes no named Dim for it, as it cannot see that %s.",
+                          fxp_site_text(program, site), fxp_allowed_text(ctx, dim->sizes),
+                          fxp_python_text(program, dim->unevident)));
+    return fxp_format(ctx, "Dim.DYNAMIC(min=%lld%s)", (long long)range.min,
+                      range.max == FXP_NO_MAX ? "" : fxp_format(ctx, ", max=%lld", (long long)range.max));
+}
+
 /* NULL for a fixed size. */
 static const char *code_for_size(writer *w, const fxp_node *input, int axis) {
     fxp_program *program = w->program;
@@ -40,6 +56,7 @@ static const char *code_for_size(writer *w, const fxp_node *input, int axis) {
     const fxp_affine affine = fxp_affine_of(program->sym, size);
     const fxp_stated_dim *dim = affine.scale > 0 ? fxp_map_get(&w->contract.by_symbol, affine.part) : NULL;
     if (dim && !dim->variable) return NULL;
+    if (dim && dim->unevident) return code_for_unnamed(w, input, axis, dim);
     if (dim)
         return fxp_derived_dim_code(ctx, dim->variable, affine.scale * dim->sizes.step,
                                     affine.scale * dim->sizes.remainder + affine.offset);
@@ -185,7 +202,7 @@ void fxp_write_dynamic_shapes(fxp_program *program, const fxp_sink *sink) {
              w.uses_pytree ? "import torch.utils._pytree as pytree\n" : "");
     for (size_t i = 0; i < w.contract.dims.count; i++) {
         const fxp_stated_dim *dim = w.contract.dims.items[i];
-        if (dim->variable)
+        if (dim->variable && !dim->unevident)
             fxp_putf(&page, "%s = %s\n", dim->variable,
                      fxp_dim_code(ctx, dim->variable, fxp_quotient_range(dim->sizes)));
     }

@@ -152,6 +152,10 @@ class Declarations(AdviceTest):
             self.assertTrue(fxport.check(self.folder / "m.pt2", strict=True) or "int(" in body, body)
             self.assert_runs_as(model, (randn(other),))
 
+    def test_a_guard_that_pytorch_cannot_see_to_hold(self):
+        model = self.model("return x + 1 if 2 * (x.shape[0] // 8) <= x.shape[0] // 4 else x")
+        self.assertIn("Dim.DYNAMIC(min=1)", self.declared(model, (randn(30),), ROWS))
+
     def test_sizes_that_depend_on_each_other(self):
         model = self.model("return torch.cat([x, y]) + z", "x, y, z")
         self.assertIn("z.shape[0] is", self.declared(model, (randn(9), randn(3), randn(12)), ROWS * 3))
