@@ -252,6 +252,23 @@ class Record(TargetTest):
         sizes = self.record(text)["graph_module"]["graph"]["tensor_values"]["y"]["sizes"]
         self.assertRegex(sizes[0]["as_expr"]["expr_str"], r"^Symbol\('u\d+'")
 
+    def test_a_checked_flag_is_asserted_as_itself(self):
+        """As 2.14 traces torch._check(flag.item()). 2.10 cannot decompose an assertion about the choice."""
+        text = graph(
+            {"flag": "b8[]"},
+            "item: Sym(True) = aten.item(%flag)",
+            "number: Sym(1) = torch.sym_ite(%item, 1, 0)",
+            "same: Sym(True) = operator.eq(%number, 1)",
+            'check = aten._assert_scalar(%same, "no")',
+            "return (flag,)",
+        )
+        record = self.record(text)
+        nodes = record["graph_module"]["graph"]["nodes"]
+        asserted = [node["inputs"][0]["arg"] for node in nodes if "_assert_scalar" in node["target"]]
+        self.assertEqual(asserted[-1], {"as_sym_bool": {"as_name": "item"}})
+        self.assertIn("as_expr", record["graph_module"]["graph"]["sym_bool_values"]["item"])
+        self.assertEqual(record["range_constraints"], {"u0": {"min_val": 1, "max_val": 1}})
+
     def test_call_structure_that_does_not_fit_is_refused(self):
         pair = '[1, {"type": "builtins.tuple", "context": "null", "children_spec": []}]'
         text = graph({"x": "f32[2]"}, "return (x,)", spec=f"notes: {{out_spec: '{pair}'}}")

@@ -17,17 +17,33 @@ static const fxp_expr *clear_quotient(fxp_sym *s, const fxp_expr *e) {
     return fxp_is_invalid(cleared) ? NULL : nonnegative(s, cleared);
 }
 
+/* A test of a choice between two numbers is its condition, the opposite, or decided. NULL for any other `e`.
+ */
+static const fxp_expr *test_each_arm(fxp_sym *s, const fxp_expr *e,
+                                     const fxp_expr *(*test)(fxp_sym *s, const fxp_expr *e)) {
+    const fxp_expr *choice = fxp_term_count(e) == 1 ? fxp_term_at(e, 0).monomial : e;
+    if (choice->kind != FXP_EXPR_CHOICE || !fxp_is_int(choice->args[1]) || !fxp_is_int(choice->args[2]))
+        return NULL;
+    const fxp_expr *then = test(s, fxp_replace(s, e, choice, choice->args[1]));
+    const fxp_expr *otherwise = test(s, fxp_replace(s, e, choice, choice->args[2]));
+    if (fxp_is_invalid(then) || fxp_is_invalid(otherwise)) return NULL;
+    return then == otherwise ? then : then == s->yes ? choice->args[0] : fxp_not(s, choice->args[0]);
+}
+
 static const fxp_expr *nonnegative(fxp_sym *s, const fxp_expr *e) {
     if (fxp_is_invalid(e)) return e;
     if (fxp_is_int(e)) return fxp_bool(s, e->value >= 0);
     if (fxp_content(e) > 1) e = fxp_floordiv(s, e, fxp_int(s, fxp_content(e)));
     const fxp_expr *cleared = clear_quotient(s, e);
+    if (!cleared) cleared = test_each_arm(s, e, nonnegative);
     return cleared ? cleared : fxp_atom(s, FXP_EXPR_NONNEGATIVE, FXP_SORT_BOOL, e, NULL);
 }
 
 static const fxp_expr *is_zero(fxp_sym *s, const fxp_expr *e) {
     if (fxp_is_invalid(e)) return e;
     if (fxp_is_int(e)) return fxp_bool(s, e->value == 0);
+    const fxp_expr *decided = test_each_arm(s, e, is_zero);
+    if (decided) return decided;
     fxp_affine affine = fxp_affine_of(s, e);
     if (affine.offset % affine.scale) return s->no;
     return fxp_atom(s, FXP_EXPR_ZERO, FXP_SORT_BOOL,

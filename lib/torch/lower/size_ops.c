@@ -67,6 +67,22 @@ static fxp_arg compute_float(fxp_scope *scope, fxp_size_op op, const fxp_expr *v
     return result;
 }
 
+static bool chooses_between_literals(fxp_arg a) {
+    const fxp_node *call = a.kind == FXP_ARG_NODE ? a.node : NULL;
+    return call && call->target && strcmp(call->target, target_of(FXP_SIZE_CHOICE)) == 0 &&
+           call->arg_count == 3 && call->args[1].kind == FXP_ARG_INT && call->args[2].kind == FXP_ARG_INT;
+}
+
+/* sym_ite(flag, 1, 0) == 1 is flag. That is how torch._check(flag.item()) is traced, and 2.10 cannot
+ * decompose a graph that asserts it. */
+static fxp_arg compare_choice(fxp_scope *scope, fxp_size_op op, const fxp_node *choice, fxp_arg literal) {
+    const bool if_true = fxp_compute(scope, op, choice->args[1], literal).integer;
+    if (if_true == (bool)fxp_compute(scope, op, choice->args[2], literal).integer)
+        return (fxp_arg){.kind = FXP_ARG_BOOL, .integer = if_true};
+    const fxp_arg condition = {.kind = FXP_ARG_NODE, .node = choice->args[0].node};
+    return if_true ? condition : fxp_compute_unary(scope, FXP_SIZE_NOT, condition);
+}
+
 fxp_arg fxp_compute(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_arg b) {
     fxp_sym *s = scope->all->sym;
     const fxp_expr *first = fxp_operand_value(scope, a), *second = fxp_operand_value(scope, b);
@@ -77,6 +93,8 @@ fxp_arg fxp_compute(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_arg b) {
                     (value->sort != FXP_SORT_FLOAT || fxp_target_has(scope, FXP_HAS_FLOATS));
     bool literal = a.kind != FXP_ARG_NODE && b.kind != FXP_ARG_NODE;
     if (fxp_is_invalid(value)) return FXP_NO_OPERAND;
+    if (meaning->level == FXP_BINDS_COMPARISON && b.kind == FXP_ARG_INT && chooses_between_literals(a))
+        return compare_choice(scope, op, a.node, b);
     if ((literal || !loadable) && fxp_is_constant(first) && fxp_is_constant(second) && fxp_is_constant(value))
         return fxp_constant_operand(value);
     if (value->sort == FXP_SORT_FLOAT) return compute_float(scope, op, value, a, b);

@@ -27,6 +27,11 @@ const fxp_type *fxp_type_to_record(fxp_scope *scope, const fxp_node *node) {
     if (!type) return claim;
     /* These annotations are not proved, so no rewrite may rest on them. */
     if (type->value && (type->value->sort == FXP_SORT_FLOAT || fxp_divides_floats(type->value))) return type;
+    /* After torch._check(flag.item()) the claim is True. The loader would then not know where the symbol is
+     * from. */
+    if (type->value && type->value->sort == FXP_SORT_BOOL && node->kind == FXP_CALL &&
+        fxp_has_aten_stem(node->target, "item _local_scalar_dense", false))
+        return type;
     if (!claim || claim->kind != type->kind || claim->count != type->count)
         return without_strides(scope->all->ctx, type);
     if (claim->device || !type->device) return claim;
