@@ -18,6 +18,8 @@ static void take_from_end(matching *m, const fxp_arg *args, size_t count) {
 const fxp_node **fxp_subgraph_operands(fxp_context *ctx, const fxp_node *call, const fxp_graph *subgraph) {
     matching m = {FXP_NEW_ARRAY(ctx, const fxp_node *, subgraph->placeholders.count),
                   subgraph->placeholders.count};
+    /* This one calls its subgraphs on single scores. */
+    if (call->target && strcmp(call->target, "higher_order.flex_attention") == 0) return m.operands;
     size_t first = call->arg_count;
     while (first && !fxp_subgraph_argument(call, first - 1)) first--;
     take_from_end(&m, call->args + first, call->arg_count - first);

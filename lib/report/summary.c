@@ -38,11 +38,10 @@ static uint64_t bytes_of(const fxp_type *tensor) {
     return bytes;
 }
 
-/* The same for two inputs that are one tensor. */
-static const char *tensor_key(fxp_context *ctx, const fxp_input_spec *input, uint64_t bytes) {
-    const fxp_weight *weight = input->weight;
-    if (!weight || !weight->storage) return input->target;
-    const uint64_t place[] = {(uintptr_t)weight->storage, (uint64_t)weight->offset, bytes};
+const char *fxp_tensor_key(fxp_context *ctx, const fxp_node *input) {
+    const fxp_weight *weight = input->input->weight;
+    if (!weight || !weight->storage) return fxp_tie_of(input);
+    const uint64_t place[] = {(uintptr_t)weight->storage, (uint64_t)weight->offset, bytes_of(input->type)};
     return fxp_intern(ctx, (const char *)place, sizeof place);
 }
 
@@ -55,7 +54,7 @@ static void count_weights(fxp_summary *summary) {
         const fxp_input_spec *input = node->input;
         if (!input->target || !node->type || node->type->kind != FXP_TYPE_TENSOR) continue;
         uint64_t bytes = bytes_of(node->type);
-        if (fxp_map_insert(ctx, &seen, tensor_key(ctx, input, bytes))->index++) continue;
+        if (fxp_map_insert(ctx, &seen, fxp_tensor_key(ctx, node))->index++) continue;
         summary->weights.count++;
         summary->weights.bytes = saturated_sum(summary->weights.bytes, bytes);
         summary->weights_without_values += !input->weight || !fxp_has_values(input->weight);

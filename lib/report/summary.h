@@ -37,6 +37,10 @@ typedef struct fxp_summary {
 /* Reads no weight data. */
 fxp_summary fxp_summarize(fxp_program *program, bool sound);
 void fxp_add_to_total(fxp_context *ctx, fxp_totals *totals, const char *name, uint64_t count, uint64_t bytes);
+/* Of an input that takes a weight: interned, and the same for two that are one tensor. */
+const char *fxp_tensor_key(fxp_context *ctx, const fxp_node *input);
+/* "1.5 MiB" */
+const char *fxp_size_words(fxp_context *ctx, uint64_t bytes);
 
 /* The i-th of the program's dims and then of the data-dependent ones; NULL for one to leave out. */
 size_t fxp_listed_dim_count(const fxp_program *program);

@@ -154,7 +154,7 @@ static void put_operators(fxp_buffer *out, const fxp_totals *operators) {
 }
 
 /* In whole tenths, since "%f" would follow the caller's locale. */
-static const char *size_words(fxp_context *ctx, uint64_t bytes) {
+const char *fxp_size_words(fxp_context *ctx, uint64_t bytes) {
     static const char units[][4] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     if (bytes < 1024) return fxp_format(ctx, "%u B", (unsigned)bytes);
     size_t unit = 0;
@@ -167,7 +167,7 @@ static void put_weight_rows(fxp_buffer *out, const char *heading, const fxp_tota
     fxp_putf(out, "  %s\n", heading);
     for (size_t i = 0; i < totals->rows.count; i++) {
         const fxp_total *row = &totals->rows.items[i];
-        fxp_putf(out, "  %12s  ", size_words(out->ctx, row->bytes));
+        fxp_putf(out, "  %12s  ", fxp_size_words(out->ctx, row->bytes));
         fxp_put_harmless(out, *row->name ? row->name : "(the root)");
         fxp_put_char(out, '\n');
     }
@@ -198,7 +198,7 @@ static fxp_totals shown_modules(fxp_context *ctx, const fxp_totals *modules) {
 
 static void put_weights(fxp_buffer *out, const fxp_summary *summary) {
     if (!summary->weights.count) return;
-    fxp_putf(out, "\nweights: %s in %llu tensor%s", size_words(out->ctx, summary->weights.bytes),
+    fxp_putf(out, "\nweights: %s in %llu tensor%s", fxp_size_words(out->ctx, summary->weights.bytes),
              (unsigned long long)summary->weights.count, fxp_plural(summary->weights.count));
     if (summary->weights_without_values)
         fxp_putf(out, ", %zu without values", summary->weights_without_values);

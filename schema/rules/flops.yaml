@@ -1,5 +1,6 @@
 # The operations of matrix products, convolutions and attention, two to a multiply-add, for `fxport cost`.
-# A bare name covers every overload, and the in-place variant. An aten operator that is not here does no such work.
+# A bare name covers every overload, and the in-place variant. An operator of aten's, or one with a shape rule, that
+# is not here does no such work.
 #
 # A count is a size expression over the call's parameters and `result`, the first of its results:
 #   x[i], x[i:j], x[axes]   a tensor's size, and the product of a run or a list of them; an item of a list of numbers
@@ -39,6 +40,7 @@
         miopen_convolution, miopen_convolution_relu, miopen_convolution_add_relu, miopen_depthwise_convolution,
         mkldnn_convolution, _mps_convolution, _conv_depthwise2d, conv_depthwise3d, thnn_conv2d, _slow_conv2d_forward,
         slow_conv3d, slow_conv3d_forward, slow_conv_dilated2d, slow_conv_dilated3d, _nnpack_spatial_convolution]
+  targets: [torchvision.deform_conv2d]
 - flops: 2 * weight[1:] * input[:]
   ops: [conv_transpose1d, conv_transpose2d, conv_transpose3d]
 - flops: 2 * weight[1:] * self[:]
@@ -57,6 +59,7 @@
         _scaled_dot_product_flash_attention, _scaled_dot_product_flash_attention_for_cpu,
         _scaled_dot_product_efficient_attention, _scaled_dot_product_cudnn_attention,
         _scaled_dot_product_fused_attention_overrideable]
+  targets: [higher_order.flex_attention]
 - flops: 2 * query[:-1] * key[1] * (query[-1] + value[-1]) * without(cum_seq_q)
   ops: [_flash_attention_forward]
 - flops: 2 * query[:-1] * key[1] * (query[-1] + value[-1]) * without(cu_seqlens_q)
@@ -94,3 +97,4 @@
         mkldnn_linear_backward, mkldnn_linear_backward_input, mkldnn_linear_backward_weights, mkldnn_rnn_layer_backward,
         mps_convolution_backward, mps_convolution_transpose_backward, ormqr, pinverse, quantized_gru, quantized_lstm, smm,
         sparse_sampled_addmm, sspaddmm]
+  targets: [torchvision._deform_conv2d_backward]
