@@ -44,8 +44,9 @@ static const char *put_call(rewording *r, const char *at, size_t length) {
                               .in = fxp_cursor_over(fxp_intern(r->out.ctx, at, (size_t)(end - at)))};
     const fxp_expr *e = fxp_read_size(&reader);
     if (!e || *reader.in.at) return NULL;
-    const bool bare = e->kind == FXP_EXPR_MIN || e->kind == FXP_EXPR_MAX || e->kind == FXP_EXPR_ABS ||
-                      (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND) || e->kind == FXP_EXPR_SQRT;
+    const bool bare = e->kind == FXP_EXPR_CHOICE || e->kind == FXP_EXPR_MIN || e->kind == FXP_EXPR_MAX ||
+                      e->kind == FXP_EXPR_ABS || (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND) ||
+                      e->kind == FXP_EXPR_SQRT;
     fxp_put(&r->out, bare ? "" : "(");
     fxp_put_python_expr(&r->out, e, &(fxp_python_names){name_in_call, r, false});
     fxp_put(&r->out, bare ? "" : ")");
@@ -73,7 +74,7 @@ const char *fxp_reword(fxp_program *program, const char *message, bool in_python
         size_t length = 0;
         while (fxp_continues_name(at[length])) length++;
         const char *end = length ? put_call(&r, at, length) : NULL;
-        r.depth += (*at == '(') - (*at == ')');
+        r.depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         if (!length)
             fxp_put_char(&r.out, *at++);
         else if (!end)
