@@ -86,14 +86,27 @@ static bool has_varying_modulus(const fxp_expr *e) {
     return found;
 }
 
+/* Without each Min and Max that intervals decide. */
+static const fxp_expr *without_clamps(fxp_facts *range, fxp_sym *s, const fxp_expr *e) {
+    const fxp_expr *result = e;
+    for (size_t i = 0; i < e->count; i++)
+        result = fxp_replace(s, result, e->args[i], without_clamps(range, s, e->args[i]));
+    if (result->kind != FXP_EXPR_MIN && result->kind != FXP_EXPR_MAX) return result;
+    const fxp_range a = fxp_bounds(range, result->args[0]), b = fxp_bounds(range, result->args[1]);
+    return a.max <= b.min   ? result->args[result->kind == FXP_EXPR_MAX]
+           : b.max <= a.min ? result->args[result->kind == FXP_EXPR_MIN]
+                            : result;
+}
+
 /* By intervals alone, as far as PyTorch's own reasoning goes. */
-static bool is_evident(fxp_facts *range, const fxp_expr *condition) {
+static bool is_evident(fxp_sym *s, fxp_facts *range, const fxp_expr *condition) {
     const fxp_expr *const *args = condition->args;
     if (condition->kind == FXP_EXPR_BOOL) return condition->value;
-    if (condition->kind == FXP_EXPR_AND) return is_evident(range, args[0]) && is_evident(range, args[1]);
-    if (condition->kind == FXP_EXPR_OR) return is_evident(range, args[0]) || is_evident(range, args[1]);
+    if (condition->kind == FXP_EXPR_AND)
+        return is_evident(s, range, args[0]) && is_evident(s, range, args[1]);
+    if (condition->kind == FXP_EXPR_OR) return is_evident(s, range, args[0]) || is_evident(s, range, args[1]);
     if (condition->count != 1 || args[0]->sort != FXP_SORT_INT) return fxp_proves(range, condition);
-    const fxp_range values = fxp_bounds(range, args[0]);
+    const fxp_range values = fxp_bounds(range, without_clamps(range, s, args[0]));
     return condition->kind == FXP_EXPR_NONNEGATIVE ? values.min >= 0
            : condition->kind == FXP_EXPR_NONZERO   ? values.min > 0 || values.max < 0
                                                    : !values.min && !values.max;
@@ -105,16 +118,17 @@ static const fxp_expr *first_unevident(fxp_program *program, const fxp_expr *sym
     fxp_sym *s = program->sym;
     fxp_range steps = fxp_quotient_range(sizes);
     if (steps.min < 2 && steps.max > 2) steps.min = 2;
-    const fxp_expr *size =
-        fxp_add_int(s, fxp_mul_int(s, fxp_add_int(s, symbol, steps.min), sizes.step), sizes.remainder);
+    const fxp_expr *size = fxp_add_int(s, fxp_mul_int(s, symbol, sizes.step), sizes.remainder);
     fxp_facts *range = fxp_facts_new(s);
     fxp_assume_range(range, symbol,
                      (fxp_range){0, steps.max == FXP_NO_MAX ? FXP_NO_MAX : steps.max - steps.min});
     const fxp_expr *first = NULL;
     for (const fxp_guard_list *on = fxp_guards_on(program, symbol); on; on = on->next) {
         const fxp_expr *condition = on->guard->condition;
-        if (on->guard->kind == FXP_GUARD_TRACED && is_only_on(condition, symbol) &&
-            (has_varying_modulus(condition) || !is_evident(range, fxp_replace(s, condition, symbol, size))))
+        if (on->guard->kind != FXP_GUARD_TRACED || !is_only_on(condition, symbol)) continue;
+        const fxp_expr *in_steps = fxp_replace(s, condition, symbol, size);
+        if (has_varying_modulus(in_steps) ||
+            !is_evident(s, range, fxp_replace(s, in_steps, symbol, fxp_add_int(s, symbol, steps.min))))
             first = condition;
     }
     return first;
@@ -188,10 +202,16 @@ static void state_dim(drafter *d, const fxp_expr *symbol) {
     *stated = (fxp_stated_dim){symbol, .sizes = fxp_allowed_sizes(program, dim)};
     fxp_range *range = &stated->sizes.range;
     if (range->min < 0) range->min = stated->sizes.remainder;
-    stated->sizes = without_holes(d, dim, stated->sizes);
+    const fxp_allowed allowed = stated->sizes;
+    const size_t narrowings = d->contract.narrowed_by.count;
+    stated->sizes = without_holes(d, dim, allowed);
     if (range->min < range->max) {
         stated->variable = variable_for(d, site, stated);
         stated->unevident = first_unevident(program, symbol, stated->sizes);
+    }
+    if (stated->unevident) { /* a dim without a name may have holes */
+        stated->sizes = allowed;
+        d->contract.narrowed_by.count = narrowings;
     }
     if (stated->variable && range->min == 2 && stated->sizes.step == 1 && !program->guards_left_out_by &&
         d->contract.dims.count < MOST_TRIED_AT_ONE && takes_one(d, dim))

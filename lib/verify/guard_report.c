@@ -6,7 +6,7 @@
 #include "verify/python_help.h"
 
 /* Help looks through the inputs, so past this many reports it would cost quadratic time. */
-enum { MOST_HELPED = 200, MOST_EXAMINED_DIMS = 4, FEW_SIZES = 2 };
+enum { MOST_HELPED = 200, MOST_EXAMINED_DIMS = 4, FEW_SIZES = 2, LONGEST_GIVEN_FORM = 16 };
 
 typedef struct group {
     const fxp_finding *shown;
@@ -77,6 +77,12 @@ static demand demand_of(fxp_verifier *v, const group *g) {
     return d;
 }
 
+/* The form that PyTorch gave it shows its cause, unless that is too long to read. */
+static const fxp_expr *telling_form(const fxp_finding *finding) {
+    const fxp_expr *given = finding->as_given, *simple = finding->guard.condition;
+    return given->weight > LONGEST_GIVEN_FORM && simple->weight < given->weight ? simple : given;
+}
+
 static fxp_advice advice_for(fxp_verifier *v, const group *g, const demand *d) {
     fxp_program *program = v->program;
     if (v->ctx->diagnostics.count > MOST_HELPED || fxp_is_invalid(g->condition)) return (fxp_advice){0};
@@ -84,7 +90,7 @@ static fxp_advice advice_for(fxp_verifier *v, const group *g, const demand *d) {
         return (fxp_advice){fxp_guard_help(program, g->condition), NULL};
     const fxp_finding *finding = g->shown;
     if (g->limit.kind == FXP_LIMIT_OF_TRACING)
-        return fxp_advise_on_guard(program, finding->as_given,
+        return fxp_advise_on_guard(program, telling_form(finding),
                                    d->is_allowed_exact && !d->fixes_dim ? &d->allowed : NULL);
     if (d->fixes_dim)
         return (fxp_advice){
@@ -104,7 +110,7 @@ static void report_broken(fxp_verifier *v, const group *g, const demand *d, fxp_
     const fxp_finding *finding = g->shown;
     const fxp_guard *cause = g->limit.cause;
     const bool by_tracing = g->limit.kind == FXP_LIMIT_OF_TRACING;
-    const char *why = cause_of(ctx, cause), *condition = fxp_expr_text(ctx, finding->as_given);
+    const char *why = cause_of(ctx, cause), *condition = fxp_expr_text(ctx, telling_form(finding));
     if (by_tracing && cause->kind == FXP_GUARD_TRACED && !strstr(d->text, condition))
         why = fxp_format(ctx, "PyTorch assumed %s while tracing", condition);
     const fxp_advice advice = advice_for(v, g, d);

@@ -119,6 +119,16 @@ static bool fails_at_large_sizes(fxp_limits *limits, const fxp_facts *known, con
     return !fxp_proves(large, condition) && fxp_find_witness(large, fxp_not(program->sym, condition), at);
 }
 
+bool fxp_explains(fxp_program *program, const fxp_expr *cause, const fxp_expr *condition) {
+    fxp_limits limits = fxp_new_limits(program);
+    fxp_finding finding = {.guard.condition = condition};
+    fxp_collect_symbols(program->ctx, condition, &finding.symbols);
+    fxp_facts *known = fxp_facts_extend(own_limits(program)->facts);
+    fxp_assume(known, cause);
+    fxp_point at;
+    return !fails_at_large_sizes(&limits, known, &finding, &at);
+}
+
 static const fxp_guard *own_guard_broken_at(fxp_program *program, const fxp_expr *symbol,
                                             const fxp_point *at) {
     const fxp_guard *first = NULL;

@@ -33,6 +33,8 @@ bool fxp_cuts_stated_bound(fxp_program *program, const fxp_expr *condition, cons
 
 /* Whether an operator would fail without it, in the eager model too. */
 bool fxp_is_requirement(const fxp_guard *guard);
+/* Whether the condition follows from the cause and the operators' needs, at sizes that are not small. */
+bool fxp_explains(fxp_program *program, const fxp_expr *cause, const fxp_expr *condition);
 /* The traced guard by which PyTorch moved that end of the dim's range, or NULL. */
 const fxp_guard *fxp_guard_at_end(fxp_program *program, const fxp_dim *dim, bool upper);
 fxp_range fxp_range_before_tracing(fxp_program *program, const fxp_dim *dim);

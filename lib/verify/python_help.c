@@ -96,6 +96,7 @@ static fxp_advice advise_on_rounding(fxp_program *program, const fxp_expr *round
 /* A node whose results would have other sizes, or be more or fewer, if the guard did not hold. */
 static bool is_decided_by(fxp_program *program, const fxp_node *node, const fxp_expr *condition) {
     const fxp_type *free = fxp_untraced_type(program, node);
+    if (!free || fxp_is_same_shape(free, node->type)) return false;
     fxp_facts *without = fxp_facts_new(program->sym);
     fxp_exprs symbols = {0};
     fxp_collect_symbols(program->ctx, condition, &symbols);
@@ -103,7 +104,7 @@ static bool is_decided_by(fxp_program *program, const fxp_node *node, const fxp_
         fxp_assume_range(without, symbols.items[i], (fxp_range){2, FXP_NO_MAX});
     fxp_facts *with = fxp_facts_extend(without);
     fxp_assume(with, condition);
-    for (int axis = 0; free && node->type && free->rank == node->type->rank && axis < free->rank; axis++) {
+    for (int axis = 0; free->rank == node->type->rank && axis < free->rank; axis++) {
         const fxp_expr *same = fxp_eq(program->sym, free->sizes[axis], node->type->sizes[axis]);
         if (!fxp_proves(without, same) && fxp_proves(with, same)) return true;
     }
@@ -123,37 +124,61 @@ static bool splits_by(const fxp_node *node, const fxp_expr *symbol) {
     return false;
 }
 
+/* To lay out later results, PyTorch asks whether a slice is all of its axis, and guards on the answer. */
+static bool is_about_layout_of(fxp_program *program, const fxp_node *slice, const fxp_expr *condition) {
+    fxp_sym *s = program->sym;
+    const fxp_node *operand =
+        slice->arg_count && slice->args[0].kind == FXP_ARG_NODE ? slice->args[0].node : NULL;
+    const fxp_type *whole = operand ? fxp_untraced_type(program, operand) : NULL,
+                   *part = fxp_untraced_type(program, slice);
+    for (int axis = 0; whole && part && whole->rank == part->rank && axis < part->rank; axis++) {
+        const fxp_expr *is_all = fxp_eq(s, whole->sizes[axis], part->sizes[axis]);
+        if (fxp_is_constant(is_all)) continue;
+        const fxp_truth traced = fxp_prove(program->facts, is_all);
+        const fxp_expr *answer = traced == FXP_ALWAYS ? is_all : fxp_not(s, is_all);
+        if (traced != FXP_UNDECIDED && fxp_explains(program, answer, condition)) return true;
+    }
+    return false;
+}
+
+static fxp_advice advise_on_slice(fxp_program *program, const fxp_node *slice, const fxp_expr *condition) {
+    if (is_decided_by(program, slice, condition))
+        return (fxp_advice){
+            "tracing took this slice to reach past the end of its axis, or to stay within it, as "
+            "it does for the example; clamp its bound to the size with torch.sym_min(bound, size)",
+            slice};
+    if (is_about_layout_of(program, slice, condition))
+        return (fxp_advice){
+            "likely this slice: tracing took it to be all of its axis, or less, as it is for the example. "
+            "Take a copy in its place, with tensor.narrow_copy(axis, start, length)",
+            slice};
+    return (fxp_advice){0};
+}
+
 static fxp_advice advise_on_node(fxp_program *program, const fxp_expr *condition, const fxp_expr *symbol) {
     enum { MOST_SLICES = 64 };
-    fxp_context *ctx = program->ctx;
-    const char *size = fxp_dim_name(program, symbol);
     int slices = 0;
     FXP_EACH_NODE (node, program->graph) {
-        if (node->kind != FXP_CALL || !node->target) continue;
+        if (node->kind != FXP_CALL || !node->target || !node->type) continue;
         if (splits_by(node, symbol))
             return (fxp_advice){
-                fxp_format(ctx,
+                fxp_format(program->ctx,
                            "likely this split: tracing fixes how many pieces it gives, which varies with %s. "
                            "Keep the pieces in one tensor, as unfold() or a reshape after padding does",
-                           size),
+                           fxp_dim_name(program, symbol)),
                 node};
-        if (!fxp_has_aten_stem(node->target, "slice", false) || !node->type || !node->annotation ||
-            fxp_is_same_shape(node->type, fxp_untraced_type(program, node) ? fxp_untraced_type(program, node)
-                                                                           : node->type))
-            continue;
-        if (slices++ < MOST_SLICES && is_decided_by(program, node, condition))
-            return (fxp_advice){
-                "tracing took this slice to reach past the end of its axis, or to stay within it, as "
-                "it does for the example; clamp its bound to the size with torch.sym_min(bound, size)",
-                node};
+        if (!fxp_has_aten_stem(node->target, "slice narrow", false) || slices++ >= MOST_SLICES) continue;
+        const fxp_advice advice = advise_on_slice(program, node, condition);
+        if (advice.help) return advice;
     }
     return (fxp_advice){0};
 }
 
-static bool tests_remainder(const fxp_expr *e) {
-    bool found = e->kind == FXP_EXPR_MOD;
-    for (size_t i = 0; i < e->count && !found; i++) found = tests_remainder(e->args[i]);
-    return found;
+/* As in `n//4 == 3`; a test of a remainder is more often an `if`. */
+static bool fixes_a_size(const fxp_expr *condition) {
+    if (condition->kind != FXP_EXPR_ZERO) return false;
+    const fxp_expr *size = condition->args[0];
+    return size->kind == FXP_EXPR_SUM && size->count == 1 && size->args[0]->kind != FXP_EXPR_MOD;
 }
 
 fxp_advice fxp_advise_on_guard(fxp_program *program, const fxp_expr *condition, const fxp_allowed *allowed) {
@@ -168,7 +193,7 @@ fxp_advice fxp_advise_on_guard(fxp_program *program, const fxp_expr *condition, 
     if (shown.help) return shown;
 
     const char *test = fxp_python_text(program, condition);
-    if (condition->kind == FXP_EXPR_ZERO && !tests_remainder(condition))
+    if (fixes_a_size(condition))
         return (fxp_advice){
             fxp_format(
                 ctx,

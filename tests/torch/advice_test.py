@@ -93,6 +93,14 @@ class Fixes(AdviceTest):
         self.assertEqual(self.findings(mended, (randn(5),), ROWS), [])
         self.assert_runs_as(mended, (randn(9),))
 
+    def test_a_slice_that_may_be_all_of_its_axis(self):
+        body = "n = x.shape[1]\nmask = torch.ones(64, 64).tril(){}\nreturn (x @ x.mT).masked_fill(mask == 0, -9) @ x"
+        (found,) = self.findings(self.model(body.format("[:n, :n]")), (randn(2, 9, 4),), ({1: AUTO},))
+        self.assertRegex(f"{found.origin} {found.help}", r"\[:n, :n\].*narrow_copy")
+        mended = self.model(body.format(".narrow_copy(0, 0, n).narrow_copy(1, 0, n)"))
+        self.assertEqual(self.findings(mended, (randn(2, 9, 4),), ({1: AUTO},)), [])
+        self.assert_runs_as(mended, (randn(2, 64, 4),))
+
     def test_a_limit_inside_a_stated_range(self):
         model = self.model("return F.embedding(torch.arange(x.shape[0]), torch.ones(40, 1)) + x")
         (found,) = self.findings(model, (randn(5, 1),), ({0: Dim("n", min=2, max=100)},))
@@ -147,6 +155,8 @@ class Declarations(AdviceTest):
                 11,
             ),
             ("return x.squeeze(0)", 9, 2),
+            ("return x[2:] - x[:-2]", 9, 20),
+            ("return F.pixel_unshuffle(x.expand(1, 2, -1), 2)", 12, 20),
         ):
             self.assertNotRegex(self.declared(model := self.model(body), (randn(size),), ROWS), "AUTO|DYNAMIC")
             self.assertTrue(fxport.check(self.folder / "m.pt2", strict=True) or "int(" in body, body)
