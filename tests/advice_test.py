@@ -1,6 +1,9 @@
 """Notes and warnings on limits, help in Python, `dims`, and what a loader needs."""
 
 import json
+import os
+import random
+import re
 import textwrap
 
 from short_form import graph
@@ -177,3 +180,31 @@ class Needs(AdviceTest):
         self.assertRegex(
             self.fxport("print", "-", "--ops", ops, stdin=plain).out, r"builtins.dict.*a.*b.*builtins.tuple"
         )
+
+
+class AgainstCounting(AdviceTest):
+    """Random guards on one dim, with each verdict compared to the sizes that meet them."""
+
+    FORMS = ("s0 % {a} != {b}", "s0 % {a} == {b}", "s0 != {c}", "s0 < {c} + 9", "s0 > {b}", "(s0 + {b})//{a} != {b}")
+
+    def test_ranges_and_declarations_hold_only_good_sizes(self):
+        pick = random.Random(0)
+        for _ in range(int(os.environ.get("CASES", 40))):
+            guards = [
+                pick.choice(self.FORMS).format(a=pick.randint(3, 6), b=pick.randint(0, 2), c=pick.randint(2, 40))
+                for _ in range(pick.randint(1, 3))
+            ]
+            good = {n for n in range(200) if all(eval(guard, {"s0": n}) for guard in guards)}
+            if len(good - {0, 1}) < 2:
+                continue
+            text, least = printed(RELU, json.dumps(guards)), pick.choice(sorted(good)[:20])
+            most = least + pick.randint(0, 6)
+            with self.subTest(guards=guards, least=least, most=most):
+                status = int(not good >= set(range(least, most + 1)))
+                self.fxport("check", "-", "--dynamic", f"x:0={least}..{most}", stdin=text, status=status)
+                is_lower_bound = good - {0, 1} == set(range(min(good - {0, 1}), 200))
+                self.fxport("check", "-", "--strict", stdin=text, status=int(not is_lower_bound))
+                code = self.fxport("dims", "-", stdin=text).out
+                if named := re.search(r"(\w+) = Dim\(.*?(?:min=(\d+))?(?:, max=(\d+))?\)\n.*\n *\{0: (.*)\}", code):
+                    steps = range(int(named[2] or 0), int(named[3] or 200) + 1)
+                    self.assertLessEqual({eval(named[4], {named[1]: k}) for k in steps} & set(range(200)), good, code)
