@@ -37,7 +37,7 @@ class Limits(FxportTest):
             "aliases": graph(spec=f"notes:\n  a0: &a0 [x]\n{aliases}"),
             "depth of a size": graph(x=f"f32[{'(' * 100_000}n{')' * 100_000}]"),
             "factors": repeated("operator.mul", "{0}, {0}", 40),
-            "weight of a size": repeated("operator.pow", "{0}, {0}", 40),
+            "weight of a size": graph(x=f"f32[{' + '.join(f'(n + {i})' + '**n' * 60 for i in range(500))}]"),
             "elements": graph(x="f32[4294967296, 4294967296]"),
         }
         for name, text in cases.items():

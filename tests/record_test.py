@@ -149,7 +149,7 @@ class Record(ArchiveTest):
             (self.with_rows(TYPES, {2: FLOAT32, 3: packed(*[1] * 65)}), "rank"),
             (self.with_rows(TYPES, *nested), "nesting of tuples"),
             (self.with_rows(TYPES, *doubled), "once written out"),
-            (self.with_rows(EXPRESSIONS, {1: PRODUCT, 2: packed(*[1] * 513)}), "number of operands"),
+            (self.with_rows(EXPRESSIONS, {1: PRODUCT, 2: packed(*[1] * 65537)}), "number of operands"),
             (self.changed({ARGUMENTS: encode(deep)}), "nesting of lists"),
             (zipped({**self.entries, RECORD: self.entries[RECORD] + b"\x2a\0" * 400000}), "in memory"),
         ]:

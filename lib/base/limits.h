@@ -12,8 +12,11 @@
 #define FXP_MAX_NESTING 64                  /* of subgraphs, lists, YAML and JSON */
 #define FXP_MAX_YAML_ALIAS_BYTES (16 << 20) /* what all aliases of a document stand for, written out */
 #define FXP_MAX_EXPR_DEPTH 200
-#define FXP_MAX_EXPR_TERMS 512    /* of one sum, and factors of one product */
-#define FXP_MAX_EXPR_WEIGHT 20000 /* operators and operands of one size, written out */
+#define FXP_MAX_SUM_TERMS 65536
+#define FXP_MAX_EXPR_TERMS 512 /* that a product multiplies out to, and factors of one product */
+/* Operators and operands of one size, with a named size as one; a sum may have more for each term. */
+#define FXP_MAX_EXPR_WEIGHT 20000
+#define FXP_MAX_TERM_WEIGHT 64
 /* Calls such as t_ on a tensor that another call may have handed back under a second name. */
 #define FXP_MAX_DOUBTFUL_RESHAPES 1000
 
@@ -39,5 +42,7 @@
 #define FXP_PROOF_BUDGET 6000
 /* After this many proofs have run out of steps, the others of the program get a twentieth as many. */
 #define FXP_MAX_EXHAUSTED_PROOFS 500
+/* Operators and operands that a program's proofs may spend on going through chains of named sizes again. */
+#define FXP_MAX_REVISITED_WEIGHT 50000000
 
 #endif

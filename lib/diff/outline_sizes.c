@@ -45,7 +45,7 @@ static void rename_symbol(fxp_outliner *o, const fxp_expr *symbol, const char *n
 static fxp_exprs unnamed_symbols(fxp_outliner *o, const fxp_expr *size) {
     fxp_exprs symbols = {0};
     if (fxp_is_constant(size) || fxp_map_find(&o->canonical_sizes, size)) return symbols;
-    fxp_collect_symbols(o->ctx, size, &symbols);
+    fxp_collect_leaves(o->ctx, size, &symbols);
     size_t kept = 0;
     for (size_t i = 0; i < symbols.count; i++)
         if (!fxp_map_find(&o->renamed, symbols.items[i])) symbols.items[kept++] = symbols.items[i];

@@ -80,20 +80,11 @@ static void load_strings(fxp_loader *l) {
     }
 }
 
-/* Adds by halves: term by term, a sum would take quadratic time and memory. */
-static const fxp_expr *sum_of(fxp_sym *s, const fxp_expr *const *terms, const int64_t *coefficients,
-                              size_t count) {
-    if (count <= 1) return count ? fxp_mul_int(s, terms[0], coefficients[0]) : s->zero;
-    size_t half = count / 2;
-    const fxp_expr *front = sum_of(s, terms, coefficients, half);
-    return fxp_add(s, front, sum_of(s, terms + half, coefficients + half, count - half));
-}
-
 static const fxp_expr *build_expr(fxp_loader *l, const Fxport__Expression *row) {
     fxp_sym *s = l->program->sym;
-    const fxp_expr *operands[FXP_MAX_EXPR_TERMS];
-    if (row->n_operands > FXP_MAX_EXPR_TERMS)
-        fxp_record_past_limit(l, "the number of operands", FXP_MAX_EXPR_TERMS);
+    if (row->n_operands > FXP_MAX_SUM_TERMS)
+        fxp_record_past_limit(l, "the number of operands", FXP_MAX_SUM_TERMS);
+    const fxp_expr **operands = FXP_NEW_ARRAY(l->ctx, const fxp_expr *, row->n_operands);
     for (size_t i = 0; i < row->n_operands; i++)
         operands[i] = fxp_required_row(l, &l->exprs, row->operands[i]);
     fxp_expr_kind kind = fxp_from_wire(l->archive, FXP_WIRE_EXPR_KIND, row->kind);
@@ -106,7 +97,7 @@ static const fxp_expr *build_expr(fxp_loader *l, const Fxport__Expression *row) 
     case FXP_EXPR_SYMBOL: return fxp_required_symbol(l, row->name);
     case FXP_EXPR_SUM:
         if (row->n_coefficients != row->n_operands) return s->invalid;
-        return fxp_add_int(s, sum_of(s, operands, row->coefficients, row->n_operands), row->integer);
+        return fxp_add_int(s, fxp_add_all(s, operands, row->coefficients, row->n_operands), row->integer);
     default: return fxp_apply(s, kind, operands, row->n_operands);
     }
 }

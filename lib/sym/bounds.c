@@ -165,6 +165,8 @@ static fxp_range sum_bounds(fxp_facts *facts, const fxp_expr *e) {
     for (size_t i = 0; i < e->count; i++)
         range = plus(range, scaled(fxp_bounds(facts, e->args[i]), e->coefficients[i]));
     if (e->count == 1 || facts->ranges_only) return range;
+    const fxp_expr *quotient = fxp_as_one_quotient(facts->sym, e);
+    if (quotient) range = intersection(range, fxp_bounds(facts, quotient));
     const fxp_affine affine = fxp_affine_of(facts->sym, e);
     return intersection(
         range, plus(scaled(fxp_recall(facts, affine.part)->range, affine.scale), exactly(affine.offset)));
@@ -211,9 +213,13 @@ fxp_range fxp_bounds(fxp_facts *facts, const fxp_expr *e) {
     if (fxp_is_int(e)) return (fxp_range){e->value, e->value};
     if (e->sort != FXP_SORT_INT || fxp_is_invalid(e))
         return e->sort == FXP_SORT_BOOL ? (fxp_range){0, 1} : FXP_ANY_RANGE;
+    if (facts->ranges_only) {
+        if (e->kind != FXP_EXPR_SYMBOL) return computed_bounds(facts, e);
+        return facts->outer ? fxp_bounds(facts->outer, e) : fxp_recall(facts, e)->range;
+    }
     const fxp_known *known = fxp_recall(facts, e);
+    if (fxp_definition_of(e)) return intersection(known->range, fxp_defined_bounds(facts, e));
     if (e->kind == FXP_EXPR_SYMBOL && !known->replacement) return known->range;
-    if (facts->ranges_only) return computed_bounds(facts, e);
     fxp_memo *memo = fxp_memo_of(facts, e);
     if (!memo->has_bounds) {
         memo->bounds = intersection(known->range, known->replacement ? fxp_bounds(facts, known->replacement)

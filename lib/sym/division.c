@@ -26,16 +26,64 @@ static bool has_constant_divisor(const fxp_expr *e, fxp_expr_kind kind) {
     return e->kind == kind && fxp_is_int(e->args[1]);
 }
 
+/* Comparisons multiply by a divisor, and must not overflow. */
+#define LARGEST_MERGED_DIVISOR (INT64_C(1) << 30)
+
 /* (a//k + p)//m is (a + k*p)//(k*m), which keeps chains of strided layers flat. */
 static const fxp_expr *merge_inner_quotient(fxp_sym *s, const fxp_expr *rest, int64_t divisor) {
     for (size_t i = 0; i < fxp_term_count(rest); i++) {
         fxp_term term = fxp_term_at(rest, i);
         if (term.coefficient != 1 || !has_constant_divisor(term.monomial, FXP_EXPR_FLOORDIV)) continue;
         const fxp_expr *inner = term.monomial->args[1], *others = fxp_sub(s, rest, term.monomial);
-        if (!fxp_is_int(others)) return NULL;
+        if (!fxp_is_int(others) || inner->value > LARGEST_MERGED_DIVISOR / divisor) return NULL;
         const fxp_expr *merged = fxp_floordiv(
             s, fxp_add(s, term.monomial->args[0], fxp_mul(s, inner, others)), fxp_mul_int(s, inner, divisor));
         return fxp_is_invalid(merged) ? NULL : merged;
+    }
+    return NULL;
+}
+
+/* The quotient as `dividend`//`divisor`, over another term of the sum if it was merged with one. */
+static void unmerge(fxp_sym *s, const fxp_expr *sum, const fxp_expr *quotient, const fxp_expr **dividend,
+                    int64_t *divisor) {
+    *dividend = quotient->args[0];
+    *divisor = quotient->args[1]->value;
+    for (size_t i = 0; i < sum->count; i++) {
+        const fxp_expr *inner = sum->args[i];
+        if (inner == quotient || !has_constant_divisor(inner, FXP_EXPR_FLOORDIV)) continue;
+        const int64_t first = inner->args[1]->value;
+        const fxp_expr *shift = *divisor % first ? s->invalid : fxp_sub(s, *dividend, inner->args[0]);
+        if (!fxp_is_int(shift) || shift->value % first) continue;
+        *dividend = fxp_add_int(s, inner, shift->value / first);
+        *divisor /= first;
+        return;
+    }
+}
+
+/* p + a//k is (k*p + a)//k, and p - a//k is (k*p - a + k - 1)//k. */
+const fxp_expr *fxp_as_one_quotient(fxp_sym *s, const fxp_expr *sum) {
+    enum { MOST_TERMS = 8 };
+    if (sum->kind != FXP_EXPR_SUM || sum->count < 2 || sum->count > MOST_TERMS) return NULL;
+    if (sum->depth > 1 && fxp_content(sum) > 1) {
+        const fxp_affine affine = fxp_affine_of(s, sum);
+        const fxp_expr *part = fxp_as_one_quotient(s, affine.part);
+        const fxp_expr *whole =
+            part ? fxp_add_int(s, fxp_mul_int(s, part, affine.scale), affine.offset) : s->invalid;
+        return fxp_is_invalid(whole) ? NULL : whole;
+    }
+    for (size_t i = 0; i < sum->count; i++) {
+        const int64_t sign = sum->coefficients[i];
+        if ((sign != 1 && sign != -1) || !has_constant_divisor(sum->args[i], FXP_EXPR_FLOORDIV)) continue;
+        const fxp_expr *a;
+        int64_t k;
+        unmerge(s, sum, sum->args[i], &a, &k);
+        if (fxp_term_count(a) + 1 < sum->count) continue;
+        const fxp_expr *scaled = fxp_mul_int(s, fxp_sub(s, sum, fxp_mul_int(s, sum->args[i], sign)), k);
+        const fxp_expr *dividend =
+            sign > 0 ? fxp_add(s, scaled, a) : fxp_add_int(s, fxp_sub(s, scaled, a), k - 1);
+        const fxp_expr *whole = fxp_floordiv(s, dividend, fxp_int(s, k));
+        if (!fxp_is_invalid(whole) && whole->weight <= sum->weight && fxp_term_count(whole) == 1)
+            return whole;
     }
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sym/names.h"
 #include "sym/terms.h"
 
 #define NO_VALUE ((fxp_value){0})
@@ -115,7 +116,7 @@ fxp_value fxp_evaluate(const fxp_expr *e, const fxp_assignment *at) {
     case FXP_EXPR_SYMBOL:
         for (size_t i = 0; i < at->count; i++)
             if (at->symbols[i] == e) return (fxp_value){true, at->sizes[i], (double)at->sizes[i]};
-        return NO_VALUE;
+        return e->definition && at->named ? at->named[e->definition->index] : NO_VALUE;
     case FXP_EXPR_SUM:
     case FXP_EXPR_PRODUCT: return evaluate_polynomial(e, at);
     case FXP_EXPR_AND:

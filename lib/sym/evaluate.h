@@ -15,6 +15,7 @@ typedef struct fxp_assignment {
     const fxp_expr *const *symbols;
     int64_t *sizes;
     size_t count;
+    const fxp_value *named; /* of each named size that is not among the symbols, by its index; may be NULL */
 } fxp_assignment;
 
 fxp_value fxp_evaluate(const fxp_expr *e, const fxp_assignment *at);

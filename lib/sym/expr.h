@@ -49,23 +49,30 @@ typedef enum fxp_expr_kind {
 } fxp_expr_kind;
 
 typedef struct fxp_expr fxp_expr;
+typedef struct fxp_definition fxp_definition; /* sym/names.h */
 struct fxp_expr {
     fxp_expr_kind kind;
     fxp_sort sort;
     uint32_t count; /* of args */
-    uint32_t depth, weight, hash;
+    uint16_t depth;
+    bool has_names; /* it is, or holds, a named size */
+    uint32_t weight, hash;
     union {
         int64_t value;
         double real;
         const char *name; /* interned */
     };
-    const fxp_expr *const *args;
+    union {
+        const fxp_expr *const *args;
+        const fxp_definition *definition; /* of a symbol; NULL for a dim */
+    };
     const int64_t *coefficients;
 };
 
 typedef FXP_VEC(const fxp_expr *) fxp_exprs;
 
 typedef struct fxp_expr_slot fxp_expr_slot;
+typedef struct fxp_pending_name fxp_pending_name;
 enum { FXP_RECENT_INTS = 127 }; /* prime, as sizes are often multiples of a power of two */
 
 /* The table that interns expressions. */
@@ -76,6 +83,14 @@ typedef struct fxp_sym {
     size_t count, capacity;
     size_t exhausted_proofs;
     const fxp_expr *recent_ints[FXP_RECENT_INTS];
+
+    fxp_exprs names; /* the named sizes, each after those in its definition */
+    fxp_map names_by_value, in_definitions;
+    fxp_map labels; /* from a plain symbol such as size_0 in an annotation to the size that it stands for */
+    size_t next_label;
+    size_t revisited_weight; /* what the prover has spent on going through definitions again */
+    FXP_VEC(fxp_pending_name) pending;
+    fxp_exprs found_symbols; /* scratch */
 } fxp_sym;
 
 fxp_sym *fxp_sym_new(fxp_context *ctx);
@@ -91,6 +106,9 @@ const fxp_expr *fxp_add(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_sub(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_mul(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 const fxp_expr *fxp_neg(fxp_sym *s, const fxp_expr *a);
+/* The sum of integers, without a partial sum for each. `coefficients` may be NULL. */
+const fxp_expr *fxp_add_all(fxp_sym *s, const fxp_expr *const *terms, const int64_t *coefficients,
+                            size_t count);
 const fxp_expr *fxp_add_int(fxp_sym *s, const fxp_expr *a, int64_t b);
 const fxp_expr *fxp_mul_int(fxp_sym *s, const fxp_expr *a, int64_t b);
 /* A divisor is taken to be non-zero; whoever divides must require that. */
@@ -134,12 +152,16 @@ const fxp_expr *fxp_apply(fxp_sym *s, fxp_expr_kind kind, const fxp_expr *const 
 const fxp_expr *fxp_map_operands(fxp_sym *s, const fxp_expr *e,
                                  const fxp_expr *(*change)(void *state, const fxp_expr *operand),
                                  void *state);
-/* `replacements` maps symbols, or any atoms, to expressions. They are replaced once, all at a time. */
+/* These four see through a named size to its dims. `replacements` maps symbols, or any atoms, to
+ * expressions. They are replaced once, all at a time. */
 const fxp_expr *fxp_substitute(fxp_sym *s, const fxp_expr *e, const fxp_map *replacements);
 const fxp_expr *fxp_replace(fxp_sym *s, const fxp_expr *e, const fxp_expr *atom, const fxp_expr *with);
 /* Appends the symbols of `e` that `symbols` does not yet hold. */
 void fxp_collect_symbols(fxp_context *ctx, const fxp_expr *e, fxp_exprs *symbols);
 bool fxp_mentions(const fxp_expr *e, const fxp_expr *atom);
+/* These two take a named size as it stands. */
+const fxp_expr *fxp_replace_leaf(fxp_sym *s, const fxp_expr *e, const fxp_expr *atom, const fxp_expr *with);
+void fxp_collect_leaves(fxp_context *ctx, const fxp_expr *e, fxp_exprs *symbols);
 /* What `symbol` equals when `e` is 0, if `e` is `rest + symbol` or `rest - symbol`; else NULL. */
 const fxp_expr *fxp_solve_for(fxp_sym *s, const fxp_expr *e, const fxp_expr *symbol);
 

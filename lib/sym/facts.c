@@ -13,9 +13,10 @@ fxp_facts *fxp_facts_new(fxp_sym *s) {
 
 fxp_facts *fxp_facts_extend(const fxp_facts *outer) {
     fxp_facts *facts = fxp_facts_new(outer->sym);
-    facts->outer = outer;
+    facts->outer = (fxp_facts *)outer; /* only its memos change */
     facts->youngest = outer->youngest;
     facts->contradictory = outer->contradictory;
+    facts->binds_wide_name = outer->binds_wide_name;
     return facts;
 }
 
@@ -32,16 +33,17 @@ bool fxp_is_contradictory(const fxp_facts *facts) { return facts->contradictory;
 
 bool fxp_is_constrained(const fxp_facts *facts, const fxp_expr *symbol) {
     const fxp_known *known = fxp_recall(facts, symbol);
-    return known->conditions || known->replacement || known->height;
+    return symbol->has_names || known->conditions || known->replacement || known->height;
 }
 
-static fxp_known *learn_about(fxp_facts *facts, const fxp_expr *e) {
+fxp_known *fxp_learn_about(fxp_facts *facts, const fxp_expr *e) {
     fxp_known *known = fxp_map_get(&facts->known, e);
     if (!known) {
         known = fxp_copy(facts->sym->ctx, fxp_recall(facts, e), 1, sizeof *known);
         fxp_map_set(facts->sym->ctx, &facts->known, e, known);
     }
     facts->generation++;
+    facts->epoch += fxp_map_find(&facts->sym->in_definitions, e) != NULL;
     return known;
 }
 
@@ -56,11 +58,11 @@ fxp_memo *fxp_memo_of(fxp_facts *facts, const fxp_expr *e) {
 }
 
 void fxp_introduce(fxp_facts *facts, const fxp_expr *symbol) {
-    learn_about(facts, symbol)->age = ++facts->youngest;
+    fxp_learn_about(facts, symbol)->age = ++facts->youngest;
 }
 
 void fxp_set_example(fxp_facts *facts, const fxp_expr *symbol, int64_t example) {
-    fxp_known *known = learn_about(facts, symbol);
+    fxp_known *known = fxp_learn_about(facts, symbol);
     known->has_example = true;
     known->example = example;
 }
@@ -74,7 +76,7 @@ void fxp_assume_range(fxp_facts *facts, const fxp_expr *symbol, fxp_range range)
         fxp_assume(facts, fxp_within(facts->sym, symbol, range));
         return;
     }
-    fxp_range *known = &learn_about(facts, symbol)->range;
+    fxp_range *known = &fxp_learn_about(facts, symbol)->range;
     if (range.min > known->min) known->min = range.min;
     if (range.max < known->max) known->max = range.max;
     facts->contradictory |= known->min > known->max;
@@ -106,12 +108,15 @@ static const fxp_expr *symbol_to_replace(fxp_facts *facts, const fxp_expr *zero,
         if (age > youngest) youngest = age;
     }
     const fxp_expr *best = NULL;
-    int lowest = TALLEST_CHAIN;
-    for (size_t i = 0; i < symbols->count; i++) {
-        const fxp_known *known = fxp_recall(facts, symbols->items[i]);
-        if (known->age < youngest || known->height > lowest) continue;
-        if (!fxp_solve_for(facts->sym, zero, symbols->items[i])) continue;
-        best = symbols->items[i];
+    int lowest = TALLEST_CHAIN + 1;
+    for (size_t i = symbols->count; i-- > 0;) {
+        const fxp_expr *symbol = symbols->items[i];
+        const fxp_known *known = fxp_recall(facts, symbol);
+        if (known->age < youngest || known->height >= lowest) continue;
+        if (zero->has_names && (symbol->has_names || fxp_map_find(&facts->sym->in_definitions, symbol)))
+            continue;
+        if (!fxp_solve_for(facts->sym, zero, symbol)) continue;
+        best = symbol;
         lowest = known->height;
     }
     return best;
@@ -120,10 +125,10 @@ static const fxp_expr *symbol_to_replace(fxp_facts *facts, const fxp_expr *zero,
 static bool assume_by_replacing(fxp_facts *facts, const fxp_expr *zero, const fxp_exprs *symbols) {
     const fxp_expr *symbol = symbol_to_replace(facts, zero, symbols);
     if (!symbol) return false;
-    fxp_known *known = learn_about(facts, symbol);
+    fxp_known *known = fxp_learn_about(facts, symbol);
     known->replacement = fxp_solve_for(facts->sym, zero, symbol);
     for (size_t i = 0; i < symbols->count; i++) {
-        fxp_known *other = learn_about(facts, symbols->items[i]);
+        fxp_known *other = fxp_learn_about(facts, symbols->items[i]);
         if (other != known && other->height <= known->height) other->height = known->height + 1;
     }
     /* What was known of the symbol now binds its replacement. */
@@ -148,7 +153,7 @@ static void assume_simplified(fxp_facts *facts, const fxp_expr *condition) {
     fxp_sym *s = facts->sym;
     fxp_range range;
     const fxp_expr *part = fxp_as_range(facts, condition, &range);
-    if (part && part->kind == FXP_EXPR_SYMBOL) {
+    if (part && part->kind == FXP_EXPR_SYMBOL && !part->has_names) {
         fxp_assume_range(facts, part, range);
         return;
     }
@@ -164,12 +169,16 @@ static void assume_simplified(fxp_facts *facts, const fxp_expr *condition) {
     fxp_collect_symbols(s->ctx, condition, &symbols);
     if (condition->kind == FXP_EXPR_ZERO && assume_by_replacing(facts, condition->args[0], &symbols)) return;
     if (part) assume_of_operands(facts, part, range);
+    for (size_t i = 0; i < symbols.count; i++) facts->binds_wide_name |= symbols.items[i]->has_names;
+    const size_t epoch = facts->epoch;
+    fxp_collect_leaves(s->ctx, condition, &symbols);
     for (size_t i = 0; i < symbols.count; i++) {
-        fxp_known *known = learn_about(facts, symbols.items[i]);
+        fxp_known *known = fxp_learn_about(facts, symbols.items[i]);
         known->conditions =
             fxp_copy(s->ctx, &(fxp_fact_list){condition, known->conditions}, 1, sizeof(fxp_fact_list));
     }
-    learn_about(facts, condition)->assumed = true;
+    facts->epoch = epoch; /* no range has changed */
+    fxp_learn_about(facts, condition)->assumed = true;
     if (part) fxp_assume_range(facts, part, range);
 }
 
@@ -183,5 +192,9 @@ void fxp_assume(fxp_facts *facts, const fxp_expr *condition) {
         facts->generation++;
     } else if (condition != facts->sym->yes && !fxp_is_invalid(condition)) {
         assume_simplified(facts, condition);
+        /* So that a total that was added up step by step meets the same total made at once. */
+        const fxp_expr *joined =
+            condition->kind == FXP_EXPR_ZERO ? fxp_with_sums_joined(facts->sym, condition->args[0]) : NULL;
+        if (joined) fxp_assume(facts, fxp_eq(facts->sym, joined, facts->sym->zero));
     }
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sym/names.h"
 #include "sym/terms.h"
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
@@ -51,14 +52,18 @@ static void grow_table(fxp_sym *s) {
 }
 
 const fxp_expr *fxp_intern_expr(fxp_sym *s, const fxp_expr *shape) {
-    uint32_t depth = 0, weight = 1;
+    uint32_t depth = 0;
+    uint64_t weight = 1;
+    bool has_names = false;
     for (size_t i = 0; i < shape->count; i++) {
         const fxp_expr *arg = shape->args[i];
         if (fxp_is_invalid(arg)) return s->invalid;
         if (arg->depth >= depth) depth = arg->depth + 1;
         weight += arg->weight;
+        has_names |= arg->has_names;
     }
-    if (depth > FXP_MAX_EXPR_DEPTH || weight > FXP_MAX_EXPR_WEIGHT) return s->invalid;
+    const uint64_t for_terms = shape->kind == FXP_EXPR_SUM ? (uint64_t)shape->count * FXP_MAX_TERM_WEIGHT : 0;
+    if (depth > FXP_MAX_EXPR_DEPTH || weight > FXP_MAX_EXPR_WEIGHT + for_terms) return s->invalid;
     if (s->count * 2 >= s->capacity) grow_table(s);
     uint32_t hash = hash_of(shape);
     size_t mask = s->capacity - 1, at = hash & mask;
@@ -66,8 +71,9 @@ const fxp_expr *fxp_intern_expr(fxp_sym *s, const fxp_expr *shape) {
         if (s->slots[at].hash == hash && same_shape(s->slots[at].expr, shape)) return s->slots[at].expr;
 
     fxp_expr *e = fxp_copy(s->ctx, shape, 1, sizeof *shape);
-    e->depth = depth;
-    e->weight = weight;
+    e->depth = (uint16_t)depth;
+    e->has_names = has_names;
+    e->weight = (uint32_t)weight;
     e->hash = hash;
     if (shape->count) e->args = fxp_copy(s->ctx, shape->args, shape->count, sizeof(const fxp_expr *));
     if (shape->coefficients)
@@ -123,13 +129,20 @@ const fxp_expr *fxp_commutative_atom(fxp_sym *s, fxp_expr_kind kind, fxp_sort so
 
 static int compare_numbers(int64_t a, int64_t b) { return (a > b) - (a < b); }
 
+/* Substituting into a named size gives another with its label. */
+static int compare_symbols(const fxp_expr *a, const fxp_expr *b) {
+    if (a->name != b->name) return strcmp(a->name, b->name);
+    return compare_numbers(a->definition ? (int64_t)a->definition->index : -1,
+                           b->definition ? (int64_t)b->definition->index : -1);
+}
+
 int fxp_compare_exprs(const fxp_expr *a, const fxp_expr *b) {
     if (a == b) return 0;
     if (fxp_is_constant(a) != fxp_is_constant(b)) return fxp_is_constant(a) ? -1 : 1;
     if ((a->kind == FXP_EXPR_PRODUCT) != (b->kind == FXP_EXPR_PRODUCT))
         return a->kind == FXP_EXPR_PRODUCT ? -1 : 1;
     if (a->kind != b->kind) return compare_numbers(a->kind, b->kind);
-    if (a->kind == FXP_EXPR_SYMBOL) return strcmp(a->name, b->name);
+    if (a->kind == FXP_EXPR_SYMBOL) return compare_symbols(a, b);
     if (a->count != b->count) return compare_numbers(b->count, a->count);
     for (size_t i = 0; i < a->count; i++) {
         if (a->args[i] != b->args[i]) return fxp_compare_exprs(a->args[i], b->args[i]);

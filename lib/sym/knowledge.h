@@ -2,7 +2,8 @@
 #ifndef FXP_SYM_KNOWLEDGE_H
 #define FXP_SYM_KNOWLEDGE_H
 
-#include "sym/facts.h"
+#include "sym/evaluate.h"
+#include "sym/names.h"
 #include "sym/terms.h"
 
 #define FXP_ANY_RANGE ((fxp_range){FXP_NO_MIN, FXP_NO_MAX})
@@ -17,7 +18,7 @@ typedef struct fxp_known {
     fxp_range range;
     bool assumed; /* of a condition */
     /* Of a symbol. */
-    bool has_example;
+    bool has_example, is_bounded;
     int64_t example;
     size_t age; /* 0 for an input's dim; only older symbols may stand in for it */
     int height; /* the longest chain of replacements that ends here */
@@ -30,21 +31,24 @@ typedef struct fxp_memo {
     size_t generation;
     const fxp_expr *simplified;
     fxp_range bounds;
-
-    bool has_bounds, searched, proved;
+    bool has_bounds, proved;
+    uint8_t searched; /* 1 more than the fxp_effort, or 0 */
 } fxp_memo;
 
 struct fxp_facts {
     fxp_sym *sym;
-    const fxp_facts *outer;
-    fxp_map known, memos;
+    fxp_facts *outer;
+    fxp_map known, memos, name_ranges;
     size_t generation, youngest;
+    size_t epoch; /* counts the facts about symbols that a definition holds */
     bool contradictory;
-    bool ranges_only; /* within a search, which must not start another */
+    bool binds_wide_name; /* a fact that the dims under that name do not list */
+    bool ranges_only;     /* within a search, which must not start another */
 };
 
 /* Never NULL. */
 const fxp_known *fxp_recall(const fxp_facts *facts, const fxp_expr *e);
+fxp_known *fxp_learn_about(fxp_facts *facts, const fxp_expr *e);
 fxp_memo *fxp_memo_of(fxp_facts *facts, const fxp_expr *e);
 /* If the condition says only that one polynomial lies in a range, gives that polynomial and range. */
 const fxp_expr *fxp_as_range(fxp_facts *facts, const fxp_expr *condition, fxp_range *range);
@@ -52,6 +56,18 @@ const fxp_expr *fxp_as_range(fxp_facts *facts, const fxp_expr *condition, fxp_ra
 const fxp_expr *fxp_within(fxp_sym *s, const fxp_expr *e, fxp_range range);
 bool fxp_float_is_nonnegative(fxp_facts *facts, const fxp_expr *e);
 fxp_truth fxp_compare_floats(fxp_facts *facts, const fxp_expr *comparison);
+
+/* What a name's definition says of its range. */
+fxp_range fxp_defined_bounds(fxp_facts *facts, const fxp_expr *name);
+static inline bool fxp_may_revisit_names(const fxp_sym *s) {
+    return s->revisited_weight < FXP_MAX_REVISITED_WEIGHT;
+}
+
+/* How far a proof looks into the definitions of its names. Most of what simplifying asks is false, and would
+ * go all the way. */
+typedef enum fxp_effort { FXP_IN_PASSING, FXP_THOROUGHLY } fxp_effort;
+
+bool fxp_proves_with(fxp_facts *facts, const fxp_expr *condition, fxp_effort effort);
 
 /* Whether the integer comparisons among the conditions contradict each other, as linear inequalities. */
 bool fxp_linearly_infeasible(fxp_facts *box, const fxp_exprs *conditions, int *budget);
@@ -67,9 +83,14 @@ typedef struct fxp_problem {
     fxp_exprs symbols, conditions;
     fxp_range ranges[FXP_SEARCH_SYMBOLS];
     int64_t sizes[FXP_SEARCH_SYMBOLS]; /* where to start, and then the solution */
+    /* The named sizes that are no symbols of the problem but follow from them, in order, and their values. */
+    fxp_exprs names;
+    fxp_value *named;
 } fxp_problem;
 
 bool fxp_is_solution(fxp_problem *problem);
+/* Tries the corner of the ranges that the first condition leans to. Its sizes may be huge. */
+bool fxp_try_corner(fxp_problem *problem);
 /* Tries likely sizes, which is cheap and finds small solutions. */
 bool fxp_sample(fxp_problem *problem);
 /* Splits into cases until each is solved or refuted, or the budget is spent. */

@@ -14,7 +14,9 @@ static const fxp_expr *clear_quotient(fxp_sym *s, const fxp_expr *e) {
     const fxp_expr *cleared = term.coefficient > 0
                                   ? fxp_add(s, a, fxp_mul(s, k, p))
                                   : fxp_sub(s, fxp_add_int(s, fxp_mul(s, k, fxp_add_int(s, p, 1)), -1), a);
-    return fxp_is_invalid(cleared) ? NULL : nonnegative(s, cleared);
+    const int64_t far = INT64_C(1) << 62,
+                  constant = fxp_constant_term(cleared); /* leaves room to negate it */
+    return fxp_is_invalid(cleared) || constant > far || constant < -far ? NULL : nonnegative(s, cleared);
 }
 
 /* A test of a choice between two numbers is its condition, the opposite, or decided. NULL for any other `e`.

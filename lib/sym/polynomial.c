@@ -18,10 +18,36 @@ void fxp_sum_start(fxp_sum *sum, fxp_sym *s, int64_t constant) {
     sum->invalid = false;
     sum->constant = constant;
     sum->count = 0;
+    sum->capacity = FXP_MAX_EXPR_TERMS;
+    sum->monomials = sum->own_monomials;
+    sum->coefficients = sum->own_coefficients;
+}
+
+static void release(fxp_sum *sum) {
+    if (sum->monomials == sum->own_monomials) return;
+    fxp_discard(sum->sym->ctx, sum->monomials, sum->capacity * sizeof(const fxp_expr *));
+    fxp_discard(sum->sym->ctx, sum->coefficients, sum->capacity * sizeof(int64_t));
+}
+
+static bool make_room(fxp_sum *sum) {
+    if (sum->count < sum->capacity) return true;
+    if (sum->count >= FXP_MAX_SUM_TERMS) return false;
+    const size_t capacity = sum->capacity * 4;
+    const fxp_expr **monomials = FXP_NEW_ARRAY(sum->sym->ctx, const fxp_expr *, capacity);
+    int64_t *coefficients = FXP_NEW_ARRAY(sum->sym->ctx, int64_t, capacity);
+    memcpy(monomials, sum->monomials, sum->count * sizeof(const fxp_expr *));
+    memcpy(coefficients, sum->coefficients, sum->count * sizeof(int64_t));
+    release(sum);
+    sum->monomials = monomials;
+    sum->coefficients = coefficients;
+    sum->capacity = capacity;
+    return true;
 }
 
 static void add_term(fxp_sum *sum, int64_t coefficient, const fxp_expr *monomial) {
-    size_t low = 0, high = sum->count;
+    /* Terms mostly come in order. */
+    const bool is_last = sum->count && fxp_compare_exprs(sum->monomials[sum->count - 1], monomial) < 0;
+    size_t low = is_last ? sum->count : 0, high = sum->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
         int order = fxp_compare_exprs(sum->monomials[middle], monomial);
@@ -35,13 +61,14 @@ static void add_term(fxp_sum *sum, int64_t coefficient, const fxp_expr *monomial
         else
             high = middle;
     }
-    if (sum->count == FXP_MAX_EXPR_TERMS) {
+    if (!make_room(sum)) {
         sum->invalid = true;
         return;
     }
-    for (size_t i = sum->count++; i > low; i--) {
-        sum->monomials[i] = sum->monomials[i - 1];
-        sum->coefficients[i] = sum->coefficients[i - 1];
+    const size_t later = sum->count++ - low;
+    if (later) {
+        memmove(&sum->monomials[low + 1], &sum->monomials[low], later * sizeof(const fxp_expr *));
+        memmove(&sum->coefficients[low + 1], &sum->coefficients[low], later * sizeof(int64_t));
     }
     sum->monomials[low] = monomial;
     sum->coefficients[low] = coefficient;
@@ -59,7 +86,7 @@ void fxp_sum_add(fxp_sum *sum, int64_t coefficient, const fxp_expr *e) {
     }
 }
 
-const fxp_expr *fxp_sum_finish(fxp_sum *sum) {
+static const fxp_expr *interned_sum(fxp_sum *sum) {
     size_t kept = 0;
     for (size_t i = 0; i < sum->count; i++) {
         /* A sum must be negatable, and printable as a difference. */
@@ -69,7 +96,8 @@ const fxp_expr *fxp_sum_finish(fxp_sum *sum) {
         sum->coefficients[kept++] = sum->coefficients[i];
     }
     sum->count = kept;
-    if (sum->invalid || (kept && sum->constant == INT64_MIN)) return sum->sym->invalid;
+    if (sum->invalid || kept > FXP_MAX_SUM_TERMS || (kept && sum->constant == INT64_MIN))
+        return sum->sym->invalid;
     if (!kept) return fxp_int(sum->sym, sum->constant);
     if (kept == 1 && !sum->constant && sum->coefficients[0] == 1) return sum->monomials[0];
     return fxp_intern_expr(sum->sym, &(fxp_expr){.kind = FXP_EXPR_SUM,
@@ -77,6 +105,21 @@ const fxp_expr *fxp_sum_finish(fxp_sum *sum) {
                                                  .value = sum->constant,
                                                  .args = sum->monomials,
                                                  .coefficients = sum->coefficients});
+}
+
+const fxp_expr *fxp_sum_finish(fxp_sum *sum) {
+    const fxp_expr *total = interned_sum(sum);
+    release(sum);
+    return total;
+}
+
+const fxp_expr *fxp_add_all(fxp_sym *s, const fxp_expr *const *terms, const int64_t *coefficients,
+                            size_t count) {
+    fxp_sum sum;
+    fxp_sum_start(&sum, s, 0);
+    for (size_t i = 0; i < count; i++)
+        fxp_sum_add(&sum, coefficients ? coefficients[i] : 1, fxp_bool_as_int(s, terms[i]));
+    return fxp_sum_finish(&sum);
 }
 
 static const fxp_expr *monomial_of(fxp_sym *s, const fxp_expr *const *factors, size_t count) {
@@ -100,6 +143,8 @@ static const fxp_expr *multiply_monomials(fxp_sym *s, const fxp_expr *a, const f
 const fxp_expr *fxp_multiply_polynomials(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
     if (fxp_is_invalid(a) || fxp_is_invalid(b)) return s->invalid;
     if (a == s->one || b == s->one) return a == s->one ? b : a;
+    const size_t most_terms =
+        FXP_MAX_EXPR_TERMS + (fxp_term_count(a) > 1 && fxp_term_count(b) > 1 ? 0 : FXP_MAX_SUM_TERMS);
     fxp_sum sum;
     fxp_sum_start(&sum, s, 0);
     fxp_sum_add(&sum, fxp_constant_term(a), b);
@@ -112,6 +157,7 @@ const fxp_expr *fxp_multiply_polynomials(fxp_sym *s, const fxp_expr *a, const fx
             fxp_term right = fxp_term_at(b, j);
             sum.invalid |= __builtin_mul_overflow(left.coefficient, right.coefficient, &coefficient);
             fxp_sum_add(&sum, coefficient, multiply_monomials(s, left.monomial, right.monomial));
+            sum.invalid |= sum.count > most_terms;
         }
     }
     return fxp_sum_finish(&sum);
@@ -134,7 +180,7 @@ static fxp_term leading_term(fxp_sym *s, const fxp_expr *e) {
 }
 
 const fxp_expr *fxp_divide_exactly(fxp_sym *s, const fxp_expr *a, const fxp_expr *b) {
-    if (b == s->zero || fxp_is_invalid(b)) return NULL;
+    if (b == s->zero || fxp_is_invalid(b) || fxp_term_count(a) > FXP_MAX_EXPR_TERMS) return NULL;
     const fxp_term divisor = leading_term(s, b);
     const fxp_expr *quotient = s->zero;
     while (a != s->zero) {

@@ -1,5 +1,6 @@
 /* Guessing a solution: the examples, then one symbol at a time, then seeded random sizes. */
-#include "sym/evaluate.h"
+#include <string.h>
+
 #include "sym/knowledge.h"
 
 enum { MOST_CANDIDATES = 48, SINGLY_VARIED_SYMBOLS = 8, RANDOM_TRIES = 48 };
@@ -13,12 +14,47 @@ bool fxp_is_solution(fxp_problem *problem) {
     for (size_t i = 0; i < problem->symbols.count; i++)
         if (problem->sizes[i] < problem->ranges[i].min || problem->sizes[i] > problem->ranges[i].max)
             return false;
-    const fxp_assignment at = {problem->symbols.items, problem->sizes, problem->symbols.count};
+    const fxp_assignment at = {problem->symbols.items, problem->sizes, problem->symbols.count,
+                               problem->named};
+    for (size_t i = 0; i < problem->names.count; i++) {
+        const fxp_definition *definition = problem->names.items[i]->definition;
+        problem->named[definition->index] = fxp_evaluate(definition->value, &at);
+        problem->sym->revisited_weight += definition->value->weight;
+    }
     for (size_t i = 0; i < problem->conditions.count; i++) {
         fxp_value value = fxp_evaluate(problem->conditions.items[i], &at);
         if (!value.valid || !value.integer) return false;
     }
     return true;
+}
+
+/* Adds `sign` to the leaning of each symbol that `e` grows with, and takes it from those that it falls with.
+ */
+static void lean(const fxp_problem *problem, const fxp_expr *e, int sign, int *leanings) {
+    for (size_t i = 0; e->kind == FXP_EXPR_SYMBOL && i < problem->symbols.count; i++)
+        if (problem->symbols.items[i] == e) leanings[i] += sign;
+    for (size_t i = 0; i < e->count; i++) {
+        const bool falls =
+            e->kind == FXP_EXPR_SUM ? e->coefficients[i] < 0 : e->kind == FXP_EXPR_FLOORDIV && i;
+        lean(problem, e->args[i], falls ? -sign : sign, leanings);
+    }
+}
+
+bool fxp_try_corner(fxp_problem *problem) {
+    const int64_t far = INT64_C(1) << 20;
+    int leanings[FXP_SEARCH_SYMBOLS] = {0};
+    int64_t start[FXP_SEARCH_SYMBOLS];
+    if (problem->conditions.items[0]->kind != FXP_EXPR_NONNEGATIVE) return false;
+    lean(problem, problem->conditions.items[0], 1, leanings);
+    for (size_t i = 0; i < problem->symbols.count; i++) {
+        const fxp_range range = problem->ranges[i];
+        start[i] = problem->sizes[i];
+        if (leanings[i] > 0) problem->sizes[i] = range.max != FXP_NO_MAX ? range.max : far;
+        if (leanings[i] < 0) problem->sizes[i] = range.min != FXP_NO_MIN ? range.min : -far;
+    }
+    if (fxp_is_solution(problem)) return true;
+    memcpy(problem->sizes, start, problem->symbols.count * sizeof *start);
+    return false;
 }
 
 static void offer(candidates *list, int64_t size) {
@@ -55,6 +91,8 @@ bool fxp_sample(fxp_problem *problem) {
     candidates list = {.sizes = {2, 3, 4, 5, 7, 8}, .count = 6};
     for (size_t i = 0; i < problem->conditions.count && i < 4; i++)
         offer_constants(&list, problem->conditions.items[i]);
+    /* The constants are far down a chain of names, and no search follows. */
+    for (int bits = 4; bits < 40 && problem->names.count; bits += 2) offer(&list, (INT64_C(1) << bits) + 1);
     for (size_t i = 0; i < problem->symbols.count && i < SINGLY_VARIED_SYMBOLS; i++)
         if (vary_one(problem, i, &list)) return true;
     uint64_t random = 1;

@@ -56,7 +56,7 @@ static search_case branch_of(search *z, const search_case *c) {
 
 static void replace_everywhere(search *z, search_case *c, const fxp_expr *atom, const fxp_expr *with) {
     for (size_t i = 0; i < c->conditions.count; i++)
-        c->conditions.items[i] = fxp_replace(z->sym, c->conditions.items[i], atom, with);
+        c->conditions.items[i] = fxp_replace_leaf(z->sym, c->conditions.items[i], atom, with);
 }
 
 /* The symbol is reused for whatever `value` makes of it, so its range becomes a condition on `value`. */
@@ -139,7 +139,7 @@ static bool corner_solves(search *z, const search_case *c) {
         problem->sizes[i] = c->ranges[i].min > 0   ? c->ranges[i].min
                             : c->ranges[i].max < 0 ? c->ranges[i].max
                                                    : 0;
-    const fxp_assignment at = {problem->symbols.items, problem->sizes, problem->symbols.count};
+    const fxp_assignment at = {problem->symbols.items, problem->sizes, problem->symbols.count, NULL};
     for (const rewrite *step = c->rewrites; step; step = step->earlier)
         problem->sizes[step->index] = fxp_evaluate(step->value, &at).integer;
     return fxp_is_solution(problem);

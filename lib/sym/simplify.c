@@ -8,7 +8,7 @@ static const fxp_expr *simplify_condition(fxp_facts *facts, const fxp_expr *e);
  * take time that is exponential in the depth. */
 static bool holds(fxp_facts *facts, const fxp_expr *condition) {
     return facts->ranges_only ? simplify_condition(facts, condition) == facts->sym->yes
-                              : fxp_proves(facts, condition);
+                              : fxp_proves_with(facts, condition, FXP_IN_PASSING);
 }
 
 /* b*x == b*y is x == y for a positive b, and likewise for the other comparisons. */
@@ -126,6 +126,51 @@ static const fxp_expr *simplify_remainder(fxp_facts *facts, const fxp_expr *e) {
                : e;
 }
 
+/* Whether `a` is the one that a Min or a Max of the two takes. */
+static bool wins(fxp_facts *facts, fxp_expr_kind kind, const fxp_expr *a, const fxp_expr *b) {
+    return holds(facts, (kind == FXP_EXPR_MIN ? fxp_le : fxp_ge)(facts->sym, a, b));
+}
+
+/* A sum that holds a Min is the Min of two sums, and an outer Min may need only one of them: with n >= 0,
+ * Min(Min(a, 256) + n, 256) is Min(a + n, 256). NULL if no term of `side` is such. */
+static const fxp_expr *without_inner_extremum(fxp_facts *facts, fxp_expr_kind kind, const fxp_expr *side,
+                                              const fxp_expr *rival) {
+    fxp_sym *s = facts->sym;
+    for (size_t i = 0; i < fxp_term_count(side); i++) {
+        const fxp_term term = fxp_term_at(side, i);
+        const fxp_expr *inner = term.monomial;
+        if ((inner->kind != FXP_EXPR_MIN && inner->kind != FXP_EXPR_MAX) ||
+            (inner->kind == kind) != (term.coefficient > 0))
+            continue;
+        const fxp_expr *rest = fxp_sub(s, side, fxp_mul_int(s, inner, term.coefficient));
+        for (int lost = 0; lost < 2; lost++)
+            if (wins(facts, kind, rival,
+                     fxp_add(s, rest, fxp_mul_int(s, inner->args[lost], term.coefficient))))
+                return fxp_add(s, rest, fxp_mul_int(s, inner->args[!lost], term.coefficient));
+    }
+    return NULL;
+}
+
+static const fxp_expr *simplify_extremum(fxp_facts *facts, const fxp_expr *e) {
+    for (int side = 0; side < 2; side++)
+        if (wins(facts, e->kind, e->args[side], e->args[!side])) return e->args[side];
+    for (int side = 0; side < 2 && !facts->ranges_only; side++) {
+        const fxp_expr *pair[] = {without_inner_extremum(facts, e->kind, e->args[side], e->args[!side]),
+                                  e->args[!side]};
+        if (pair[0]) return fxp_simplify(facts, fxp_apply(facts->sym, e->kind, pair, 2));
+    }
+    return e;
+}
+
+static const fxp_expr *simplify_sum(fxp_facts *facts, const fxp_expr *e) {
+    if (e->count == 1) return e;
+    const fxp_expr *shorter = with_remainder_expanded(facts->sym, e);
+    /* n - n//2 reads better as it is. Polynomials come first, so this is a sum with two other terms. */
+    if (!shorter && !facts->ranges_only && e->args[e->count - 2]->kind > FXP_EXPR_SUM)
+        shorter = fxp_as_one_quotient(facts->sym, e);
+    return shorter ? fxp_simplify(facts, shorter) : e;
+}
+
 static const fxp_expr *simplify_integer(fxp_facts *facts, const fxp_expr *e) {
     fxp_sym *s = facts->sym;
     const fxp_range range = fxp_bounds(facts, e);
@@ -133,16 +178,13 @@ static const fxp_expr *simplify_integer(fxp_facts *facts, const fxp_expr *e) {
     if (!e->count) return e;
     const fxp_expr *a = e->args[0], *b = e->args[e->count - 1];
     switch (e->kind) {
-    case FXP_EXPR_MIN: return holds(facts, fxp_le(s, a, b)) ? a : holds(facts, fxp_le(s, b, a)) ? b : e;
-    case FXP_EXPR_MAX: return holds(facts, fxp_ge(s, a, b)) ? a : holds(facts, fxp_ge(s, b, a)) ? b : e;
+    case FXP_EXPR_MIN:
+    case FXP_EXPR_MAX: return simplify_extremum(facts, e);
     case FXP_EXPR_ABS:
         return holds(facts, fxp_ge(s, a, s->zero))   ? a
                : holds(facts, fxp_le(s, a, s->zero)) ? fxp_neg(s, a)
                                                      : e;
-    case FXP_EXPR_SUM: {
-        const fxp_expr *shorter = e->count > 1 ? with_remainder_expanded(s, e) : NULL;
-        return shorter ? fxp_simplify(facts, shorter) : e;
-    }
+    case FXP_EXPR_SUM: return simplify_sum(facts, e);
     case FXP_EXPR_FLOORDIV: {
         const fxp_expr *quotient = constant_quotient(facts, a, b);
         return quotient ? quotient : e;

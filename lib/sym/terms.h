@@ -41,9 +41,11 @@ typedef struct fxp_sum {
     fxp_sym *sym;
     bool invalid;
     int64_t constant;
-    size_t count;
-    const fxp_expr *monomials[FXP_MAX_EXPR_TERMS];
-    int64_t coefficients[FXP_MAX_EXPR_TERMS];
+    size_t count, capacity;
+    const fxp_expr **monomials;
+    int64_t *coefficients;
+    const fxp_expr *own_monomials[FXP_MAX_EXPR_TERMS]; /* until there are more */
+    int64_t own_coefficients[FXP_MAX_EXPR_TERMS];
 } fxp_sum;
 
 void fxp_sum_start(fxp_sum *sum, fxp_sym *s, int64_t constant);
@@ -54,6 +56,8 @@ const fxp_expr *fxp_sum_finish(fxp_sum *sum);
 const fxp_expr *fxp_multiply_polynomials(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
 /* NULL unless `b` divides `a` as a polynomial. */
 const fxp_expr *fxp_divide_exactly(fxp_sym *s, const fxp_expr *a, const fxp_expr *b);
+/* A sum such as n - n//4 as the one quotient (3*n + 3)//4, if that is no longer; else NULL. */
+const fxp_expr *fxp_as_one_quotient(fxp_sym *s, const fxp_expr *sum);
 /* The greatest common divisor of the coefficients, without the constant; 0 if there are none. */
 int64_t fxp_content(const fxp_expr *e);
 /* Whether `atom` is a factor of every term, and the constant is 0. */

@@ -1,4 +1,5 @@
 /* Taking expressions apart and building them again. */
+#include "sym/names.h"
 #include "sym/terms.h"
 
 static size_t operand_count(fxp_expr_kind kind) {
@@ -90,35 +91,108 @@ typedef struct substitution {
     fxp_sym *sym;
     const fxp_map *replacements; /* or else the one pair below */
     const fxp_expr *atom, *with;
+    fxp_map names; /* what each has become */
 } substitution;
 
-static const fxp_expr *substitute(void *state, const fxp_expr *e) {
+static const fxp_expr *substitute(void *state, const fxp_expr *e);
+
+static bool is_settled(void *state, const fxp_expr *name) {
     const substitution *how = state;
+    if (fxp_map_get(&how->names, name) || fxp_map_get(how->replacements, name)) return true;
+    const fxp_exprs *dims = &name->definition->dims;
+    for (size_t i = 0; i < dims->count; i++) {
+        const fxp_expr *with = fxp_map_get(how->replacements, dims->items[i]);
+        if (with && with != dims->items[i]) return false;
+    }
+    return true;
+}
+
+static void settle(void *state, const fxp_expr *name) {
+    substitution *how = state;
+    const fxp_expr *value = substitute(how, name->definition->value), *data = name->definition->data;
+    if (fxp_is_long(value, 0)) {
+        data = data ? substitute(how, data) : NULL;
+        value = fxp_name_size(how->sym, value, name->name, name->definition->origin,
+                              data && data->kind == FXP_EXPR_SYMBOL ? data : NULL);
+    }
+    fxp_map_set(how->sym->ctx, &how->names, name, value);
+}
+
+static const fxp_expr *substitute(void *state, const fxp_expr *e) {
+    substitution *how = state;
     if (fxp_is_constant(e)) return e;
     const fxp_expr *with = how->replacements ? fxp_map_get(how->replacements, e)
                            : e == how->atom  ? how->with
                                              : NULL;
+    if (!with && how->replacements && fxp_definition_of(e)) {
+        fxp_visit_name(how->sym, e, &(fxp_name_visitor){is_settled, settle, how});
+        with = fxp_map_get(&how->names, e);
+    }
     return with ? with : fxp_map_operands(how->sym, e, substitute, state);
 }
 
 const fxp_expr *fxp_substitute(fxp_sym *s, const fxp_expr *e, const fxp_map *replacements) {
-    return replacements->count ? substitute(&(substitution){.sym = s, .replacements = replacements}, e) : e;
+    if (!replacements->count) return e;
+    substitution how = {.sym = s, .replacements = replacements};
+    e = substitute(&how, e);
+    if (how.names.count) fxp_map_discard(s->ctx, &how.names);
+    return e;
 }
 
-const fxp_expr *fxp_replace(fxp_sym *s, const fxp_expr *e, const fxp_expr *atom, const fxp_expr *with) {
+const fxp_expr *fxp_replace_leaf(fxp_sym *s, const fxp_expr *e, const fxp_expr *atom, const fxp_expr *with) {
     return substitute(&(substitution){.sym = s, .atom = atom, .with = with}, e);
 }
 
-void fxp_collect_symbols(fxp_context *ctx, const fxp_expr *e, fxp_exprs *symbols) {
-    for (size_t i = 0; i < e->count; i++) fxp_collect_symbols(ctx, e->args[i], symbols);
+const fxp_expr *fxp_replace(fxp_sym *s, const fxp_expr *e, const fxp_expr *atom, const fxp_expr *with) {
+    if (!e->has_names || atom->kind != FXP_EXPR_SYMBOL || atom->has_names)
+        return fxp_replace_leaf(s, e, atom, with);
+    fxp_map one = {0};
+    fxp_map_set(s->ctx, &one, atom, with);
+    return fxp_substitute(s, e, &one);
+}
+
+typedef struct collection {
+    fxp_context *ctx;
+    fxp_exprs *symbols;
+    bool through_names;
+    fxp_map held; /* the symbols, once there are too many to search */
+} collection;
+
+static void collect(collection *c, const fxp_expr *e) {
+    enum { MOST_SEARCHED = 256 };
+    for (size_t i = 0; i < e->count; i++) collect(c, e->args[i]);
     if (e->kind != FXP_EXPR_SYMBOL) return;
-    for (size_t i = 0; i < symbols->count; i++)
+    if (c->through_names && e->definition && e->definition->dims.count) {
+        for (size_t i = 0; i < e->definition->dims.count; i++) collect(c, e->definition->dims.items[i]);
+        return;
+    }
+    fxp_exprs *symbols = c->symbols;
+    while (c->held.count + MOST_SEARCHED < symbols->count)
+        fxp_map_insert(c->ctx, &c->held, symbols->items[c->held.count]);
+    if (fxp_map_find(&c->held, e)) return;
+    for (size_t i = c->held.count; i < symbols->count; i++)
         if (symbols->items[i] == e) return;
-    FXP_PUSH(ctx, *symbols, e);
+    FXP_PUSH(c->ctx, *symbols, e);
+}
+
+static void collect_all(collection c, const fxp_expr *e) {
+    collect(&c, e);
+    if (c.held.count) fxp_map_discard(c.ctx, &c.held);
+}
+
+void fxp_collect_symbols(fxp_context *ctx, const fxp_expr *e, fxp_exprs *symbols) {
+    collect_all((collection){.ctx = ctx, .symbols = symbols, .through_names = true}, e);
+}
+
+void fxp_collect_leaves(fxp_context *ctx, const fxp_expr *e, fxp_exprs *symbols) {
+    collect_all((collection){.ctx = ctx, .symbols = symbols}, e);
 }
 
 bool fxp_mentions(const fxp_expr *e, const fxp_expr *atom) {
     for (size_t i = 0; i < e->count && e->depth > atom->depth; i++)
         if (fxp_mentions(e->args[i], atom)) return true;
-    return e == atom;
+    const fxp_definition *definition = fxp_definition_of(e);
+    for (size_t i = 0; definition && i < definition->dims.count; i++)
+        if (definition->dims.items[i] == atom) return true;
+    return e == atom || (definition && definition->data == atom);
 }

@@ -1,7 +1,7 @@
 /* One call: find its operator, bind its arguments, run its rule, and finish the result. */
 #include <string.h>
 
-#include "verify/verifier.h"
+#include "verify/long_sizes.h"
 
 enum { FAILED = 1, DECLINED = 2 };
 
@@ -50,22 +50,17 @@ static const fxp_expr *finished_size(fxp_call *c, const fxp_expr *size) {
     return fxp_simplify(c->verifier->facts, fxp_substitute(c->sym, size, &c->verifier->renames));
 }
 
-/* Each slice at a run-time index doubles a size's formula, so a long one gives way to a symbol of its own. */
-static bool is_tangled(fxp_call *c, const fxp_expr *size) {
-    enum { DEEPEST = 12, HEAVIEST = 100 };
-    return size->depth > DEEPEST && size->weight > HEAVIEST && fxp_data_dim_in(c->verifier, size);
-}
-
 /* Always a copy, because a tensor's type stands for its identity. */
-static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device) {
+static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device, bool in_tuple) {
     fxp_type *type = fxp_copy(c->ctx, raw, 1, sizeof *raw);
     if (type->value && fxp_data_dim_in(c->verifier, type->value))
         type->value = fxp_substitute(c->sym, type->value, &c->verifier->renames); /* see reconcile_number */
     else if (type->value)
         type->value = finished_size(c, type->value);
+    if (type->value && !in_tuple) type->value = fxp_kept_short(c, type->value, -1);
     for (int i = 0; i < raw->rank; i++) {
         const fxp_expr *size = finished_size(c, raw->sizes[i]);
-        if (is_tangled(c, size)) size = fxp_data_size(c, NULL, NULL, c->sym->zero, NULL);
+        if (!in_tuple) size = fxp_kept_short(c, size, i);
         if (size == raw->sizes[i]) continue;
         if (type->sizes == raw->sizes)
             type->sizes = fxp_copy(c->ctx, raw->sizes, (size_t)raw->rank, sizeof(const fxp_expr *));
@@ -76,7 +71,7 @@ static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device) 
                  FXP_SHOW_TYPE(c, type));
     if (type->kind == FXP_TYPE_TENSOR && !type->device) type->device = device;
     if (raw->count) type->items = FXP_NEW_ARRAY(c->ctx, const fxp_type *, raw->count);
-    for (size_t i = 0; i < raw->count; i++) type->items[i] = finished(c, raw->items[i], device);
+    for (size_t i = 0; i < raw->count; i++) type->items[i] = finished(c, raw->items[i], device, true);
     return type;
 }
 
@@ -144,7 +139,7 @@ static const fxp_type *run_rule(fxp_call *c) {
     c->help = NULL;
     c->autocast = FXP_NO_DTYPE; /* what is written to keeps its own dtype */
     const char *chosen = fxp_string(c, "device", NULL);
-    fxp_type *type = finished(c, stored(c, result), chosen ? chosen : c->device);
+    fxp_type *type = finished(c, stored(c, result), chosen ? chosen : c->device, false);
     if (chosen && type->kind == FXP_TYPE_TENSOR) type->device = chosen;
     return type;
 }

@@ -1,5 +1,6 @@
 /* Symbols for what is known only at run time. */
-#include "verify/verifier.h"
+#include "sym/names.h"
+#include "verify/long_sizes.h"
 
 typedef struct remembered_size {
     const char *key;
@@ -17,12 +18,16 @@ static void take_annotated_names(fxp_verifier *v, const fxp_graph *graph) {
     }
 }
 
-static const fxp_expr *unused_symbol(fxp_verifier *v, const char *prefix) {
+bool fxp_is_taken_name(fxp_verifier *v, const fxp_expr *symbol) {
     if (!v->names_collected) take_annotated_names(v, v->program->graph);
     v->names_collected = true;
+    return fxp_map_get(&v->taken_names, symbol) || fxp_find_dim(v->program, symbol);
+}
+
+static const fxp_expr *unused_symbol(fxp_verifier *v, const char *prefix) {
     for (;;) {
         const fxp_expr *symbol = fxp_symbol(v->sym, fxp_format(v->ctx, "%s%zu", prefix, v->next_data_name++));
-        if (!fxp_map_get(&v->taken_names, symbol) && !fxp_find_dim(v->program, symbol)) return symbol;
+        if (!fxp_is_taken_name(v, symbol)) return symbol;
     }
 }
 
@@ -37,6 +42,7 @@ fxp_dim *fxp_add_data_dim(fxp_verifier *v, const fxp_expr *symbol, const fxp_nod
 }
 
 const fxp_dim *fxp_data_dim_in(const fxp_verifier *v, const fxp_expr *e) {
+    if (fxp_definition_of(e)) return e->definition->data ? fxp_data_dim_in(v, e->definition->data) : NULL;
     if (e->kind == FXP_EXPR_SYMBOL) return fxp_map_get(&v->data_dims_by_symbol, e);
     const fxp_dim *dim = NULL;
     for (size_t i = 0; i < e->count && v->data_dims.count && !dim; i++) dim = fxp_data_dim_in(v, e->args[i]);

@@ -1,6 +1,6 @@
 /* The spec lines that make a guard hold: tighter ranges, a multiple, a tie between dims, or else a promise.
  */
-#include "verify/verifier.h"
+#include "verify/long_sizes.h"
 
 enum { MOST_REWRITTEN_INPUTS = 64 };
 
@@ -129,7 +129,5 @@ const char *fxp_guard_help(fxp_program *program, const fxp_expr *condition) {
     const char *help = symbols.count <= MOST_DIMS ? help_by_ranges(program, condition, &symbols) : NULL;
     if (!help && symbols.count > 1 && symbols.count <= MOST_DIMS)
         help = help_by_tie(program, condition, &symbols);
-    return help ? help
-                : fxp_format(program->ctx, "promise it: write in the spec\n  guards:\n    - \"%s\"",
-                             fxp_expr_text(program->ctx, condition));
+    return help ? help : fxp_promise_help(program->sym, "promise it:", condition);
 }

@@ -3,6 +3,7 @@
  */
 #include "graph/source_line.h"
 #include "verify/limits.h"
+#include "verify/long_sizes.h"
 #include "verify/python_help.h"
 
 /* Help looks through the inputs, so past this many reports it would cost quadratic time. */
@@ -165,9 +166,7 @@ static void report_undecided(fxp_verifier *v, const fxp_finding *finding) {
     report(v, guard, FXP_WARNING, FXP_CONSTRAINT_VIOLATION,
            fxp_format(v->ctx, "undecided: %s was neither proved nor refuted (%s)", condition,
                       cause_of(v->ctx, guard)))
-        ->help = fxp_format(
-        v->ctx, "it is stored as a guard; if it always holds, write in the spec\n  guards:\n    - \"%s\"",
-        condition);
+        ->help = fxp_promise_help(v->sym, "it is stored as a guard; if it always holds,", guard->condition);
 }
 
 /* What is known of data-dependent sizes without the guards that fxport derived for them. */

@@ -135,7 +135,7 @@ static sample random_condition(trial *t, int depth) {
 static int64_t value_at(const trial *t, const fxp_expr *e, int point) {
     int64_t sizes[SYMBOLS];
     for (int i = 0; i < SYMBOLS; i++) sizes[i] = coordinate(t, point, i);
-    const fxp_value value = fxp_evaluate(e, &(fxp_assignment){t->symbols, sizes, SYMBOLS});
+    const fxp_value value = fxp_evaluate(e, &(fxp_assignment){t->symbols, sizes, SYMBOLS, NULL});
     if (!value.valid) fail_msg("%s has no value", fxp_expr_text(t->sym->ctx, e));
     return value.integer;
 }

@@ -1,4 +1,5 @@
 /* Where each symbol's value can be read at run time, and the steps that compute an expression from those. */
+#include "sym/names.h"
 #include "torch/lower/scope.h"
 
 /* The step's size along `axis`, or its value, is `size`, which is factor * symbol + rest. */
@@ -10,6 +11,7 @@ typedef struct source {
 } source;
 
 bool fxp_is_data_symbol(const fxp_program *program, const fxp_expr *symbol) {
+    if (fxp_definition_of(symbol)) return symbol->definition->data != NULL;
     const fxp_dim *dim = fxp_find_dim(program, symbol);
     return dim ? dim->kind == FXP_DIM_DATA : fxp_is_data_name(symbol->name);
 }
@@ -30,8 +32,8 @@ static bool solve(fxp_scope *scope, const fxp_expr *symbol, source *from) {
     /* PyTorch's spelling of a boolean that was read from a tensor. */
     if (from->size == symbol || from->size == fxp_eq(s, symbol, s->one)) return true;
     if (from->size->sort != FXP_SORT_INT) return false;
-    from->rest = fxp_replace(s, from->size, symbol, s->zero);
-    const fxp_expr *factor = fxp_sub(s, fxp_replace(s, from->size, symbol, s->one), from->rest);
+    from->rest = fxp_replace_leaf(s, from->size, symbol, s->zero);
+    const fxp_expr *factor = fxp_sub(s, fxp_replace_leaf(s, from->size, symbol, s->one), from->rest);
     if (!fxp_is_int(factor) || !factor->value || fxp_missing_symbol(scope, from->rest)) return false;
     from->factor = factor->value;
     return from->size == fxp_add(s, fxp_mul(s, factor, symbol), from->rest);
@@ -145,7 +147,7 @@ const char *fxp_extent_text(fxp_context *ctx, const fxp_step *step, int axis) {
 const char *fxp_symbol_legend(fxp_scope *scope, const fxp_expr *e) {
     fxp_context *ctx = scope->all->ctx;
     fxp_exprs symbols = {0};
-    fxp_collect_symbols(ctx, e, &symbols);
+    fxp_collect_leaves(ctx, e, &symbols);
     fxp_buffer out = {.ctx = ctx};
     for (size_t i = 0; i < symbols.count; i++) {
         const source *from = fxp_map_get(&scope->sources, symbols.items[i]);

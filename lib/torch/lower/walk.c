@@ -23,7 +23,8 @@ static const fxp_type *without_strides(fxp_context *ctx, const fxp_type *type) {
 
 /* An annotation is preferred: it says what PyTorch itself would, strides included. */
 const fxp_type *fxp_type_to_record(fxp_scope *scope, const fxp_node *node) {
-    const fxp_type *type = node->type, *claim = node->annotation;
+    const fxp_type *type = node->type,
+                   *claim = fxp_substitute_type(scope->all->sym, node->annotation, &scope->all->sym->labels);
     if (!type) return claim;
     /* These annotations are not proved, so no rewrite may rest on them. */
     if (type->value && (type->value->sort == FXP_SORT_FLOAT || fxp_divides_floats(type->value))) return type;

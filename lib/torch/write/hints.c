@@ -1,5 +1,6 @@
 /* When PyTorch traces a loaded graph again, it decides each branch by the hints and may fix a dim by what it
  * finds. So a dim without an example gets a size that says little: a prime, and unlike the others. */
+#include "sym/names.h"
 #include "torch/write/sizes.h"
 
 enum { FIRST_BATCH = 3, FIRST_LENGTH = 67, GREATEST_EXPONENT = 8 };
@@ -130,5 +131,9 @@ fxp_map fxp_choose_hints(fxp_program *program, fxp_release release) {
     for (size_t i = 0; i < program->dims.count; i++) choose(&c, program->dims.items[i], false);
     gather_conditions(&c);
     meet_conditions(&c, !fxp_release_has(release, FXP_HAS_SMALL_SIZES) ? AVOID_EDGES : ANY_SIZE);
+    for (size_t i = 0; i < program->sym->names.count; i++) {
+        const fxp_expr *name = program->sym->names.items[i], *hint = at_hints(&c, name->definition->value);
+        fxp_map_set(program->ctx, &c.hints, name, fxp_is_int(hint) ? hint : name);
+    }
     return c.hints;
 }

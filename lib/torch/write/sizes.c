@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sym/names.h"
+
 /* 2.4 needs a number at both ends of a range. */
 #define WIDEST_BOUND (INT64_MAX - 1)
 enum { MAX_NUMBER_DIGITS = 6 }; /* the loader counts up to the number in a name */
@@ -64,15 +66,15 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
     if (symbol) return symbol;
     const fxp_expr *hint = hint_of(sizes, e);
     bool is_float = e->sort == FXP_SORT_FLOAT;
-    bool is_data = e->kind == FXP_EXPR_SYMBOL ? fxp_is_data_symbol(sizes->program, e) : !hint;
+    const bool stands_in = e->kind != FXP_EXPR_SYMBOL || e->has_names;
+    bool is_data = !stands_in ? fxp_is_data_symbol(sizes->program, e) : !hint;
     symbol = FXP_NEW(ctx, fxp_torch_symbol);
     symbol->name = name_for(sizes, e, is_float ? (is_data ? "zuf" : "zf") : is_data ? "u" : "s");
     symbol->range = range_of(sizes, e);
     if (is_data && !fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) &&
         symbol->range.max < FXP_LEAST_HINT)
         symbol->range.max = FXP_LEAST_HINT;
-    if (hint && e->kind != FXP_EXPR_SYMBOL && hint->value < FXP_LEAST_HINT &&
-        symbol->range.max >= FXP_LEAST_HINT)
+    if (hint && stands_in && hint->value < FXP_LEAST_HINT && symbol->range.max >= FXP_LEAST_HINT)
         fxp_map_set(ctx, &sizes->hints, e, fxp_int(sizes->program->sym, FXP_LEAST_HINT));
     bool positive = !is_data && symbol->range.min >= 0 && (!hint || hint->value > 0);
     const char *assumptions = is_float   ? "real=True"
@@ -89,7 +91,7 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
 /* Whether it is at least 2 when every symbol is. */
 static bool is_plainly_large(const fxp_expr *e) {
     if (e->kind != FXP_EXPR_PRODUCT && (e->kind != FXP_EXPR_SUM || e->value < 0))
-        return e->kind == FXP_EXPR_SYMBOL;
+        return e->kind == FXP_EXPR_SYMBOL && !e->has_names;
     for (size_t i = 0; i < e->count; i++)
         if ((e->kind == FXP_EXPR_SUM && e->coefficients[i] < 0) || !is_plainly_large(e->args[i]))
             return false;
@@ -105,12 +107,28 @@ static bool nests_choices(const fxp_expr *e, bool in_condition) {
     return found;
 }
 
+/* sympy takes seconds over a size with many choices, Mins and quotients in it. */
+static uint32_t burden_of(const fxp_expr *e) {
+    uint32_t burden = e->kind == FXP_EXPR_CHOICE ? 12
+                      : e->kind == FXP_EXPR_MIN || e->kind == FXP_EXPR_MAX
+                          ? 5
+                          : e->kind == FXP_EXPR_FLOORDIV || e->kind == FXP_EXPR_MOD;
+    for (size_t i = 0; i < e->count; i++) burden += burden_of(e->args[i]);
+    return burden;
+}
+
+static bool is_burdensome(const fxp_expr *e) {
+    enum { GREATEST_BURDEN = 24 };
+    return e->sort == FXP_SORT_INT && e->depth > 2 && burden_of(e) > GREATEST_BURDEN;
+}
+
 /* The loader only shows the recorded sizes of intermediate values, so a symbol can stand in where it would
  * fail: on reasoning about a // or % of floats; up to 2.10 on a power that overflows at the hints; and in 2.4
  * on all but sympy's own functions, and on bounding a quotient of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
     if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
     if (e->sort == FXP_SORT_INT && nests_choices(e, false)) return true;
+    if (is_burdensome(e) && hint_of(sizes, e)) return true;
     if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
         return !fxp_release_has(sizes->release, FXP_HAS_HUGE_POWERS) && e->kind == FXP_EXPR_POW &&
                e->sort == FXP_SORT_INT && !hint_of(sizes, e) && hint_of(sizes, e->args[1]);
@@ -120,14 +138,14 @@ static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
 
 /* The loader keeps the hint only of a symbol that it first meets alone, which a stand-in may not be. */
 static bool knows_all_symbols(const fxp_size_writer *sizes, const fxp_expr *e) {
-    if (e->kind == FXP_EXPR_SYMBOL) return fxp_map_get(&sizes->hints, e) != NULL;
+    if (e->kind == FXP_EXPR_SYMBOL) return !e->has_names && fxp_map_get(&sizes->hints, e);
     for (size_t i = 0; i < e->count; i++)
         if (!knows_all_symbols(sizes, e->args[i])) return false;
     return !needs_stand_in(sizes, e);
 }
 
 bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e) {
-    return knows_all_symbols(sizes, e) && hint_of(sizes, e);
+    return knows_all_symbols(sizes, fxp_written_out(sizes->program->sym, e)) && hint_of(sizes, e);
 }
 
 static bool is_polynomial(const fxp_expr *e) {
@@ -142,11 +160,23 @@ static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *si
            (is_polynomial(size) || hint_of(sizes, size)->value >= FXP_LEAST_HINT);
 }
 
+/* As a symbol of fxport's too, so that the strides are products of it. */
+static const fxp_expr *plain_stand_in(fxp_size_writer *sizes, const fxp_expr *size) {
+    const fxp_torch_symbol *written = symbol_for(sizes, size);
+    const fxp_expr *symbol = fxp_symbol(sizes->program->sym, written->name), *hint = hint_of(sizes, size);
+    fxp_map_set(sizes->program->ctx, &sizes->symbols, symbol, written);
+    if (hint) fxp_map_set(sizes->program->ctx, &sizes->hints, symbol, hint);
+    return symbol;
+}
+
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
-    if (!nests_choices(size, false) && (fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES) ||
-                                        is_plainly_large(size) || is_decided_by_hints(sizes, size)))
+    const fxp_expr *written = fxp_written_out(sizes->program->sym, size);
+    const bool is_hard = is_burdensome(written) || nests_choices(written, false),
+               takes_any = fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
+    if (!is_hard && (takes_any || is_plainly_large(written) || is_decided_by_hints(sizes, written)))
         return size;
+    if (takes_any && !nests_choices(written, false)) return plain_stand_in(sizes, written);
     const fxp_expr *symbol = fxp_map_get(&sizes->stand_ins, size);
     if (symbol) return symbol;
     symbol = fxp_symbol(sizes->program->sym, name_for(sizes, size, "u"));
@@ -335,7 +365,8 @@ static void put_constant(const fxp_size_writer *sizes, fxp_buffer *out, const fx
 static const char *symbolic_text(fxp_size_writer *sizes, const fxp_expr *e) {
     fxp_buffer out = {.ctx = sizes->program->ctx};
     fxp_put(&out, "{\"as_expr\":{\"expr_str\":\"");
-    put_sympy(sizes, &out, e);
+    e = fxp_written_out(sizes->program->sym, e);
+    put_sympy(sizes, &out, is_burdensome(e) ? plain_stand_in(sizes, e) : e);
     fxp_put(&out, "\",\"hint\":");
     const fxp_expr *hint = hint_of(sizes, e);
     /* The loader takes a float's hint for an integer, which an infinity is not. */

@@ -40,7 +40,8 @@ static const fxp_type *concatenated(fxp_call *c, fxp_tensors parts, int64_t dim)
     fxp_type *result = fxp_result_like(c, fxp_result_dtype(c, parts.items, parts.count), model);
     if (is_left_out(model)) return fxp_contiguous(result);
     const int axis = fxp_wrap_axis(c, dim, model->rank);
-    result->sizes[axis] = c->sym->zero;
+    const fxp_expr **lengths = FXP_NEW_ARRAY(c->ctx, const fxp_expr *, (size_t)parts.count);
+    size_t joined = 0;
     for (int i = 0; i < parts.count; i++) {
         const fxp_type *part = parts.items[i];
         if (part->rank != model->rank) {
@@ -48,12 +49,13 @@ static const fxp_type *concatenated(fxp_call *c, fxp_tensors parts, int64_t dim)
             fxp_fail(c, FXP_SHAPE_MISMATCH, "%s and %s must have the same rank", FXP_SHOW_TYPE(c, model),
                      FXP_SHOW_TYPE(c, part));
         }
+        lengths[joined++] = part->sizes[axis];
         for (int each = 0; each < model->rank; each++)
-            result->sizes[each] = each == axis
-                                      ? fxp_add(c->sym, result->sizes[each], part->sizes[each])
-                                      : fxp_require_equal(c, result->sizes[each], part->sizes[each],
-                                                          "the sizes of the axes that are not joined");
+            if (each != axis)
+                result->sizes[each] = fxp_require_equal(c, result->sizes[each], part->sizes[each],
+                                                        "the sizes of the axes that are not joined");
     }
+    result->sizes[axis] = fxp_add_all(c->sym, lengths, NULL, joined);
     join_bounds(c, result, parts);
     /* The result is channels-last only if every part is. */
     return any_contiguous || result->rank < 4 || result->rank > 5 ? fxp_contiguous(result) : result;

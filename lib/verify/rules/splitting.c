@@ -67,6 +67,7 @@ static const fxp_type *chunk(fxp_call *c) {
 }
 
 static const fxp_type *split_with_sizes(fxp_call *c) {
+    enum { LONGEST_START = 200 };
     const fxp_type *self = fxp_tensor(c, "self");
     const int axis = fxp_existing_axis(c, self);
     const fxp_sizes lengths = fxp_number_list(c, "split_sizes|split_size");
@@ -75,9 +76,11 @@ static const fxp_type *split_with_sizes(fxp_call *c) {
     for (int i = 0; i < lengths.count; i++) {
         fxp_require_at_least(c, lengths.items[i], 0, "a split size");
         pieces->items[i] = fxp_narrowed(c, self, axis, start, lengths.items[i], c->sym->one);
-        start = fxp_add(c->sym, start, lengths.items[i]);
+        /* It serves only the layout, which is forgotten where it grows long. */
+        start = start->weight > LONGEST_START ? c->sym->invalid : fxp_add(c->sym, start, lengths.items[i]);
     }
-    fxp_require_equal(c, start, self->sizes[axis], "the sum of the split sizes and the size of the axis");
+    const fxp_expr *total = fxp_add_all(c->sym, lengths.items, NULL, (size_t)lengths.count);
+    fxp_require_equal(c, total, self->sizes[axis], "the sum of the split sizes and the size of the axis");
     return pieces;
 }
 

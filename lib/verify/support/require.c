@@ -2,6 +2,7 @@
  * The second run of a rule, as if on CUDA, only asks for a type, and so reports and guards nothing. */
 #include <string.h>
 
+#include "verify/long_sizes.h"
 #include "verify/python_help.h"
 
 void fxp_fail(fxp_call *c, fxp_code code, const char *format, ...) {
@@ -36,6 +37,7 @@ static void guard(fxp_call *c, fxp_guard_kind kind, const fxp_expr *condition, c
                   const char *reason) {
     if (fxp_is_invalid(condition))
         fxp_fail(c, FXP_LIMIT, "a size does not fit in 64 bits, or is too long an expression");
+    reason = fxp_with_legend(c->ctx, reason, condition);
     if (fxp_holds(c, fxp_not(c->sym, condition))) {
         const bool by_guards = !c->verifier->at_sizes && !fxp_is_constant(condition) &&
                                !fxp_proves(c->verifier->program->declared_facts, fxp_not(c->sym, condition));

@@ -144,6 +144,15 @@ static const fxp_expr *slice_stop(fxp_call *c, const fxp_expr *size, const fxp_e
     return by_sign(c, end, fxp_add(c->sym, size, end), lesser(c, end, size));
 }
 
+/* The sign of an end such as size - 1 is open, and may yet make no difference to the length. */
+static const fxp_expr *without_idle_choice(fxp_call *c, const fxp_expr *span, const fxp_expr *stop) {
+    if (stop->kind != FXP_EXPR_CHOICE) return span;
+    const fxp_expr *plain = fxp_replace(c->sym, span, stop, stop->args[2]);
+    const fxp_expr *same =
+        fxp_eq(c->sym, fxp_max(c->sym, plain, c->sym->zero), fxp_max(c->sym, span, c->sym->zero));
+    return fxp_holds(c, same) ? plain : span;
+}
+
 fxp_type *fxp_sliced(fxp_call *c, const fxp_type *source, int axis, const fxp_expr *start,
                      const fxp_expr *end, const fxp_expr *step) {
     fxp_sym *s = c->sym;
@@ -156,7 +165,7 @@ fxp_type *fxp_sliced(fxp_call *c, const fxp_type *source, int axis, const fxp_ex
         first = by_sign(c, start, not_below_zero(c, wrapped), lesser(c, start, size));
         span = by_sign(c, start, lesser(c, fxp_sub(s, stop, wrapped), stop), fxp_sub(s, stop, start));
     }
-    if (span != size) span = not_below_zero(c, span);
+    if (span != size) span = not_below_zero(c, without_idle_choice(c, span, stop));
     if (is_far_ahead(step)) return fxp_narrowed(c, source, axis, first, lesser(c, span, s->one), s->one);
     return fxp_narrowed(c, source, axis, first, fxp_ceildiv(s, span, step), step);
 }

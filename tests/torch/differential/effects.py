@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from . import math_operators, shape_operators
+from .chains import build_chain, is_deep
 from .operands import Builder, Size
 from .program import Node, Point, Program, Refused, Unsuitable, shape_at
 
@@ -245,10 +246,7 @@ MIXES = [
 ]
 
 
-def build(seed: int) -> Program:
-    torch.manual_seed(seed)
-    g = EffectBuilder(random.Random(seed))
-    mix = MIXES[seed % len(MIXES)]
+def build_mix(g: EffectBuilder, mix: list[list[Generator]]) -> None:
     g.static, g.strides_unknown = ALIASING in mix and g.chance(0.6), g.chance(0.2)
     g.start(*DTYPES)
     length, blocks = g.between(4, 8) if ALIASING in mix else g.between(2, 4), g.chance(0.3)
@@ -261,6 +259,15 @@ def build(seed: int) -> Program:
         except (Refused, Unsuitable):
             del g.nodes[kept[0] :], g.pool[kept[1] :], g.outputs[kept[2] :]
     g.block = 0
+
+
+def build(seed: int) -> Program:
+    torch.manual_seed(seed)
+    g = EffectBuilder(random.Random(seed))
+    if is_deep(seed):
+        build_chain(g)
+    else:
+        build_mix(g, MIXES[seed % len(MIXES)])
     g.outputs += [g.pool[-1], *(node for node in g.pool[1:-1] if g.chance(0.4))]
     if g.chance(0.15) and g.pool[-1].rank:
         g.outputs.append(g("sym_size.int", g.pool[-1], 0))

@@ -16,6 +16,7 @@ import torch
 from known_differences import FXPORT_REFUSES, OTHER_TYPE, PROGRAMS, PYTORCH_REFUSES, Difference, excuse
 
 from . import math_operators, shape_operators
+from .chains import build_chain, is_deep
 from .operands import Builder
 from .program import DTYPES, Dim, Node, Point, Program, Refused, Run, Unsuitable
 
@@ -43,6 +44,10 @@ def build(seed: int) -> Program:
     """A chain that runs at the example sizes, though now and then it ends in a call that PyTorch refuses."""
     torch.manual_seed(seed)
     g = Builder(random.Random(seed))
+    if is_deep(seed):
+        build_chain(g)
+        g.outputs = g.pool[-1:]
+        return g
     g.start(*math_operators.DTYPES)
     length = g.between(2, 6)
     while len(g.pool) < length:
@@ -112,6 +117,7 @@ class Trial:
         self.text = self.program.text()
         self.nodes = {node.name: node for node in self.program.nodes}
         self.symbolic: dict[str, Any] = {}
+        self.definitions: dict[str, str] = {}  # of the named sizes in `symbolic`
         self.diagnostics: list[dict[str, Any]] = []
 
     def ask(self, *args: str) -> subprocess.CompletedProcess[str]:
@@ -122,6 +128,9 @@ class Trial:
 
     def first_mismatch(self, said: dict[str, Any], run: Run, point: Point) -> Node | None:
         names = dict(point)
+        for name, value in self.definitions.items() if point else ():
+            with contextlib.suppress(NameError):  # it depends on data
+                names[name] = eval(value, FUNCTIONS, names)
         wrong = (
             name for name, real in run.values.items() if name in said and not type_matches(said[name], real, names)
         )
@@ -205,10 +214,13 @@ class Trial:
         self.counts["programs accepted" if report["ok"] else "programs refused"] += 1
         self.counts["calls"] += sum(bool(node.target) for node in self.program.nodes)
         if report["ok"]:
-            self.symbolic = json.loads(self.ask("shapes", "--json").stdout)["values"]
+            shapes = json.loads(self.ask("shapes", "--json").stdout)
+            self.symbolic, self.definitions = shapes["values"], shapes.get("sizes", {})
+            self.counts["programs accepted with named sizes"] += bool(self.definitions)
         for diagnostic in self.diagnostics:
             if diagnostic["code"] in ("syntax", "bad-spec", "unknown-op", "unchecked-op", "limit"):
                 raise Disagreement("not judged", self.nodes.get(diagnostic.get("node", "")), diagnostic["message"])
+            self.counts["guards undecided"] += diagnostic["message"].startswith("undecided")
             with contextlib.suppress(Unsuitable):
                 self.check_counterexample(diagnostic)
         never_valid = [
