@@ -148,6 +148,7 @@ static void read_entry(compiler *c, const fxp_yaml *entry) {
 static bool is_declared(compiler *c, const char *word, const char *declared) {
     const char *value = strchr(word, '='),
                *kernel = word + (fxp_starts_with(word, "cuda_") ? strlen("cuda_") : 0);
+    if (fxp_lists_word(declared, "PARAMETERS")) return true;
     if (value)
         return value[1] && !value[1 + strspn(value + 1, "0123456789")] &&
                fxp_lists_word(declared, fxp_format(c->ctx, "%.*s=N", (int)(value - word), word));

@@ -47,7 +47,9 @@
 
 # Not composite, and yet they share memory that their signatures do not declare, or hand back the operand itself.
 - trait: shares
-  ops: [_unsafe_view, dequantize, lift, lift_fresh, set, set_, unsafe_split, unsafe_split_with_sizes]
+  ops: [_coalesce, _sparse_coo_tensor_with_dims_and_tensors, _to_dense, _to_sparse, _to_sparse_bsc, _to_sparse_bsr,
+        _to_sparse_csc, _to_sparse_csr, _unsafe_view, dequantize, lift, lift_fresh, set, set_, sparse_compressed_tensor,
+        sparse_mask, unsafe_split, unsafe_split_with_sizes]
 
 # The result is a copy or a view of the first operand, and no two of its elements are one element of that.
 - trait: one_to_one

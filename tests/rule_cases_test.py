@@ -27,7 +27,11 @@ def checked_calls(text):
 
 
 def has_no_value(op):
-    return op["signature"].endswith(("-> ()", "-> ScalarType")) or "_nesting" in op["name"]
+    return (
+        op["signature"].endswith(("-> ()", "-> ScalarType"))
+        or "_nesting" in op["name"]
+        or op["rule"] == "answered_in_tracing"
+    )
 
 
 class RuleCasesTest(FxportTest):

@@ -30,7 +30,7 @@
         _scaled_dot_product_fused_attention_overrideable_backward]
 - rule: attention_backward
   with: fused grouped length_first
-  ops: [_flash_attention_backward]
+  ops: [_efficient_attention_backward, _flash_attention_backward]
 - rule: split_heads
   ops: [_transform_bias_rescale_qkv]
 - rule: multi_head_attention

@@ -63,6 +63,8 @@
 - rule: foreach
   with: linalg_vector_norm.default
   ops: [_foreach_norm]
+- {rule: foreach, with: linalg__powsum.default, ops: [_foreach_powsum]}
+- {rule: foreach, ops: [_foreach_mm]}
 
 - rule: foreach
   with: abs_.default

@@ -139,6 +139,10 @@
   with: any
   ops: [mul, multiply]
 
+- rule: pointwise
+  with: int float
+  ops: [_add_relu]
+
 - rule: divide
   with: to_float int half float complex
   ops: [div, divide]

@@ -20,3 +20,13 @@
 - {rule: no_result, ops: [_print]}
 # Tracing has already put the dtype that these give into the calls that use it.
 - {rule: no_result, ops: [promote_types, result_type]}
+- rule: no_result
+  ops: [_cufft_clear_plan_cache, _cufft_set_plan_cache_max_size, _propagate_xla_data, retain_grad]
+- rule: answered_in_tracing
+  ops: [_cufft_get_plan_cache_max_size, _cufft_get_plan_cache_size, _debug_has_internal_overlap, _dimI, _dimV,
+        _fused_sdp_choice, _has_compatible_shallow_copy_type, _has_same_storage_numel, _is_zerotensor, _nnpack_available,
+        _cslt_sparse_mm_search, _nested_tensor_from_mask_left_aligned,
+        _nnz, _use_cudnn_ctc_loss, _use_cudnn_rnn_flatten_weight, _use_miopen_ctc_loss, _version, can_cast,
+        cudnn_is_acceptable, dense_dim, dim, get_device, is_coalesced, is_complex, is_conj, is_distributed,
+        is_floating_point, is_inference, is_leaf, is_neg, is_pinned, is_same_size, is_set_to, is_signed,
+        is_vulkan_available, output_nr, retains_grad, sparse_dim]

@@ -29,3 +29,11 @@
   ops: [_thnn_fused_lstm_cell]
 - rule: lstm_layer
   ops: [mkldnn_rnn_layer]
+- rule: lstm_layer_backward
+  ops: [mkldnn_rnn_layer_backward]
+- rule: cell_backward
+  with: gates=3
+  ops: [_thnn_differentiable_gru_cell_backward, _thnn_fused_gru_cell_backward]
+- rule: cell_backward
+  with: gates=4
+  ops: [_thnn_differentiable_lstm_cell_backward, _thnn_fused_lstm_cell_backward, _thnn_fused_lstm_cell_backward_impl]

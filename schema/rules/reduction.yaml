@@ -55,7 +55,7 @@
 
 - rule: vector_norm
   with: half float complex c32
-  ops: [linalg_vector_norm, norm]
+  ops: [linalg__powsum, linalg_vector_norm, norm]
 
 - rule: frobenius_norm
   with: half float complex c32

@@ -34,9 +34,12 @@
   ops: [grid_sampler]
 - rule: grid_sample
   with: spatial=2
-  ops: [grid_sampler_2d, grid_sampler_2d_backward, _grid_sampler_2d_cpu_fallback, cudnn_grid_sampler]
+  ops: [grid_sampler_2d, grid_sampler_2d_backward, _grid_sampler_2d_cpu_fallback, cudnn_grid_sampler,
+        _grid_sampler_2d_cpu_fallback_backward, cudnn_grid_sampler_backward]
 - rule: grid_sample
   with: spatial=3
   ops: [grid_sampler_3d, grid_sampler_3d_backward]
 - rule: affine_grid
   ops: [affine_grid_generator, affine_grid_generator_backward]
+- rule: vendor_affine_grid
+  ops: [cudnn_affine_grid_generator, cudnn_affine_grid_generator_backward]

@@ -1,5 +1,6 @@
 # The words that each rule reads from a row's `with`; the rule's source explains them. Any other is an error.
 # KERNELS stands for the classes of dtypes in lib/verify/support/elements.h, N for a number, and OPERATOR for an overload.
+# PARAMETERS are names from the signature.
 - words: KERNELS
   rules: [addcdiv, arange, bernoulli, binary_cross_entropy, binary_cross_entropy_with_logits, bucketize, celu,
           cosine_embedding_loss, cosine_similarity, covariance, create, cross_entropy, ctc_loss, diff, dist,
@@ -29,6 +30,7 @@
 - {words: KERNELS to_float, rules: [divide, ldexp, logsumexp, mvlgamma, polygamma]}
 - {words: KERNELS to_index, rules: [sort]}
 - {words: OPERATOR, rules: [foreach]}
+- {words: PARAMETERS, rules: [like_operands]}
 - {words: add amax amin max mean min multiply prod sum, rules: [scatter]}
 - {words: always_checks, rules: [index_select]}
 - {words: always_copies to_c32, rules: [cast]}
@@ -55,7 +57,7 @@
 - {words: from_real kernel to_real, rules: [fft]}
 - {words: fused grouped, rules: [cpu_flash_attention]}
 - {words: fused grouped length_first, rules: [attention_backward, efficient_attention, flash_attention]}
-- {words: gates=N, rules: [fused_cell]}
+- {words: gates=N, rules: [cell_backward, fused_cell]}
 - {words: gates=N relu, rules: [recurrent, recurrent_cell]}
 - {words: half, rules: [matrix_function]}
 - {words: half_needs_cuda integers long spatial=N unpadded_fit, rules: [pool]}
@@ -78,6 +80,7 @@
 - {words: symmetric, rules: [packed_factors]}
 - {words: tensor_start, rules: [narrow]}
 - {words: tile, rules: [repeat]}
+- {words: tiled, rules: [pack_int4]}
 - {words: to_float, rules: [size_power]}
 - {words: to_real, rules: [primitive_reduce]}
 - {words: token, rules: [assert_scalar, assert_tensor]}

@@ -142,8 +142,8 @@ static const fxp_type *infer_attention_backward(fxp_call *c) {
     attention a = read_attention(c);
     fxp_require_operand_type(c, "grad_out|grad_out_", a.output);
     fxp_require_operand_type(c, "out", a.output);
-    const fxp_type *bias = fxp_optional_tensor(c, "attn_bias");
-    bool has_bias = bias && fxp_argument(c, "grad_input_mask");
+    const fxp_type *bias = fxp_optional_tensor(c, "attn_bias|bias");
+    bool has_bias = bias && (fxp_argument(c, "grad_input_mask") || fxp_flag(c, "bias_requires_grad", false));
     return FXP_LEADING_RESULTS(c, fxp_fresh_like(c, fxp_tensor(c, "query")),
                                fxp_fresh_like(c, fxp_tensor(c, "key")),
                                fxp_fresh_like(c, fxp_tensor(c, "value")),

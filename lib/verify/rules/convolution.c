@@ -116,6 +116,7 @@ static const fxp_type *infer_convolution(fxp_call *c) {
     fxp_type *result = convolved(c, &conv);
     const fxp_expr **channels = &result->sizes[result->rank - conv.window.axes - 1];
     fxp_require_operand_type(c, "bias", FXP_SHAPED(c, result->dtype, *channels));
+    if (fxp_argument(c, "z")) fxp_require_expandable(c, fxp_tensor(c, "z"), result);
     /* PyTorch gives an input without channels a result without them. */
     if (!conv.transposed)
         *channels =
@@ -131,9 +132,9 @@ static const fxp_type *infer_convolution_backward(fxp_call *c) {
     fxp_require_kernel_dtype(c, conv.input, FXP_KERNEL_FLOAT, "the input");
     const fxp_type *output = convolved(c, &conv);
     fxp_require_operand_type(c, "grad_output", output);
-    return FXP_RESULTS(c, fxp_if_wanted(c, 0, fxp_fresh_like(c, conv.input)),
-                       fxp_if_wanted(c, 1, fxp_fresh_like(c, conv.weight)),
-                       fxp_if_wanted(c, 2, FXP_SHAPED(c, output->dtype, output->sizes[1])));
+    return FXP_LEADING_RESULTS(c, fxp_if_wanted(c, 0, fxp_fresh_like(c, conv.input)),
+                               fxp_if_wanted(c, 1, fxp_fresh_like(c, conv.weight)),
+                               fxp_if_wanted(c, 2, FXP_SHAPED(c, output->dtype, output->sizes[1])));
 }
 
 /* The input is [time, batch, channels] and the weight [kernel, channels, output channels]. */

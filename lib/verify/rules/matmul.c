@@ -46,7 +46,7 @@ static fxp_type *fixed_rank_product(fxp_call *c, const char *left_name, const ch
 }
 
 static const fxp_type *infer_product(fxp_call *c) {
-    return fixed_rank_product(c, "self", "mat2|vec|tensor|other");
+    return fixed_rank_product(c, "self|sparse|mat1", "mat2|vec|tensor|other|dense");
 }
 
 static const fxp_type *infer_added_product(fxp_call *c) {

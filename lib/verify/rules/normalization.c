@@ -106,6 +106,33 @@ static const fxp_type *infer_public_batch_norm(fxp_call *c) {
     return fxp_fresh_like(c, input);
 }
 
+static const fxp_type *infer_vendor_batch_norm_backward(fxp_call *c) {
+    const fxp_type *input = channelled_input(c), *weight = fxp_tensor(c, "weight");
+    fxp_require_operand_type(c, "grad_output", input);
+    return FXP_RESULTS(c, fxp_fresh_like(c, input), fxp_fresh_like(c, weight), fxp_fresh_like(c, weight));
+}
+
+/* The halves of a batch norm that is synchronized between processes. To gather, each process gives a row. */
+static const fxp_type *infer_batch_statistics(fxp_call *c) {
+    const fxp_type *input = channelled_input(c), *means = fxp_optional_tensor(c, "mean");
+    if (means) {
+        fxp_require_rank(c, means, 2, 2, "the means");
+        fxp_require_equal(c, means->sizes[1], input->sizes[1], "the channels of the means and of the input");
+        fxp_require_same_shape(c, means, fxp_tensor(c, "invstd"));
+    }
+    const bool on_cuda_only = fxp_param_index(c->op->signature, "eps") >= 0;
+    const fxp_dtype dtype =
+        on_cuda_only ? fxp_accumulator_dtype(input->dtype) : statistics_dtype(c, parameter_dtype(c, input));
+    return FXP_RESULTS(c, FXP_SHAPED(c, dtype, input->sizes[1]), FXP_SHAPED(c, dtype, input->sizes[1]));
+}
+
+static const fxp_type *infer_normalize_by_statistics(fxp_call *c) {
+    const fxp_type *input = channelled_input(c), *mean = fxp_tensor(c, "mean");
+    fxp_require_equal(c, fxp_numel(c->sym, mean), input->sizes[1], "the numbers of means and of channels");
+    fxp_require_same_shape(c, mean, fxp_tensor(c, "invstd"));
+    return fxp_fresh_like(c, input);
+}
+
 static const fxp_type *infer_instance_norm(fxp_call *c) {
     const fxp_type *result = fxp_fresh_like(c, infer_batch_norm(c));
     if (fxp_argument(c, "weight") || fxp_argument(c, "bias"))
@@ -242,6 +269,9 @@ static const fxp_type *infer_weight_norm(fxp_call *c) {
 }
 
 const fxp_rule fxp_normalization_rules[] = {
+    {"vendor_batch_norm_backward", infer_vendor_batch_norm_backward},
+    {"batch_statistics", infer_batch_statistics},
+    {"normalize_by_statistics", infer_normalize_by_statistics},
     {"batch_norm", infer_batch_norm},
     {"public_batch_norm", infer_public_batch_norm},
     {"batch_norm_backward", infer_batch_norm_backward},

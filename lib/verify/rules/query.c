@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "verify/support/layout.h"
+#include "verify/verifier.h"
 
 static const fxp_type *size(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
@@ -108,7 +109,15 @@ static const fxp_type *assert_metadata(fxp_call *c) {
 
 static const fxp_type *token(fxp_call *c) { return fxp_result(c, FXP_F32, 0); }
 
-const fxp_rule fxp_query_rules[] = {{"sym_size", size},
+/* Tracing puts the answer into the calls that use it, and leaves this one without a result. */
+static const fxp_type *answered_in_tracing(fxp_call *c) {
+    const fxp_type *claim = c->node->annotation;
+    if (c->verifier->values[c->node->id].used || (claim && claim->kind != FXP_TYPE_NONE)) fxp_decline(c);
+    return fxp_no_result(c);
+}
+
+const fxp_rule fxp_query_rules[] = {{"answered_in_tracing", answered_in_tracing},
+                                    {"sym_size", size},
                                     {"sym_numel", numel},
                                     {"sym_storage_offset", storage_offset},
                                     {"is_contiguous", is_contiguous},

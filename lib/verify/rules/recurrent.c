@@ -148,7 +148,33 @@ static const fxp_type *infer_lstm_layer(fxp_call *c) {
                        fxp_fresh_like(c, states[1]), fxp_unused_result(c, FXP_U8));
 }
 
+/* The gradients of the input's gates, the state's gates, the state, and the two biases. One kernel gives each
+ * pair once. */
+static const fxp_type *infer_cell_backward(fxp_call *c) {
+    if (!fxp_argument(c, "grad_hy") && !fxp_argument(c, "grad_cy")) fxp_decline(c);
+    const fxp_type *before = fxp_fresh_like(c, fxp_kernel_operand(c, "cx|grad_hy", 2, 2, FXP_KERNEL_FLOAT));
+    const fxp_expr *width = fxp_mul_int(c->sym, before->sizes[1], gate_count(c));
+    const fxp_type *gates = FXP_SHAPED(c, before->dtype, before->sizes[0], width);
+    fxp_require_operand_type(c, "grad_hy", before);
+    fxp_require_operand_type(c, gate_count(c) == LSTM_GATES ? "input_gates|workspace" : "input_gates", gates);
+    const bool has_bias = fxp_flag(c, "has_bias", fxp_argument(c, "input_bias") != NULL);
+    const fxp_type *bias = has_bias ? FXP_SHAPED(c, before->dtype, width) : fxp_no_result(c);
+    if (c->op->signature->result_count == 3) return FXP_RESULTS(c, gates, before, bias);
+    return FXP_RESULTS(c, gates, gates, before, bias, bias);
+}
+
+/* The kernel keeps its gradients in f32. */
+static const fxp_type *infer_lstm_layer_backward(fxp_call *c) {
+    static const char operands[][8] = {"input", "weight1", "weight2", "weight3", "weight3", "hx_", "cx_tmp"};
+    const fxp_type *results[FXP_COUNT(operands)];
+    for (size_t i = 0; i < FXP_COUNT(operands); i++)
+        results[i] = fxp_result_like(c, FXP_F32, fxp_tensor(c, operands[i]));
+    return fxp_results(c, results, FXP_COUNT(operands));
+}
+
 const fxp_rule fxp_recurrent_rules[] = {
+    {"cell_backward", infer_cell_backward},
+    {"lstm_layer_backward", infer_lstm_layer_backward},
     {"recurrent", infer_recurrent},
     {"recurrent_cell", infer_recurrent_cell},
     {"fused_cell", infer_fused_cell},

@@ -94,7 +94,18 @@ static const fxp_type *infer_affine_grid(fxp_call *c) {
     return backward ? theta : grid;
 }
 
+static const fxp_type *infer_vendor_affine_grid(fxp_call *c) {
+    const fxp_dtype dtype = fxp_kernel_operand(c, "theta|grad", 3, 4, FXP_KERNEL_FLOAT)->dtype;
+    const fxp_expr *batch = fxp_number(c, "N"), *two = fxp_int(c->sym, 2);
+    const fxp_type *theta = FXP_SHAPED(c, dtype, batch, two, fxp_int(c->sym, 3));
+    const fxp_type *grid = FXP_SHAPED(c, dtype, batch, fxp_number(c, "H"), fxp_number(c, "W"), two);
+    const bool backward = fxp_argument(c, "grad") != NULL;
+    fxp_require_operand_type(c, "theta|grad", backward ? grid : theta);
+    return backward ? theta : grid;
+}
+
 const fxp_rule fxp_resampling_rules[] = {
+    {"vendor_affine_grid", infer_vendor_affine_grid},
     {"upsample", infer_upsample},
     {"upsample_backward", infer_upsample_backward},
     {"grid_sample", infer_grid_sample},

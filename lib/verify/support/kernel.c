@@ -154,6 +154,7 @@ bool fxp_has_old_meaning(fxp_call *c, int change, const fxp_type *then) {
 fxp_type *fxp_unused_result(fxp_call *c, fxp_dtype dtype) { return FXP_SHAPED(c, dtype, c->sym->zero); }
 
 const fxp_type *fxp_if_wanted(fxp_call *c, int index, const fxp_type *result) {
+    if (!fxp_argument(c, "output_mask|grad_input_mask")) return result;
     fxp_sizes mask = fxp_number_list(c, "output_mask|grad_input_mask");
     if (index >= mask.count) fxp_fail(c, FXP_BAD_ARGUMENTS, "the mask needs an item for each result");
     return fxp_decide(c, fxp_to_bool(c->sym, mask.items[index]), "which gradients are wanted")
