@@ -39,6 +39,8 @@ static const option options[OPTION_COUNT] = {
                             false},
     [OPTION_ASSUME_COMPLETE] = {"assume-complete", NULL,
                                 "state that the input lacks no guard and no constant", 0, false},
+    [OPTION_GRAPH] = {"graph", "NAME", "one graph of a log or package, by number or name", 0, false},
+    [OPTION_GRAPHS] = {"graph", "NAME", "the graph of both inputs, or of each in turn", 0, true},
     [OPTION_SPEC] = {"spec", "FILE", "a YAML spec of dims and inputs", 0, false},
     [OPTION_OPS] = {"ops", "FILE", "a YAML file of custom operators", 0, true},
     [OPTION_QUIET] = {"quiet", NULL, "say nothing unless something fails", 'q', false},

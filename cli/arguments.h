@@ -28,6 +28,8 @@ typedef enum option_id {
     OPTION_JSON,
     OPTION_VIEW_FORMAT,
     OPTION_ASSUME_COMPLETE,
+    OPTION_GRAPH,
+    OPTION_GRAPHS,
     OPTION_SPEC,
     OPTION_OPS,
     OPTION_QUIET,
@@ -36,8 +38,8 @@ typedef enum option_id {
     OPTION_COUNT
 } option_id;
 
-#define TAKES(option) (UINT32_C(1) << OPTION_##option)
-#define READS_GRAPH (TAKES(SPEC) | TAKES(OPS) | TAKES(QUIET))
+#define TAKES(option) (UINT64_C(1) << OPTION_##option)
+#define READS_GRAPH (TAKES(GRAPH) | TAKES(SPEC) | TAKES(OPS) | TAKES(QUIET))
 
 typedef struct command command;
 
@@ -51,7 +53,7 @@ typedef struct arguments {
 struct command {
     const char *name, *operands, *summary;
     const char *details; /* follows the options in --help */
-    uint32_t options;    /* beyond --color and --help */
+    uint64_t options;    /* beyond --color and --help */
     size_t least_operands, most_operands;
     exit_code (*run)(const arguments *given);
 };

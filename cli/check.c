@@ -6,11 +6,17 @@ static void pass_settings(fxp_check *check, const arguments *given) {
     static const struct {
         option_id option;
         const char *key;
-    } settings[] = {{OPTION_CHECK_FORMAT, "format"}, {OPTION_TARGETS, "targets"},
-                    {OPTION_DYNAMIC, "dynamic"},     {OPTION_ALLOW, "allow"},
-                    {OPTION_DENY, "deny"},           {OPTION_OPS, "ops"},
-                    {OPTION_SPEC, "spec"},           {OPTION_STRICT, "strict"},
-                    {OPTION_LOADS, "loads"},         {OPTION_ASSUME_COMPLETE, "assume_complete"}};
+    } settings[] = {{OPTION_CHECK_FORMAT, "format"},
+                    {OPTION_TARGETS, "targets"},
+                    {OPTION_DYNAMIC, "dynamic"},
+                    {OPTION_ALLOW, "allow"},
+                    {OPTION_DENY, "deny"},
+                    {OPTION_OPS, "ops"},
+                    {OPTION_SPEC, "spec"},
+                    {OPTION_GRAPH, "graph"},
+                    {OPTION_STRICT, "strict"},
+                    {OPTION_LOADS, "loads"},
+                    {OPTION_ASSUME_COMPLETE, "assume_complete"}};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const strings *values = &given->values[settings[i].option];
         for (size_t k = 0; k < values->count; k++)

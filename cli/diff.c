@@ -5,11 +5,15 @@ static exit_code run_diff(const arguments *given) {
     if (has_string(&given->values[OPTION_OPS], "-") || (spec[0] == '-' && !spec[1]))
         return usage_error(given->command,
                            "standard input ('-') can be read only once, and so for only one input");
+    const strings *graphs = &given->values[OPTION_GRAPHS];
+    if (graphs->count > 2)
+        return usage_error(given->command, "--graph is given more often than there are inputs");
 
     fxp_program *programs[2];
     fxp_status statuses[2];
     for (size_t i = 0; i < 2; i++) {
         programs[i] = new_program();
+        if (graphs->count) fxp_program_choose_graph(programs[i], graphs->items[i % graphs->count]);
         statuses[i] = load_operand(programs[i], given, i);
     }
     size_t changes = 0;
@@ -36,7 +40,7 @@ const command diff_command = {
                "Examples:\n"
                "  fxport diff before.pt2 after.pt2\n"
                "  fxport diff model.fx model.pt2 --json\n",
-    .options = TAKES(SPEC) | TAKES(OPS) | TAKES(JSON),
+    .options = TAKES(GRAPHS) | TAKES(SPEC) | TAKES(OPS) | TAKES(JSON),
     .least_operands = 2,
     .most_operands = 2,
     .run = run_diff,

@@ -53,6 +53,7 @@ static exit_code run_export(const arguments *given) {
 
     fxp_program *program = new_program();
     if (fxp_program_check_target(program, target) != FXP_OK) return refuse(program, given);
+    fxp_program_choose_graph(program, NULL); /* all of a package, unless --graph picks one */
     fxp_status status = load_operand(program, given, 0);
     if (status == FXP_INVALID)
         fxp_program_check_target(program, target); /* so that one run shows every fault */

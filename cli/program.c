@@ -28,6 +28,8 @@ fxp_status add_ops_files(fxp_program *program, const strings *paths) {
 fxp_status load_operand(fxp_program *program, const arguments *given, size_t index) {
     const char *spec = option_value(given, OPTION_SPEC, NULL);
     fxp_status status = add_ops_files(program, &given->values[OPTION_OPS]);
+    if (status == FXP_OK && has_option(given, OPTION_GRAPH))
+        status = fxp_program_choose_graph(program, option_value(given, OPTION_GRAPH, NULL));
     if (status != FXP_OK) return status;
     status = fxp_program_load(program, &(fxp_file){.path = given->operands.items[index]},
                               spec ? &(fxp_file){.path = spec} : NULL);

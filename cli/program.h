@@ -17,7 +17,7 @@ const char *output_path(const arguments *given);
 
 fxp_program *new_program(void);
 fxp_status add_ops_files(fxp_program *program, const strings *paths);
-/* Loads that operand, with --spec, --ops and --assume-complete. */
+/* Loads that operand, with --graph, --spec, --ops and --assume-complete. */
 fxp_status load_operand(fxp_program *program, const arguments *given, size_t index);
 /* Makes the program's failure a usage error, and frees it. */
 exit_code refuse(fxp_program *program, const arguments *given);

@@ -107,16 +107,12 @@ class Container(ArchiveTest):
         archive[header + 30 + len(RECORD)] = 0xFF
         self.assert_refused(bytes(archive), "bad-archive", "cannot be inflated")
 
-    def test_several_programs_are_not_taken_for_one(self):
-        entries = entries_of(self.linear("torch"))
-        entries["model/models/other.json"] = entries["model/models/model.json"]
-        self.assert_refused(zipped(entries), "unsupported-version", "several programs")
-
     def test_other_kinds_of_file_are_named(self):
         for content, words in [
             (zipped({"m/data/aotinductor/model/a.wrapper.so": b"", "m/archive_format": b"pt2"}), "AOTInductor"),
             (zipped({"m/data.pkl": b"", "m/data/0": b""}), "torch.save checkpoint"),
             (zipped({"m/data.pkl": b"", "m/constants.pkl": b"", "m/code/m.py": b""}), "TorchScript"),
+            (zipped({"m/data/weights/weight_0": b"", "m/archive_format": b"pt2"}), "torch.export.save that failed"),
             (zipped({"readme.txt": b""}), "no exported program"),
             (zipped({}), "no exported program"),
             (b"\x08\x09\x12\x07pytorch\x1a\x052.4.1:\x00", "ONNX"),

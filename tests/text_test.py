@@ -113,10 +113,6 @@ class WhatPyTorchPrints(TextTest):
         self.assertIn("no graph signature", found[0]["message"])
         self.assertIn("no range constraints", found[1]["message"])
 
-    def test_the_module_of_a_program_is_refused_by_name(self):
-        (found,) = self.faults(sample("net.unlifted.txt"))
-        self.assertIn("ep.module()", found["message"])
-
     def test_print_graph_has_no_subgraphs(self):
         found = self.faults(sample("branch.graph.txt"), *self.with_spec("inputs:\n  x: f32[5, 3]\n"))
         self.assertEqual([d["code"] for d in found], ["undefined-name"] * 2)

@@ -76,8 +76,8 @@ class Variants(FxportTest):
         clean = self.fxport("print", "-", stdin=text).out
         for again in (text, f"Out[3]: {text!r}"):
             self.assertEqual(self.fxport("print", "-", stdin=text + again).out, clean)
-        other = self.fxport("print", "-", stdin=text * 2 + text.replace("tanh", "none"), status=1)
-        self.assertIn("a second program", other.err)
+        other = self.fxport("print", "-", stdin=text * 2 + text.replace("tanh", "none"), status=2)
+        self.assertIn("holds 2 graphs", other.err)
 
     def test_columns_count_a_log_s_prefix(self):
         text = "---\ninputs:\n  x: f32[n]\n---\ngraph():\n  %x = placeholder\n  return (y,)\n"

@@ -127,8 +127,8 @@ typedef struct held_report {
     fxp_program *program;
     fxp_report_page page;
     bool text_too;
-    fxp_status status;
-    size_t warnings;
+    bool whole; /* memory did not run out */
+    fxp_tally tally;
 } held_report;
 
 typedef struct run {
@@ -147,9 +147,11 @@ static fxp_report_page new_page(const run *r, fxp_context *ctx) {
         {.ctx = ctx}, {.ctx = ctx}, r->flags & FXP_SHOW_COLOR, r->flags & FXP_SHOW_QUIET};
 }
 
-static void report_input(held_report *report) {
+static void report_graph(held_report *report, fxp_program *program) {
     fxp_buffer *err = &report->page.err;
-    fxp_verdict verdict = fxp_judge(err->ctx, report->program, report->input);
+    fxp_verdict verdict = fxp_judge(err->ctx, program, report->input);
+    if (report->format->separator && report->page.out.length && verdict.findings.count)
+        fxp_put(&report->page.out, report->format->separator);
     report->format->report(&verdict, &report->page);
     if (report->text_too && (report->format == &fxp_json_format || report->format == &fxp_sarif_format)) {
         fxp_report_page text = {{.ctx = err->ctx}, *err, report->page.color, report->page.quiet};
@@ -163,11 +165,32 @@ static void report_input(held_report *report) {
                          fxp_format(err->ctx, "fxport: %s%s%s", path, *path ? ": " : "", verdict.failure));
         fxp_put_char(err, '\n');
     }
-    report->status = verdict.status;
-    report->warnings = verdict.warnings;
+    report->tally.inputs++;
+    report->tally.failed += verdict.status == FXP_INVALID;
+    report->tally.unchecked += verdict.status > FXP_INVALID;
+    report->tally.warnings += verdict.warnings;
 }
 
-/* If memory runs out, the report keeps the status that says so. */
+static void free_program(void *state) { fxp_program_free(*(fxp_program **)state); }
+
+/* The first graph's program has read the file, and lends it to the others. */
+static void report_input(held_report *report) {
+    fxp_context *ctx = report->page.out.ctx;
+    const fxp_graph_choice *first = &fxp_handle_of(report->program)->choice;
+    report_graph(report, report->program);
+    for (size_t i = 1; !report->input->program && !first->wanted && first->list && i < first->list->count;
+         i++) {
+        fxp_program **next = FXP_NEW(ctx, fxp_program *);
+        fxp_cleanup *cleanup = fxp_defer(ctx, free_program, (void *)next);
+        *next = fxp_program_new(&ctx->allocator);
+        if (!*next) fxp_unwind(ctx, FXP_NO_MEMORY);
+        fxp_handle_of(*next)->choice = (fxp_graph_choice){.list = first->list, .index = i};
+        report_graph(report, *next);
+        fxp_finish(cleanup);
+    }
+    report->whole = true;
+}
+
 static fxp_status try_report(fxp_context *ctx, held_report *report) {
     fxp_status status;
     FXP_TRY(ctx, status, report_input(report));
@@ -180,13 +203,8 @@ static void check_input(void *state, size_t index) {
     const fxp_check_input *input = &r->check->inputs.items[index];
     fxp_context *ctx = fxp_context_new(allocator);
     held_report *report = &r->reports[index];
-    *report = (held_report){input,
-                            r->check->format,
-                            input->program,
-                            new_page(r, ctx),
-                            r->flags & FXP_SHOW_TEXT_TOO,
-                            FXP_NO_MEMORY,
-                            0};
+    *report = (held_report){
+        input, r->check->format, input->program, new_page(r, ctx), r->flags & FXP_SHOW_TEXT_TOO, false, {0}};
     if (!input->program) report->program = fxp_program_new(allocator);
     if (ctx && report->program) try_report(ctx, report);
     if (!input->program) fxp_program_free(report->program);
@@ -201,18 +219,18 @@ static void write_text(run *r, const fxp_sink *sink, const char *text) {
 static void write_report(void *state, size_t index) {
     run *r = state;
     const held_report *report = &r->reports[index];
-    if (report->status != FXP_NO_MEMORY) {
+    if (report->whole) {
         write_text(r, r->err, report->page.err.bytes);
         if (report->page.out.length && r->wrote_any) write_text(r, r->out, report->format->separator);
         r->wrote_any |= report->page.out.length > 0;
         write_text(r, r->out, report->page.out.bytes);
     }
     fxp_context_free(report->page.out.ctx);
-    r->short_of_memory |= report->status == FXP_NO_MEMORY;
-    r->total.inputs++;
-    r->total.failed += report->status == FXP_INVALID;
-    r->total.unchecked += report->status > FXP_INVALID;
-    r->total.warnings += report->warnings;
+    r->short_of_memory |= !report->whole;
+    r->total.inputs += report->whole ? report->tally.inputs : 1;
+    r->total.failed += report->whole ? report->tally.failed : 0;
+    r->total.unchecked += report->whole ? report->tally.unchecked : 1;
+    r->total.warnings += report->tally.warnings;
 }
 
 static void run_check(run *r) {

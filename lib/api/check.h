@@ -17,6 +17,7 @@ typedef enum fxp_setting {
     FXP_DENY,
     FXP_OPS,
     FXP_SPEC,
+    FXP_GRAPH,
     FXP_STRICT,
     FXP_LOADS,
     FXP_ASSUME_COMPLETE,

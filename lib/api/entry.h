@@ -2,6 +2,7 @@
 #ifndef FXP_API_ENTRY_H
 #define FXP_API_ENTRY_H
 
+#include "api/graphs.h"
 #include "base/input.h"
 #include "graph/program.h"
 
@@ -17,6 +18,9 @@ typedef enum fxp_stage {
 typedef struct fxp_handle {
     fxp_program program;
     fxp_stage stage;
+    fxp_graph_choice choice;
+    FXP_VEC(fxp_program *)
+    package;                       /* all that an export writes: this program, then any others of a package */
     size_t earlier_errors, sorted; /* of the diagnostics, when the running call began */
     bool out_of_memory, stripped;
     void (*progress)(void *user, uint64_t done, uint64_t total);

@@ -27,25 +27,76 @@ fxp_status fxp_program_advise_in_python(fxp_program *program) {
     FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, require_unloaded(program); program->from_python = true);
 }
 
+static void choose_graph(fxp_program *program, const char *graph) {
+    require_unloaded(program);
+    fxp_handle_of(program)->choice =
+        (fxp_graph_choice){graph ? fxp_name(program->ctx, graph) : NULL, .whole_package = !graph};
+}
+
+fxp_status fxp_program_choose_graph(fxp_program *program, const char *graph) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, choose_graph(program, graph));
+}
+
+static void verify(fxp_program *program) {
+    fxp_verify_program(program);
+    if (!program->ctx->error_count) fxp_tie_weights(program);
+}
+
+static void verify_other(fxp_context *ctx, const fxp_other_program *other, fxp_aside *found) {
+    FXP_ASIDE(ctx, found, fxp_adopt(ctx, &other->found, FXP_NOTE); verify(other->program));
+}
+
+static void load_rest_of_package(fxp_program *program) {
+    fxp_context *ctx = program->ctx;
+    const fxp_other_programs *others = fxp_read_other_programs(program);
+    for (size_t i = 0; i < others->count; i++) {
+        fxp_aside found;
+        verify_other(ctx, others->items[i], &found);
+        for (size_t k = 0; k < found.diagnostics.count; k++)
+            found.diagnostics.items[k]->message = fxp_format(
+                ctx, "in the program '%s': %s", others->items[i]->name, found.diagnostics.items[k]->message);
+        fxp_adopt(ctx, &found, FXP_NOTE);
+        FXP_PUSH(ctx, fxp_handle_of(program)->package, others->items[i]->program);
+    }
+}
+
+static void read_archive(fxp_program *program, const fxp_graph_choice *choice, fxp_source *spec) {
+    fxp_context *ctx = program->ctx;
+    const fxp_graph_list *list = choice->list;
+    if (spec && choice->whole_package && list->count > 1)
+        fxp_give_up(ctx, FXP_MISUSE, "a spec is for one program of a package; choose it with --graph");
+    fxp_read_archive(program, list->zip->ctx == ctx ? list->zip : fxp_open_zip(ctx, list->input),
+                     fxp_graph_name(list, choice->index));
+    program->archive->judged_apart = choice->in_turn && !choice->wanted;
+    /* Taken out of its package, it is the one program that torch.export.load looks for. */
+    if (choice->wanted && list->count > 1)
+        fxp_set_note(ctx, &program->notes, FXP_NOTE_PROGRAM_NAME, FXP_USUAL_PROGRAM_NAME);
+    if (spec) fxp_apply_spec(program, spec);
+}
+
 static void load(fxp_program *program, const fxp_file *file, const fxp_file *spec_file) {
     fxp_context *ctx = program->ctx;
+    fxp_handle *handle = fxp_handle_of(program);
+    fxp_graph_choice *choice = &handle->choice;
     require_unloaded(program);
-    fxp_handle_of(program)->stage = FXP_STAGE_UNREADABLE;
+    handle->stage = FXP_STAGE_UNREADABLE;
+    FXP_PUSH(ctx, handle->package, program);
     if (ctx->error_count) fxp_unwind(ctx, FXP_INVALID); /* faulty custom operators */
 
-    const fxp_input *input = fxp_open_public_file(ctx, file);
+    const fxp_input *input = choice->list ? choice->list->input : fxp_open_public_file(ctx, file);
     program->path = input->name;
     fxp_source *spec = spec_file ? read_text_file(ctx, spec_file) : NULL;
-    if (fxp_is_binary_input(ctx, input)) {
-        fxp_read_archive(program, input);
-        if (spec) fxp_apply_spec(program, spec);
+    if (!choice->list) choice->list = fxp_list_graphs(ctx, input);
+    fxp_settle_choice(ctx, choice);
+    if (choice->list->zip) {
+        read_archive(program, choice, spec);
     } else {
-        fxp_read_text(program, fxp_read_source(ctx, input), spec);
+        fxp_read_text(program, choice->list->dumps, choice->index, spec);
         if (!ctx->error_count) fxp_read_stated_guard_code(program);
     }
-    fxp_verify_program(program);
-    if (!ctx->error_count) fxp_tie_weights(program);
-    fxp_handle_of(program)->stage = ctx->error_count ? FXP_STAGE_FAULTY : FXP_STAGE_SOUND;
+    verify(program);
+    if (choice->whole_package && program->archive) load_rest_of_package(program);
+    handle->stage = ctx->error_count ? FXP_STAGE_FAULTY : FXP_STAGE_SOUND;
 }
 
 fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec) {
@@ -53,8 +104,11 @@ fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const f
 }
 
 static void assume_complete(fxp_program *program) {
-    program->guards_left_out_by = FXP_LEFT_OUT_BY_NOTHING;
-    program->constants_unknown = false;
+    const fxp_handle *handle = fxp_handle_of(program);
+    for (size_t i = 0; i < handle->package.count; i++) {
+        handle->package.items[i]->guards_left_out_by = FXP_LEFT_OUT_BY_NOTHING;
+        handle->package.items[i]->constants_unknown = false;
+    }
 }
 
 fxp_status fxp_program_assume_complete(fxp_program *program) {

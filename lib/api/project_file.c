@@ -33,6 +33,7 @@ static const char *wanted_for(int key) {
     case FXP_OPS:
     case KEY_INPUTS: return "a path";
     case FXP_SPEC: return "one path";
+    case FXP_GRAPH: return "a graph's number or name";
     case KEY_EXCLUDE: return "a pattern";
     default: return "true or false";
     }

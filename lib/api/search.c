@@ -53,7 +53,8 @@ static fxp_status try_look_into(fxp_program *program, look *seen) {
 }
 
 static fxp_status read_alone(fxp_program *scratch, fxp_source *text) {
-    FXP_RETURN_STATUS_OF(scratch, FXP_STAGE_NEW, fxp_read_text(scratch, text, NULL));
+    FXP_RETURN_STATUS_OF(scratch, FXP_STAGE_NEW,
+                         fxp_read_text(scratch, fxp_find_programs(scratch->ctx, text), 0, NULL));
 }
 
 /* Asks the readers that loading uses. What cannot be read counts as a program, so that the check says why. */

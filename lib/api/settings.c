@@ -8,8 +8,8 @@
 #include "report/explanations.h"
 
 const char *fxp_setting_name(fxp_setting setting) {
-    static const char names[FXP_SETTING_COUNT][16] = {"targets", "dynamic", "allow", "deny",           "ops",
-                                                      "spec",    "strict",  "loads", "assume_complete"};
+    static const char names[FXP_SETTING_COUNT][16] = {
+        "targets", "dynamic", "allow", "deny", "ops", "spec", "graph", "strict", "loads", "assume_complete"};
     return names[setting];
 }
 

@@ -19,6 +19,13 @@ static bool succeeds(judge *j, fxp_status status) {
 static void load(judge *j) {
     const fxp_strings *ops = &j->wanted->of[FXP_OPS];
     const char *spec = fxp_setting_value(j->wanted, FXP_SPEC);
+    fxp_graph_choice *choice = &fxp_handle_of(j->program)->choice;
+    choice->wanted = fxp_setting_value(j->wanted, FXP_GRAPH);
+    choice->in_turn = true;
+    if (choice->index && (fxp_has_string(ops, "-") || fxp_has_string(&j->wanted->of[FXP_SPEC], "-"))) {
+        j->verdict.failure = "standard input ('-') can be read only once, and so for only one graph";
+        return;
+    }
     for (size_t i = 0; i < ops->count; i++)
         if (!succeeds(j, fxp_program_add_ops(j->program, &(fxp_file){.path = ops->items[i]}))) return;
     succeeds(j, fxp_program_load(j->program, &(fxp_file){.path = j->verdict.path},
@@ -40,6 +47,7 @@ static const char *export_command_for(const judge *j, const char *target) {
     int stem = (int)(strlen(name) - (fxp_ends_with(name, ".pt2") ? strlen(".pt2") : 0));
     fxp_buffer line = {.ctx = j->ctx};
     put_flag(&line, "fxport export", path);
+    if (j->verdict.graph) fxp_putf(&line, " --graph %zu", j->verdict.graph);
     if (spec) put_flag(&line, " --spec", spec);
     for (size_t i = 0; i < j->wanted->of[FXP_OPS].count; i++)
         put_flag(&line, " --ops", j->wanted->of[FXP_OPS].items[i]);
@@ -127,6 +135,11 @@ fxp_verdict fxp_judge(fxp_context *ctx, fxp_program *program, const fxp_check_in
                  (fxp_target_verdict){.name = targets->count ? targets->items[i] : "torch"});
 
     if (!input->program) load(&j);
+    const fxp_graph_choice *choice = &fxp_handle_of(program)->choice;
+    if (choice->list && choice->list->count > 1 && !(choice->wanted && verdict->failure)) {
+        verdict->graph = choice->index + 1;
+        verdict->graph_name = fxp_graph_name(choice->list, choice->index);
+    }
     if (fxp_program_graph(program) && !verdict->failure) check_graph(&j);
     verdict->inferred = program->inferred;
     verdict->trusted = program->trusted;

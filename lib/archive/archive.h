@@ -6,8 +6,11 @@
 #include "torch/lower/lower.h"
 #include "weights/weights.h"
 
-/* Builds the program, leaving weights on disk. Unwinds with FXP_INVALID if there is no program to build. */
-void fxp_read_archive(fxp_program *program, const fxp_input *input);
+/* Builds the program, leaving weights on disk. Unwinds with FXP_INVALID if there is no program to build.
+ * `name` is as fxp_open_archive takes it. */
+void fxp_read_archive(fxp_program *program, fxp_zip *zip, const char *name);
+/* The rest of a package, unverified. Their entries are no longer carried by this program. */
+const fxp_other_programs *fxp_read_other_programs(fxp_program *program);
 /* What `check` adds for an archive: the weights' checksums and presence, unsafe content, and that the two
  * records agree. */
 void fxp_audit_archive(fxp_program *program);
@@ -24,6 +27,12 @@ void fxp_report_unknown_fields(fxp_context *ctx, const fxp_archive *archive, fxp
 /* Reports what an archive for the target would lose or could not hold, beside the graph. */
 void fxp_check_payload(fxp_program *program, const fxp_target *target, fxp_purpose purpose);
 
+/* A verified program of the same package, and its lowering for the target. */
+typedef struct fxp_companion {
+    fxp_program *program;
+    const fxp_lowered *lowered;
+} fxp_companion;
+
 typedef struct fxp_write_options {
     fxp_target target;
     const fxp_lowered *lowered; /* for that target, if the caller has it already */
@@ -31,6 +40,7 @@ typedef struct fxp_write_options {
     bool strip;                 /* leave out example inputs */
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *user;
+    FXP_VEC(fxp_companion) companions; /* written after it, into one package */
 } fxp_write_options;
 
 /* Writes a verified program that fits the target. Unwinds with FXP_INVALID if it must refuse. */

@@ -22,8 +22,9 @@ size_t fxp_audit_text(fxp_program *program, fxp_severity severity) {
 }
 
 void fxp_look_for_unsafe(fxp_program *program) {
-    if (!program->archive->audited)
-        FXP_READ_WARILY(program->archive, fxp_find_unsafe_content(program, program->archive));
+    if (program->archive->audited) return;
+    FXP_READ_WARILY(program->archive, fxp_find_unsafe_content(program, program->archive));
+    if (!program->archive->judged_apart) fxp_audit_other_programs(program);
     program->archive->audited = true;
 }
 
@@ -37,7 +38,10 @@ void fxp_audit_archive(fxp_program *program) {
     if (archive->proto_record && archive->torch_record && program->verified && !program->ctx->error_count)
         compare_records(program);
     fxp_report_unsafe(archive, FXP_ERROR, NULL);
-    for (size_t i = 0; i < archive->zip->count; i++) fxp_check_entry(&archive->zip->entries[i]);
+    /* Where a package's programs are judged in turn, the first answers for all the checksums. */
+    const bool checks_all =
+        !archive->judged_apart || !archive->package.count || archive->model == archive->package.items[0];
+    for (size_t i = 0; checks_all && i < archive->zip->count; i++) fxp_check_entry(&archive->zip->entries[i]);
     /* A weight in a nested ZIP has a checksum of its own, which is the one that export compares. */
     for (size_t i = 0; i < archive->weights.count; i++) {
         const fxp_storage *storage = archive->weights.items[i]->storage;

@@ -23,6 +23,8 @@ bool fxp_leaves_out(const fxp_program *program, const fxp_carried_entry *carried
         if (fxp_read_status != FXP_OK) fxp_unwind((archive)->zip->ctx, fxp_read_status);                     \
     } while (0)
 
+/* Adds the unsafe content of the rest of a package. */
+void fxp_audit_other_programs(fxp_program *program);
 /* Completes archive->unsafe. */
 void fxp_look_for_unsafe(fxp_program *program);
 

@@ -26,7 +26,10 @@ static void read_program(fxp_program *program) {
         fxp_read_record(program, archive);
     else
         fxp_read_torch_record(program, archive);
-    if (strcmp(archive->model, FXP_USUAL_PROGRAM_NAME) != 0 && !archive->proto_record)
+    /* In a package the entries decide, since two records could claim one name. */
+    if (archive->package.count
+            ? strcmp(archive->model, fxp_program_name(program)) != 0
+            : strcmp(archive->model, FXP_USUAL_PROGRAM_NAME) != 0 && !archive->proto_record)
         fxp_set_note(program->ctx, &program->notes, FXP_NOTE_PROGRAM_NAME, archive->model);
     fxp_list_weights(program->ctx, archive);
     fxp_bind_archive_weights(program);
@@ -36,11 +39,8 @@ static void read_program(fxp_program *program) {
         fxp_note_ties(program);
 }
 
-void fxp_read_archive(fxp_program *program, const fxp_input *input) {
-    fxp_context *ctx = program->ctx;
-    fxp_file_kind kind = fxp_kind_of_file(ctx, input);
-    if (kind != FXP_FILE_ZIP) fxp_refuse_file(ctx, input, kind, FXP_BAD_ARCHIVE);
-    program->archive = fxp_open_archive(ctx, input, FXP_BAD_ARCHIVE);
+void fxp_read_archive(fxp_program *program, fxp_zip *zip, const char *name) {
+    program->archive = fxp_open_archive(zip, name, FXP_BAD_ARCHIVE);
     program->form = program->archive->proto_record ? FXP_FORM_FXPORT_ARCHIVE : FXP_FORM_TORCH_ARCHIVE;
     FXP_READ_WARILY(program->archive, read_program(program));
 }

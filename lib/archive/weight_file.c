@@ -12,7 +12,7 @@ static void list_warily(fxp_context *ctx, fxp_archive *archive) {
 
 /* Only plain tensors are taken from another archive, so nothing unsafe in it can reach the output. */
 static fxp_weights weights_of_archive(fxp_context *ctx, const fxp_input *input) {
-    fxp_archive *archive = fxp_open_archive(ctx, input, FXP_BAD_WEIGHTS);
+    fxp_archive *archive = fxp_open_archive(fxp_open_zip(ctx, input), NULL, FXP_BAD_WEIGHTS);
     list_warily(ctx, archive);
     for (size_t i = 0; i < archive->unknown_fields.count; i++)
         if (!archive->unknown_fields.items[i].empty)

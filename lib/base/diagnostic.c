@@ -34,17 +34,20 @@ const char *fxp_code_name(fxp_code code) {
     return names[code];
 }
 
+void fxp_index_lines(fxp_context *ctx, fxp_source *source) {
+    if (source->line_starts.count) return;
+    const char *end = source->text + source->length;
+    FXP_PUSH(ctx, source->line_starts, 0);
+    for (const char *at = source->text; (at = memchr(at, '\n', (size_t)(end - at))) != NULL; at++)
+        FXP_PUSH(ctx, source->line_starts, (size_t)(at + 1 - source->text));
+    FXP_PUSH(ctx, source->line_starts, source->length + 1);
+}
+
 static const char *line_at(fxp_context *ctx, fxp_place place) {
     fxp_source *source = place.source;
     if (!source || !source->text || !place.line) return NULL;
     if (place.line == source->last_quoted_line) return source->last_quoted;
-    if (!source->line_starts.count) {
-        const char *end = source->text + source->length;
-        FXP_PUSH(ctx, source->line_starts, 0);
-        for (const char *at = source->text; (at = memchr(at, '\n', (size_t)(end - at))) != NULL; at++)
-            FXP_PUSH(ctx, source->line_starts, (size_t)(at + 1 - source->text));
-        FXP_PUSH(ctx, source->line_starts, source->length + 1);
-    }
+    fxp_index_lines(ctx, source);
     if (place.line >= source->line_starts.count) return NULL;
     size_t start = source->line_starts.items[place.line - 1],
            stop = source->line_starts.items[place.line] - 1;

@@ -40,6 +40,9 @@ typedef struct fxp_source {
     const char *last_quoted;
 } fxp_source;
 
+/* Builds `line_starts` now, so that copies of the source share it. */
+void fxp_index_lines(fxp_context *ctx, fxp_source *source);
+
 /* Lines and columns count from 1, columns in bytes; 0 means unknown. A NULL source is the main input. */
 typedef struct fxp_place {
     fxp_source *source;

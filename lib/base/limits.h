@@ -21,6 +21,7 @@
 #define FXP_MAX_DOUBTFUL_RESHAPES 1000
 
 #define FXP_MAX_ZIP_ENTRIES 1000000
+#define FXP_MAX_PROGRAMS 256 /* of one package */
 /* A deflated entry that is read whole may grow to the first size, or else by the ratio. */
 #define FXP_MAX_FREELY_INFLATED_BYTES (UINT64_C(16) << 20)
 #define FXP_MAX_INFLATION_RATIO 250

@@ -38,12 +38,28 @@ typedef struct fxp_unknown_field {
     bool empty;
 } fxp_unknown_field;
 
+typedef FXP_VEC(const char *) fxp_program_names;
+
+/* A program of the same package, in the same context, with what reading it reported. */
+typedef struct fxp_other_program {
+    const char *name;
+    fxp_program *program;
+    fxp_aside found;
+} fxp_other_program;
+
+typedef FXP_VEC(fxp_other_program *) fxp_other_programs;
+
 struct fxp_archive {
     fxp_zip *zip;
     fxp_archive_layout layout;
     bool lent; /* there is no file: the program is text, and these contents are in the caller's memory */
     const char *root;  /* "model/", or "" */
     const char *model; /* NAME above, nearly always "model" */
+
+    fxp_program_names package; /* of all the programs, if it is a package of several; else empty */
+    fxp_other_programs others; /* read when first needed */
+    bool judged_apart;         /* each of those is audited by itself */
+    size_t numbers_taken; /* for the entries of weights, by the programs that are written before this one */
 
     fxp_zip_entry *proto_record, *torch_record; /* either may be NULL */
     fxp_zip_entry *example_inputs;              /* a torch.save file; NULL if absent or empty */
@@ -74,8 +90,6 @@ void fxp_note_unsafe(fxp_archive *archive, const char *entry, const char *format
 /* The layout that an archive for this target has. */
 fxp_archive_layout fxp_target_layout(const fxp_target *target);
 
-/* Whether the input is binary, and so for fxp_read_archive to read or to refuse by name. */
-bool fxp_is_binary_input(fxp_context *ctx, const fxp_input *input);
 typedef enum fxp_file_kind {
     FXP_FILE_TEXT,
     FXP_FILE_ZIP,
@@ -102,12 +116,25 @@ typedef struct fxp_entry_names {
 
 fxp_entry_names fxp_name_entries(fxp_context *ctx, fxp_archive_layout layout, const char *model);
 
-/* Tells the layout and sorts the entries, reading none of them. */
-fxp_archive *fxp_open_archive(fxp_context *ctx, const fxp_input *input, fxp_code code);
+/* Where fxport's record and its list of weights are: in a package, in a folder with the program's `name`,
+ * which is else NULL. */
+const char *fxp_own_entry(fxp_context *ctx, const char *entry, const char *name);
+static inline const char *fxp_name_in_package(const fxp_archive *archive) {
+    return archive->package.count ? archive->model : NULL;
+}
+
+/* The programs that have a name in the archive, in the order of their entries. */
+fxp_program_names fxp_list_programs(const fxp_zip *zip);
+/* Tells the layout and sorts the entries, reading none of them. In a package, `name` picks the program. */
+fxp_archive *fxp_open_archive(fxp_zip *zip, const char *name, fxp_code code);
 /* Where a carried entry goes in a layout, below the root folder. */
 const char *fxp_carried_name(fxp_context *ctx, const fxp_carried_entry *carried, fxp_archive_layout layout);
 /* Takes what `understood` holds out of `carried`. */
 void fxp_settle_carried(fxp_archive *archive);
+/* Takes what another program of the package has out of `carried`. */
+void fxp_leave_to(fxp_archive *archive, const fxp_archive *other);
+/* Whether the entry is PyTorch's record of one of the package's programs. */
+bool fxp_is_package_record(const fxp_archive *archive, const fxp_zip_entry *entry);
 /* Whether a loader would take an entry of this name for a part of the program `model`, in some layout. */
 bool fxp_is_reserved_name(fxp_context *ctx, const char *name, const char *model);
 /* What torch.export.load looks for; other names come from package_pt2. */

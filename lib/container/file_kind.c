@@ -34,6 +34,11 @@ static const struct {
     {"/data/aotinductor/",
      {"a compiled AOTInductor package, which holds native code and no graph",
       "give fxport the archive from torch.export.save that it was compiled from", CONVERT_IT}},
+    {"/archive_format",
+     {"what is left of a torch.export.save that failed: the archive was never finished, and holds no program",
+      "mend what the save raised and save again, or use fxport.save(ep, path), which writes more kinds of "
+      "program",
+      CONVERT_IT}},
     {"/constants.pkl", {"a TorchScript archive from torch.jit.save", EXPORT_IT, CONVERT_IT}},
     {"/data.pkl",
      {"a torch.save checkpoint, which holds pickled objects and no graph", EXPORT_IT, CONVERT_IT}},
@@ -70,10 +75,6 @@ fxp_file_kind fxp_kind_of_file(fxp_context *ctx, const fxp_input *input) {
     if (has_at(head, 0, "\x1F\x8B") || has_at(head, 0, "\3757zXZ") || has_at(head, 0, "\x28\xB5\x2F\xFD"))
         return FXP_FILE_COMPRESSED;
     return has_many_controls(head, size) ? FXP_FILE_BINARY : FXP_FILE_TEXT;
-}
-
-bool fxp_is_binary_input(fxp_context *ctx, const fxp_input *input) {
-    return fxp_kind_of_file(ctx, input) != FXP_FILE_TEXT;
 }
 
 static _Noreturn void refuse(fxp_context *ctx, const fxp_input *input, const description *is, fxp_code code) {

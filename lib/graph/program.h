@@ -76,6 +76,12 @@ typedef enum fxp_omission {
     FXP_OMISSION_COUNT
 } fxp_omission;
 
+/* What Python asked of a data-dependent value, which stopped an export. */
+typedef struct fxp_question {
+    const fxp_expr *asked; /* a condition, or a number whose value was wanted */
+    const char *asked_at;  /* "model.py:12: code", or NULL */
+} fxp_question;
+
 struct fxp_program {
     fxp_context *ctx;
     fxp_sym *sym;
@@ -94,9 +100,10 @@ struct fxp_program {
     FXP_VEC(fxp_output_spec) outputs; /* one for each returned value; none means all are the user's */
     bool strides_unknown;             /* inputs without stated strides need not be contiguous */
     fxp_omission guards_left_out_by;
-    bool constants_unknown;  /* a constant input's value was left out, and may matter */
-    fxp_notes notes;         /* whatever else PyTorch's record holds */
-    fxp_call_structure call; /* read from `notes` by whatever sets those */
+    const fxp_question *unfinished; /* NULL unless the graph is what a failed export printed */
+    bool constants_unknown;         /* a constant input's value was left out, and may matter */
+    fxp_notes notes;                /* whatever else PyTorch's record holds */
+    fxp_call_structure call;        /* read from `notes` by whatever sets those */
 
     /* Set by the verifier. */
     bool verified;

@@ -81,6 +81,10 @@ FXP_API fxp_status fxp_program_add_ops(fxp_program *program, const fxp_file *ops
 /* Has help given in Python for node form too, as it is for PyTorch's text and archives. Call it before
  * loading. */
 FXP_API fxp_status fxp_program_advise_in_python(fxp_program *program);
+/* Picks one graph of a log or package, by its number from "1" or by its name. Call it before loading, which
+ * is otherwise FXP_MISUSE for such an input. NULL takes a whole package, to move, strip and export; other
+ * calls then see its first program. */
+FXP_API fxp_status fxp_program_choose_graph(fxp_program *program, const char *graph);
 /* Reads either text form or an archive, and verifies it. `spec` may be NULL. A program loads once. */
 FXP_API fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec);
 /* States that the input left out no guard, and no value of a constant input that matters. */
@@ -120,8 +124,8 @@ enum {
 FXP_API fxp_check *fxp_check_new(const fxp_allocator *allocator);
 FXP_API void fxp_check_free(fxp_check *check);
 /* A setting as fxport.yaml spells it, which wins over that file. "targets", "dynamic", "allow", "deny" and
- * "ops" take an item each time; "spec" a path; "strict", "loads" and "assume_complete" "true" or "false".
- * Also "format": "text", "json", "sarif" or "github". */
+ * "ops" take an item each time; "spec" a path; "graph" a number or name; "strict", "loads" and
+ * "assume_complete" "true" or "false". Also "format": "text", "json", "sarif" or "github". */
 FXP_API fxp_status fxp_check_set(fxp_check *check, const char *key, const char *value);
 /* A NULL path means the nearest fxport.yaml, if there is one. A fault in it is FXP_IO_ERROR. */
 FXP_API fxp_status fxp_check_read_project(fxp_check *check, const char *path);

@@ -9,12 +9,13 @@
 #define FXP_FORMAT_MINOR 1
 
 /* Writes a verified program. Nothing of its weights or of the archive that it came from has any effect. */
-void fxp_write_record(fxp_program *program, fxp_zip_writer *zip);
+void fxp_write_record(fxp_program *program, fxp_zip_writer *zip, const char *entry);
 /* Builds the program from archive->proto_record, trusting nothing in it, and sets the format version. */
 void fxp_read_record(fxp_program *program, fxp_archive *archive);
 
 /* The weights of FXP_LAYOUT_FXPORT: their storages and their list. */
-void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer);
+void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer,
+                           const char *entry);
 void fxp_read_weight_list(fxp_context *ctx, fxp_archive *archive);
 
 struct ProtobufCMessage;

@@ -38,7 +38,8 @@ static Fxport__Weight *describe(fxp_context *ctx, const fxp_weight_plan *plan, c
     return row;
 }
 
-void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer) {
+void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zip_writer *writer,
+                           const char *entry) {
     if (!plan->weights.count) return;
     for (size_t i = 0; i < plan->storages.count; i++)
         fxp_copy_storage(writer, storage_name(ctx, plan->first_number + i), plan->storages.items[i]);
@@ -46,7 +47,7 @@ void fxp_write_weight_list(fxp_context *ctx, const fxp_weight_plan *plan, fxp_zi
     list.n_weights = plan->weights.count;
     list.weights = FXP_NEW_ARRAY(ctx, Fxport__Weight *, list.n_weights);
     for (size_t i = 0; i < list.n_weights; i++) list.weights[i] = describe(ctx, plan, plan->weights.items[i]);
-    fxp_write_message(ctx, &list.base, writer, FXP_WEIGHT_LIST_ENTRY);
+    fxp_write_message(ctx, &list.base, writer, entry);
 }
 
 typedef struct list_reader {
@@ -103,7 +104,8 @@ static fxp_weight *load_weight(list_reader *r, const Fxport__Weight *row) {
 }
 
 void fxp_read_weight_list(fxp_context *ctx, fxp_archive *archive) {
-    fxp_zip_entry *entry = fxp_find_entry(archive->zip, archive->root, FXP_WEIGHT_LIST_ENTRY);
+    fxp_zip_entry *entry = fxp_find_entry(
+        archive->zip, archive->root, fxp_own_entry(ctx, FXP_WEIGHT_LIST_ENTRY, fxp_name_in_package(archive)));
     if (!entry) return;
     const Fxport__WeightList *list = fxp_read_message(entry, &fxport__weight_list__descriptor);
     if (!list)

@@ -227,7 +227,7 @@ static void add_guards(writer *w, const fxp_guard *guards, size_t count) {
     }
 }
 
-void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
+void fxp_write_record(fxp_program *program, fxp_zip_writer *zip, const char *entry) {
     fxp_context *ctx = program->ctx;
     writer w = {.ctx = ctx,
                 .record = FXPORT__PROGRAM__INIT,
@@ -257,5 +257,5 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip) {
     w.record.nodes = &w.nodes;
     w.record.arguments = &w.arguments;
     w.record.notes = &w.notes;
-    fxp_write_message(ctx, &w.record.base, zip, FXP_RECORD_ENTRY);
+    fxp_write_message(ctx, &w.record.base, zip, entry);
 }

@@ -17,6 +17,8 @@ typedef struct fxp_target_verdict {
 
 typedef struct fxp_verdict {
     const char *path;
+    size_t graph;           /* its number, where the input has several; else 0 */
+    const char *graph_name; /* may be NULL */
     fxp_status status;
     const char *failure; /* why it could not be checked, or NULL */
     size_t nodes, inferred, trusted, errors, warnings;

@@ -42,6 +42,8 @@ static void report_json(const fxp_verdict *verdict, fxp_report_page *page) {
     fxp_json_writer *json = &(fxp_json_writer){.out = &page->out};
     fxp_json_open(json, NULL, '{');
     fxp_json_put_text(json, "path", verdict->path);
+    if (verdict->graph) fxp_json_put_count(json, "graph", verdict->graph);
+    fxp_json_put_text(json, "graph_name", verdict->graph_name);
     fxp_json_put_bool(json, "ok", verdict->status == FXP_OK);
     fxp_json_put_count(json, "nodes", verdict->nodes);
     fxp_json_put_count(json, "inferred", verdict->inferred);

@@ -30,6 +30,8 @@ static void report_text(const fxp_verdict *verdict, fxp_report_page *page) {
     if (verdict->failure) return;
     fxp_buffer *out = &page->out;
     fxp_put_one_line(out, fxp_shown_path(verdict->path));
+    if (verdict->graph) fxp_putf(out, ", graph %zu", verdict->graph);
+    if (verdict->graph_name) fxp_put_one_line(out, fxp_format(out->ctx, " (%s)", verdict->graph_name));
     if (verdict->status == FXP_OK)
         fxp_putf(out, ": ok, %zu node%s (%zu inferred, %zu trusted)", verdict->nodes,
                  fxp_plural(verdict->nodes), verdict->inferred, verdict->trusted);

@@ -1,5 +1,6 @@
 #include "text/arg_syntax.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "base/number_syntax.h"
@@ -63,6 +64,8 @@ static bool scan_sequence(fxp_arg_reader *r, fxp_arg *arg, fxp_arg_kind kind) {
 static bool scan_dict(fxp_arg_reader *r, fxp_arg *arg) {
     fxp_scanner *sc = r->sc;
     size_t count = 0;
+    if (!r->levels && r->pending.count < sizeof r->dictionaries * CHAR_BIT)
+        r->dictionaries |= UINT64_C(1) << r->pending.count;
     r->levels += 2;
     if (!fxp_scan_check_depth(sc, r->levels)) return false;
     while (fxp_scan_more(sc, '}', &count)) {

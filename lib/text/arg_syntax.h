@@ -17,6 +17,7 @@ typedef struct fxp_arg_reader {
     fxp_bare_words words;
     int levels;               /* of open lists */
     size_t undefined;         /* names that were not found */
+    uint64_t dictionaries;    /* a bit for each of the first arguments that was written as one */
     FXP_VEC(fxp_arg) pending; /* the items of every list that is still open */
 } fxp_arg_reader;
 

@@ -198,7 +198,7 @@ static void plan_all(planner *p) {
 
 /* A compiled model names its own entries, weight_7 and the like, among the program's. */
 static size_t first_free_number(const fxp_archive *archive) {
-    size_t number = 0;
+    size_t number = archive ? archive->numbers_taken : 0;
     for (size_t i = 0; archive && i < archive->carried.count; i++) {
         const char *name = archive->carried.items[i].name, *tail = strrchr(name, '_');
         if (!tail || !fxp_starts_with(name, "data/")) continue;

@@ -60,20 +60,25 @@ def load(
     *,
     extra_files: dict[str, Any] | None = None,
     allow_unsafe: bool = False,
+    graph: str | int | None = None,
 ) -> torch.export.ExportedProgram:
     """Audit an archive of any release, and load it in this one.
 
-    Content that would run code in PyTorch's loader is refused, unless `allow_unsafe` is set.
+    Content that would run code in PyTorch's loader is refused, unless `allow_unsafe` is set. `graph` picks a
+    program of a package.
     """
     from . import _load
 
-    return _load.load(f, extra_files, allow_unsafe)
+    return _load.load(f, extra_files, allow_unsafe, graph)
 
 
 def load_module(
-    f: str | os.PathLike[str] | IO[bytes], *, device: str | int | torch.device | None = None
+    f: str | os.PathLike[str] | IO[bytes],
+    *,
+    device: str | int | torch.device | None = None,
+    graph: str | int | None = None,
 ) -> torch.nn.Module:
     """A module that runs the archive's program and checks its inputs. Weights are mapped copy-on-write."""
     from . import _module
 
-    return _module.load_module(f, device)
+    return _module.load_module(f, device, graph)

@@ -34,9 +34,15 @@ def concerns_loading(found: Diagnostic) -> bool:
     return found.code in ("missing-weights", "unserializable", "unsupported-version", "unsafe-content")
 
 
+def choose(program: Program, graph: str | int | None) -> None:
+    if graph is not None:
+        program.call(library.fxp_program_choose_graph, str(graph).encode())
+
+
 @contextlib.contextmanager
-def opened(name: str, memory: Memory) -> Iterator[Program]:
+def opened(name: str, memory: Memory, graph: str | int | None = None) -> Iterator[Program]:
     with Program(name) as program:
+        choose(program, graph)
         is_sound = program.attempt(library.fxp_program_load, program.file(name, memory), None)
         has_strangers = not is_sound or library.fxp_program_trusted_count(program.handle)
         schemas = describe(program.targets()) if has_strangers else None
@@ -46,6 +52,7 @@ def opened(name: str, memory: Memory) -> Iterator[Program]:
             yield program
             return
     with Program(name) as program:
+        choose(program, graph)
         program.call(library.fxp_program_add_ops, program.file("<schemas>", schemas))
         program.call(library.fxp_program_load, program.file(name, memory), None)
         yield program
@@ -88,17 +95,19 @@ def _needs_conversion(program: Program) -> bool:
     return bool(obstacle) or origin.split(".")[:2] != torch.__version__.split(".")[:2]
 
 
-def load(f: Any, extra_files: dict[str, Any] | None, allow_unsafe: bool) -> torch.export.ExportedProgram:
+def load(
+    f: Any, extra_files: dict[str, Any] | None, allow_unsafe: bool, graph: str | int | None
+) -> torch.export.ExportedProgram:
     name, memory = read_source(f)
     with contextlib.ExitStack() as stack:
-        with opened(name, memory) as program:
+        with opened(name, memory, graph) as program:
             if not program.attempt(library.fxp_program_audit):
                 error = program.error("unsafe-content" if allow_unsafe else None)
                 if error.diagnostics:
                     raise error
             lost_guards = library.fxp_program_lacks_guards(program.handle)
             archive: Any = _MemoryFile(memory)
-            if _needs_conversion(program):
+            if graph is not None or _needs_conversion(program):
                 archive = stack.enter_context(tempfile.TemporaryFile())
                 flags = _native.EXPORT_KEEP_UNSAFE * allow_unsafe
                 program.write(archive, library.fxp_program_export, running_target().encode(), flags)

@@ -100,9 +100,9 @@ class LoadedModule(torch.nn.Module):
 
 
 @collection_paused()
-def load_module(f: Any, device: Any) -> torch.nn.Module:
+def load_module(f: Any, device: Any, graph: str | int | None) -> torch.nn.Module:
     name, memory = read_source(f)
-    with opened(name, memory) as program:
+    with opened(name, memory, graph) as program:
         if device is not None:
             program.call(library.fxp_program_move_to, encoded(str(torch.device(device))))
         steps = json.loads(program.read(library.fxp_program_write_steps, running_target().encode()))

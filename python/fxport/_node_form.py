@@ -21,6 +21,11 @@ def _name(text: str) -> str:
     return text if text.isascii() and text.isidentifier() else quoted(text)
 
 
+def _is_captured_index(call: Node) -> bool:
+    """A score_mod indexes a captured tensor through two objects, which the reader does without."""
+    return str(call.target) == "flat_apply" and any(str(arg).endswith(".ModIndex") for arg in call.args)
+
+
 class NodeForm:
     """`text` is the program, and `operators` names what it calls."""
 
@@ -132,8 +137,10 @@ class NodeForm:
         return f"call_function[target={target if target.isascii() else quoted(target)}]({text})"
 
     def _attribute(self, module: torch.nn.Module, node: Node, subgraphs: dict[str, Any]) -> str:
-        found = subgraphs[node.target] = getattr(module, node.target, None)
-        if not isinstance(found, torch.fx.GraphModule):
+        found = getattr(module, node.target, None)
+        if isinstance(found, torch.fx.GraphModule):
+            subgraphs[node.target] = found
+        elif not node.users or not all(map(_is_captured_index, node.users)):
             message = f"the graph reads '{node.target}', a {type(found).__name__}, which is neither input nor subgraph"
             raise refusal(message, node=node.name)
         return f"get_attr[target={_name(node.target)}]"

@@ -16,7 +16,7 @@ static bool discard_report(void *user, const void *bytes, size_t size) {
 static printed_text export_input(const fxp_file *input, const fxp_file *weights) {
     printed_text archive = {0};
     fxp_program *program = fxp_program_new(NULL);
-    if (!program) abort();
+    if (!program || fxp_program_choose_graph(program, NULL) != FXP_OK) abort(); /* all of a package */
     fxp_status status = fxp_program_load(program, input, NULL);
     if (!status) status = fxp_program_inspect(program, FXP_REPORT_JSON, &(fxp_sink){discard_report, NULL});
     if (!status) status = weights ? fxp_program_attach_weights(program, weights) : fxp_program_audit(program);

@@ -44,9 +44,10 @@ static void require_reads_back(fxp_program *program, fxp_print_style style) {
     fxp_program_free(again);
 }
 
-static void read_and_round_trip(const fxp_file *text, const fxp_file *spec) {
+/* FXP_MISUSE means that the input has several graphs, or not this one. */
+static fxp_status round_trip_graph(const fxp_file *text, const fxp_file *spec, const char *graph) {
     fxp_program *program = fxp_program_new(NULL);
-    if (!program) return;
+    if (!program || (graph && fxp_program_choose_graph(program, graph) != FXP_OK)) abort();
     fxp_status status = fxp_program_load(program, text, spec);
     if (status == FXP_INVALID && !fxp_program_diagnostic_count(program)) abort();
     if (status == FXP_OK) {
@@ -54,6 +55,13 @@ static void read_and_round_trip(const fxp_file *text, const fxp_file *spec) {
         require_reads_back(program, FXP_PRINT_PYTHON);
     }
     fxp_program_free(program);
+    return status;
+}
+
+static void read_and_round_trip(const fxp_file *text, const fxp_file *spec) {
+    if (round_trip_graph(text, spec, NULL) != FXP_MISUSE) return;
+    for (char number[] = "1"; *number <= '4'; ++*number)
+        if (round_trip_graph(text, spec, number) == FXP_MISUSE) return;
 }
 
 #endif

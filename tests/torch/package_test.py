@@ -13,6 +13,7 @@ import zipfile
 import torch
 from loading import RELEASE, LoadingTest
 from package import FOLDER, fxport
+from support import TESTDATA
 from torch import nn, randn
 from torch.export import Dim
 from torch.utils import _pytree as pytree
@@ -61,6 +62,12 @@ class Package(LoadingTest):
         model = model_of(lambda self, x: self.fc(x).sum() * x.new_ones(math.ceil(x.shape[0] / 3)), fc=nn.Linear(4, 2))
         for module in modules(saved(exported(model, randn(9, 4), dims=({0: Dim("rows", min=4)},)))):
             self.assert_same(module(x := randn(13, 4)), model(x))
+
+    def test_it_loads_one_program_of_a_package(self):
+        path, x = TESTDATA / "packages/pair.pt2", randn(3, 6)
+        with self.assertRaisesRegex(fxport.Error, "encoder"):
+            fxport.load(path)
+        self.assert_same(fxport.load(path, graph="encoder").module()(x), fxport.load_module(path, graph=1)(x))
 
     def test_it_keeps_what_pytorch_keeps(self):
         ep = exported(nn.Sequential(nn.Linear(4, 2), nn.GELU()), x := randn(5, 4), dims=ROWS)

@@ -1,121 +1,9 @@
+/* One program's lines without a log's prefixes, and the spec before them. */
 #include "text/read/dump.h"
 
-#include "base/characters.h"
 #include "text/spec/spec.h"
 
-#define MODULE_BASE "(torch.nn.Module):"
-
 enum { LONGEST_PREFIX = 512 };
-
-/* Where `words` stand at the end of the line, or before a comment that ends it. */
-static const char *find_last_words(const fxp_line *line, const char *words) {
-    for (const char *at = line->at; (at = fxp_span_find(at, line->end, words)) != NULL; at++) {
-        const char *rest = fxp_blanks_end(at + strlen(words), line->end);
-        if ((rest == line->end || *rest == '#') && (at == line->at || !fxp_continues_name(at[-1]))) return at;
-    }
-    return NULL;
-}
-
-static const char *find_title(const fxp_line *line) {
-    const char *at = find_last_words(line, "graph():");
-    if (at && at - line->at >= 4 && fxp_span_starts(at - 4, at, "def ")) return NULL;
-    return at ? at : find_last_words(line, "ExportedProgram:");
-}
-
-static const char *find_class(const fxp_line *line) {
-    return fxp_span_ends(line->at, line->end, MODULE_BASE) ? fxp_span_find(line->at, line->end, "class ")
-                                                           : NULL;
-}
-
-static const char *find_function(const fxp_line *line) {
-    return fxp_span_find(line->at, line->end, "def forward(");
-}
-
-/* The start of a line of node form. */
-static const char *find_node(const fxp_line *line) {
-    const char *at = fxp_span_find(line->at, line->end, "[target=");
-    if (!at) at = fxp_span_find(line->at, line->end, "= placeholder");
-    while (at && at > line->at && !(at[0] == '%' && fxp_starts_name(at[1]) && !fxp_continues_name(at[-1])))
-        at--;
-    return at && *at == '%' ? at : NULL;
-}
-
-const char *fxp_program_heading(const fxp_line *line) {
-    const char *at = find_title(line);
-    if (at) return at;
-    /* A model's own source may be quoted beside its dump, and has other names and no types in quotes. */
-    at = find_class(line);
-    if (at &&
-        (fxp_span_starts(at, line->end, "class GraphModule(") || fxp_span_starts(at, line->end, "class <")))
-        return at;
-    /* A notebook echoes the string that print_readable() returns, with \n for its line breaks. */
-    at = find_function(line);
-    return at && fxp_span_find(at, line->end, ": \"") && !fxp_span_find(line->at, at, "\\n") ? at : NULL;
-}
-
-typedef const char *line_search(const fxp_line *line);
-
-typedef struct match {
-    fxp_line *line; /* NULL if there is none */
-    const char *at;
-} match;
-
-static match search(fxp_line *line, const fxp_line *stop, line_search *find) {
-    for (; line < stop; line++) {
-        const char *at = fxp_has_content(line) ? find(line) : NULL;
-        if (at) return (match){line, at};
-    }
-    return (match){0};
-}
-
-static const char *find_operator(const fxp_line *line) {
-    return fxp_span_find(line->at, line->end, "= torch.ops.");
-}
-
-/* print(ep.graph_module) has neither title nor class: it is the last forward before an operator is called. */
-static match find_bare_function(fxp_line *first, fxp_line *stop) {
-    fxp_line *line = search(first, stop, find_operator).line;
-    for (line = line ? line : stop; line > first; line--)
-        if (fxp_has_content(line - 1) && find_function(line - 1) &&
-            !fxp_span_find(line[-1].at, line[-1].end, "\\n"))
-            return (match){line - 1, find_function(line - 1)};
-    return (match){0};
-}
-
-static match find_start(fxp_line *first, fxp_line *stop) {
-    match start = search(first, stop, fxp_program_heading);
-    if (!start.line) start = search(first, stop, find_node);
-    if (!start.line) start = find_bare_function(first, stop);
-    bool is_function = start.at && fxp_span_starts(start.at, start.line->end, "def ");
-    if (is_function && start.line > first && find_class(start.line - 1))
-        return (match){start.line - 1, find_class(start.line - 1)};
-    return start;
-}
-
-static _Noreturn void report_no_graph(fxp_context *ctx, fxp_source *source) {
-    static const struct {
-        const char *sign, *help;
-    } likenesses[] = {
-        {"Module):\\n",
-         "this is a string's repr, with \\n for its line breaks; print(ep) writes the text itself"},
-        {"graph():\\n",
-         "this is a string's repr, with \\n for its line breaks; print(ep.graph) writes the text itself"},
-        {"opcode  ", "this is the table of print_tabular(), which leaves too much out; give print(ep)"},
-        {"graph(%", "this is a TorchScript graph; give print(torch.export.export(model, args))"},
-        {"\"graph_module\"", "this is the JSON from inside a .pt2 archive; give the archive itself"},
-        {"version https://git-lfs",
-         "this is a Git LFS pointer; `git lfs pull` fetches the file that it stands for"},
-        {"inputs:", "this looks like a spec; give it with --spec, and the graph as the input"}};
-    const char *help =
-        "give what print(ep) prints, what print(ep.graph) prints with a spec, or a .pt2 archive";
-    for (size_t i = FXP_COUNT(likenesses); i--;)
-        if (fxp_span_find(source->text, source->text + source->length, likenesses[i].sign))
-            help = likenesses[i].help;
-    fxp_error(ctx, FXP_SYNTAX, (fxp_place){.source = source},
-              source->length ? "the input holds no graph" : "the input is empty")
-        ->help = help;
-    fxp_unwind(ctx, FXP_INVALID);
-}
 
 /* Where the line's prefix ends, if it is like `model` but for its numbers and the blanks that align them. */
 static const char *prefix_end(const char *model, const char *model_end, const fxp_line *line) {
@@ -129,23 +17,32 @@ static const char *prefix_end(const char *model, const char *model_end, const fx
     return at;
 }
 
-/* A logger may prefix every line or only the first, so the model of a prefix is a later line's.
- * Lines that are left blank are dropped. Gives the new `stop`, and keeps `start` on its line. */
-static fxp_line *strip_prefixes(fxp_line *first, fxp_line *stop, match *start, bool node_form) {
-    match body = search(start->line, stop, node_form ? find_node : find_function);
-    if (start->at == start->line->at || !body.line || body.at == body.line->at ||
-        body.at - body.line->at > LONGEST_PREFIX)
-        return stop;
-    const char *model = body.line->at;
-    const fxp_line *start_line = start->line;
-    fxp_line *kept = first;
-    for (fxp_line *line = first; line < stop; line++) {
-        const char *end = prefix_end(model, body.at, line);
-        if (line == start_line) start->line = kept;
-        if (end && (line != start_line || end <= start->at)) fxp_start_line_at(line, end);
-        if (line->at < line->end) *kept++ = *line;
+static bool is_node_form(const fxp_dump_site *site) {
+    return *site->start.at == 'g' || *site->start.at == '%';
+}
+
+/* The lines from `first` to the site's end, with `*start` at its first words. A logger may prefix every line
+ * or only the first, so the model of a prefix is a later line's. Lines that are left blank are dropped. */
+static fxp_lines without_prefixes(fxp_context *ctx, const fxp_dump_site *site, const fxp_line *first,
+                                  const fxp_line **start) {
+    *start = site->start.line;
+    if (site->start.at == site->start.line->at) return (fxp_lines){NULL, first, site->stop};
+    const fxp_match body = fxp_search_lines(site->start.line, site->stop,
+                                            is_node_form(site) ? fxp_find_node : fxp_find_function);
+    const bool prefixed = body.line && body.at > body.line->at && body.at - body.line->at <= LONGEST_PREFIX;
+    fxp_line *const lines = FXP_NEW_ARRAY(ctx, fxp_line, (size_t)(site->stop - first));
+    fxp_line *kept = lines;
+    for (const fxp_line *line = first; line < site->stop; line++) {
+        *kept = *line;
+        const char *end = prefixed ? prefix_end(body.line->at, body.at, line) : NULL;
+        if (end && (line != site->start.line || end <= site->start.at)) fxp_start_line_at(kept, end);
+        if (line == site->start.line) {
+            if (site->start.at > kept->at) fxp_start_line_at(kept, site->start.at);
+            *start = kept;
+        }
+        kept += kept->at < kept->end;
     }
-    return kept;
+    return (fxp_lines){NULL, lines, kept};
 }
 
 static bool is_rule(const fxp_line *line) {
@@ -188,32 +85,17 @@ static fxp_lines find_front_matter(fxp_context *ctx, fxp_lines before, bool node
     return adjacent || starts_spec(first, close) ? (fxp_lines){before.source, first, close} : (fxp_lines){0};
 }
 
-static fxp_dump dump_from(fxp_context *ctx, fxp_source *source, fxp_line *first, fxp_line *stop,
-                          match start) {
-    bool node_form = *start.at == 'g' || *start.at == '%';
-    stop = strip_prefixes(first, stop, &start, node_form);
-    if (start.at > start.line->at) fxp_start_line_at(start.line, start.at);
-    return (fxp_dump){.form = node_form ? FXP_FORM_NODE : FXP_FORM_PYTHON,
+fxp_lines fxp_dump_lines(fxp_context *ctx, fxp_source *source, const fxp_dump_site *site) {
+    const fxp_line *start;
+    const fxp_line *stop = without_prefixes(ctx, site, site->start.line, &start).stop;
+    return (fxp_lines){source, start, stop};
+}
+
+fxp_dump fxp_open_dump(fxp_context *ctx, fxp_source *source, const fxp_dump_site *site) {
+    const fxp_line *start;
+    const fxp_lines all = without_prefixes(ctx, site, site->before, &start);
+    return (fxp_dump){.form = is_node_form(site) ? FXP_FORM_NODE : FXP_FORM_PYTHON,
                       .front_matter =
-                          find_front_matter(ctx, (fxp_lines){source, first, start.line}, node_form),
-                      .graph = {source, start.line, stop}};
-}
-
-fxp_dump fxp_find_dump(fxp_context *ctx, fxp_source *source) {
-    size_t count;
-    fxp_line *first = fxp_split_lines(ctx, source, &count);
-    match start = find_start(first, first + count);
-    if (!start.line || !start.at) report_no_graph(ctx, source);
-    return dump_from(ctx, source, first, first + count, start);
-}
-
-fxp_sign fxp_look_for_dump(fxp_context *ctx, fxp_source *source) {
-    size_t count;
-    fxp_line *first = fxp_split_lines(ctx, source, &count);
-    match start = find_start(first, first + count);
-    if (!start.line || !start.at) return FXP_SIGN_NONE;
-    bool has_heading = search(start.line, first + count, fxp_program_heading).line != NULL;
-    fxp_dump dump = dump_from(ctx, source, first, first + count, start);
-    if (dump.front_matter.first || (has_heading && dump.form == FXP_FORM_PYTHON)) return FXP_SIGN_PROGRAM;
-    return has_heading ? FXP_SIGN_GRAPH : FXP_SIGN_FRAGMENT;
+                          find_front_matter(ctx, (fxp_lines){source, all.first, start}, is_node_form(site)),
+                      .graph = {source, start, all.stop}};
 }

@@ -1,7 +1,7 @@
 #include "text/read/graph_reader.h"
 
+#include "graph/note_keys.h"
 #include "registry/registry.h"
-#include "text/read/dump.h"
 #include "text/type_syntax.h"
 
 void fxp_begin_statement(fxp_graph_reader *r, const fxp_line *line) {
@@ -10,6 +10,7 @@ void fxp_begin_statement(fxp_graph_reader *r, const fxp_line *line) {
     r->args.words = FXP_WORDS_ARE_NAMES;
     r->args.levels = 0;
     r->args.undefined = 0;
+    r->args.dictionaries = 0;
     r->args.pending.count = 0;
     r->after_fault = false;
 }
@@ -28,6 +29,24 @@ static void find_devices(fxp_program *program, fxp_node *node) {
     }
 }
 
+/* Up to 2.1 a size is read with no overload named. */
+static void find_overload(fxp_context *ctx, fxp_node *node) {
+    if (node->arg_count != 2 || !fxp_starts_with(node->target, "aten.sym_s")) return;
+    if (strcmp(node->target, "aten.sym_size.default") == 0) node->target = fxp_name(ctx, "aten.sym_size.int");
+    if (strcmp(node->target, "aten.sym_stride.default") == 0)
+        node->target = fxp_name(ctx, "aten.sym_stride.int");
+}
+
+static void note_dictionaries(fxp_context *ctx, fxp_node *node, uint64_t which) {
+    fxp_buffer names = {.ctx = ctx};
+    for (uint32_t i = 0; which && i < node->arg_count; i++, which >>= 1) {
+        const char *keyword = node->args[i].keyword;
+        if (which & 1)
+            fxp_putf(&names, "%s%s", names.length ? "," : "", keyword ? keyword : fxp_format(ctx, "%u", i));
+    }
+    if (names.length) fxp_set_note(ctx, &node->notes, FXP_NOTE_DICTIONARIES, names.bytes);
+}
+
 fxp_node *fxp_end_statement(fxp_graph_reader *r, const fxp_statement *statement, bool whole) {
     fxp_scanner *sc = &r->sc;
     r->after_fault = !whole;
@@ -41,7 +60,12 @@ fxp_node *fxp_end_statement(fxp_graph_reader *r, const fxp_statement *statement,
     node->annotation = statement->annotation;
     node->arg_count = (uint32_t)r->args.pending.count;
     node->args = fxp_take_args(&r->args, node->arg_count);
-    if (node->kind == FXP_CALL) find_devices(sc->program, node);
+    if (node->kind == FXP_CALL) {
+        find_overload(sc->ctx, node);
+        find_devices(sc->program, node);
+        if (r->args.dictionaries && fxp_starts_with(node->target, "higher_order."))
+            note_dictionaries(sc->ctx, node, r->args.dictionaries);
+    }
     if (node->kind == FXP_GET_ATTR) FXP_PUSH(sc->ctx, r->attributes, (fxp_attribute){node, r->graph});
     return node;
 }
@@ -97,14 +121,14 @@ bool fxp_scan_annotation(fxp_graph_reader *r, const fxp_type **type) {
            fxp_scan_expect(sc, quote);
 }
 
-/* returned = sequence | value ("," value)* ","? */
-static bool scan_returned(fxp_graph_reader *r) {
+/* values = sequence | value ("," value)* ","? */
+static bool scan_values(fxp_graph_reader *r, bool one) {
     fxp_arg_reader *args = &r->args;
     if (fxp_scan_peek(&r->sc) == '{')
         return fxp_scan_fail(&r->sc, "return a tuple of the values",
                              "an exported graph cannot return a dict");
     if (!fxp_scan_arg(args)) return false;
-    if (fxp_scan_peek(&r->sc) == ',') {
+    if (!one && fxp_scan_peek(&r->sc) == ',') {
         while (fxp_scan_char(&r->sc, ',') && fxp_scan_peek(&r->sc))
             if (!fxp_scan_arg(args)) return false;
     } else if (fxp_is_sequence(&args->pending.items[0])) {
@@ -114,7 +138,17 @@ static bool scan_returned(fxp_graph_reader *r) {
     } else {
         r->graph->return_style = FXP_RETURN_SINGLE;
     }
-    return fxp_scan_expect_end(&r->sc);
+    return true;
+}
+
+/* returned = values | "pytree.tree_unflatten(" sequence ", self._out_spec)" */
+static bool scan_returned(fxp_graph_reader *r) {
+    fxp_scanner *sc = &r->sc;
+    if (!fxp_scan_word(sc, "pytree.tree_unflatten")) return scan_values(r, false) && fxp_scan_expect_end(sc);
+    if (!fxp_scan_expect(sc, '(') || !scan_values(r, true) || !fxp_scan_expect(sc, ',')) return false;
+    r->graph->return_style = FXP_RETURN_TUPLE;
+    return (fxp_scan_word(sc, "self._out_spec") || fxp_scan_expected(sc, "self._out_spec")) &&
+           fxp_scan_expect(sc, ')') && fxp_scan_expect_end(sc);
 }
 
 static void add_output(fxp_graph_reader *r, bool whole) {
@@ -126,57 +160,9 @@ void fxp_read_return(fxp_graph_reader *r) { add_output(r, scan_returned(r)); }
 
 void fxp_end_graph(fxp_graph_reader *r) {
     if (!r->graph) return;
-    if (!r->after_fault)
+    if (!r->after_fault && !r->is_partial)
         fxp_error(r->sc.ctx, FXP_SYNTAX, fxp_line_place(r->sc.source, r->sc.line),
                   "the graph ends here, without a return")
             ->help = "end it with a line such as `return (x,)`; if it was copied, see that the copy is whole";
     add_output(r, false);
-}
-
-/* print(module.print_readable()) writes the same lines twice. */
-static bool repeats_program(const fxp_graph_reader *r, const fxp_line *line) {
-    ptrdiff_t count = line - r->start;
-    if (r->sc.stop - line < count) return false;
-    for (const fxp_line *first = r->start, *again = line; first < line; first++, again++)
-        if (first->end - first->at != again->end - again->at ||
-            memcmp(first->at, again->at, (size_t)(first->end - first->at)) != 0)
-            return false;
-    return true;
-}
-
-bool fxp_meets_second_program(fxp_graph_reader *r, const fxp_line *line) {
-    if (!fxp_program_heading(line)) return false;
-    if (repeats_program(r, line)) {
-        for (line += line - r->start;
-             line < r->sc.stop && !(fxp_has_content(line) && fxp_program_heading(line));)
-            line++;
-        if (line == r->sc.stop) return true;
-    }
-    fxp_error(r->sc.ctx, FXP_SYNTAX, fxp_line_place(r->sc.source, line), "a second program starts here")
-        ->help = "keep one program in each file";
-    return true;
-}
-
-void fxp_link_attributes(fxp_graph_reader *r) {
-    bool node_form = r->sc.program->form == FXP_FORM_NODE;
-    for (size_t i = 0; i < r->attributes.count; i++) {
-        fxp_node *node = r->attributes.items[i].node;
-        const fxp_graph *graph = r->attributes.items[i].graph;
-        node->subgraph = fxp_map_get(&graph->subgraphs_by_name, node->target);
-        if (node->subgraph) continue;
-        node->broken = true;
-        if (graph->parent && node->annotation && node->annotation->kind == FXP_TYPE_TENSOR) {
-            fxp_report_node(r->sc.ctx, node, FXP_ERROR, FXP_UNDEFINED_NAME,
-                            "'%s' is a tensor that the subgraph holds itself, which no archive can store",
-                            node->target)
-                ->help = "make the tensor outside the branch or loop, and pass it as an operand";
-            continue;
-        }
-        fxp_report_node(r->sc.ctx, node, FXP_ERROR, FXP_UNDEFINED_NAME, "the text has no subgraph '%s'",
-                        node->target)
-            ->help =
-            node_form ? "print(ep.graph) leaves subgraphs out, so give print(ep); or add the subgraph after "
-                        "this one, under a line `graph NAME():`"
-                      : "give print(ep): it shows subgraphs, and has weights as inputs and not as attributes";
-    }
 }

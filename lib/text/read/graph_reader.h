@@ -3,10 +3,11 @@
 #define FXP_TEXT_READ_GRAPH_READER_H
 
 #include "text/arg_syntax.h"
+#include "text/read/dump.h"
 
 typedef struct fxp_attribute {
     fxp_node *node; /* a get_attr */
-    const fxp_graph *graph;
+    fxp_graph *graph;
 } fxp_attribute;
 
 typedef struct fxp_graph_reader {
@@ -21,6 +22,8 @@ typedef struct fxp_graph_reader {
     /* What Python form leaves to the spec. */
     bool shows_types; /* it is print(ep) or print_readable(), where an input without a type is a constant */
     bool has_signature, has_ranges;
+    bool is_unlifted; /* its weights are attributes, so no signature is wanted */
+    bool is_partial;  /* export stopped before its return */
     fxp_lines trailing_spec;
 } fxp_graph_reader;
 
@@ -47,10 +50,7 @@ bool fxp_scan_annotation(fxp_graph_reader *r, const fxp_type **type);
 void fxp_read_return(fxp_graph_reader *r);
 /* Reports a graph that is still open, and ends it. */
 void fxp_end_graph(fxp_graph_reader *r);
-/* For a line outside every graph: whether a second program starts there, which ends the reading. That is a
- * fault unless it is a copy of the first. */
-bool fxp_meets_second_program(fxp_graph_reader *r, const fxp_line *line);
-/* Gives each get_attr its subgraph. */
+/* Gives each get_attr its subgraph, or else makes it an input that takes the weight of that name. */
 void fxp_link_attributes(fxp_graph_reader *r);
 
 /* The arguments of a call in node form, from after the opening bracket. */
@@ -60,11 +60,14 @@ void fxp_read_note_line(fxp_graph_reader *r, fxp_graph *graph);
 /* A note may repeat one of this many first notes of another node. */
 enum { FXP_REPEATABLE_NOTES = 64 };
 
+/* `def forward(...):`, and the lines after it that flatten its arguments. False after a fault. */
+bool fxp_read_python_inputs(fxp_graph_reader *r);
 /* One statement of a Python graph, but for `return`. NULL if it defines no node. */
 fxp_node *fxp_read_python_statement(fxp_graph_reader *r);
 /* These read from after their headings, and leave the scanner on the last line that they use. */
 void fxp_read_graph_signature(fxp_graph_reader *r);
 void fxp_read_range_constraints(fxp_graph_reader *r);
+void fxp_read_equality_constraints(fxp_graph_reader *r);
 /* Gives the floats in annotations the digits that they have as arguments. */
 void fxp_restore_float_digits(fxp_program *program);
 /* Declares the inputs' symbols that have no listed range. */

@@ -60,6 +60,10 @@ static bool scan_operation(fxp_graph_reader *r, fxp_statement *statement) {
         statement->target = scan_target(sc);
         return statement->target != NULL;
     }
+    if (fxp_scan_word(sc, "call_module[target=" FXP_GUARDS_MODULE "]")) {
+        statement->name = NULL; /* ep.module() checks its inputs there, and has no result from it */
+        return fxp_scan_expect(sc, '(') && fxp_scan_node_args(r, fxp_name(sc->ctx, FXP_GUARDS_MODULE));
+    }
     if (fxp_span_starts_word(sc->at, sc->end, "call_module") ||
         fxp_span_starts_word(sc->at, sc->end, "call_method"))
         return fxp_scan_fail(
@@ -128,6 +132,11 @@ static bool is_note(const fxp_line *line) {
            fxp_span_starts(line->at, line->end, "return {");
 }
 
+/* ExecuTorch's format_delegated_graph shows what each delegate was made from, which no longer runs. */
+static void skip_delegated_graph(fxp_scanner *sc, const fxp_line *first) {
+    for (sc->line = first; sc->line + 1 < sc->stop && sc->line[1].indent >= first->indent;) sc->line++;
+}
+
 /* program = "graph():" statement* return ("graph" heading statement* return | "notes" heading note*)*
  * Other lines between and after those parts are taken for a log's. */
 void fxp_read_node_form(fxp_graph_reader *r) {
@@ -136,11 +145,10 @@ void fxp_read_node_form(fxp_graph_reader *r) {
     fxp_graph *noted = NULL;
     fxp_begin_statement(r, line);
     for (line += fxp_span_starts(line->at, line->end, "graph("); line < sc->stop; line++) {
-        if (!fxp_has_content(line) || fxp_continues_fault(r, line)) continue;
-        if (r->graph ? *line->at != '%' && fxp_span_starts(line->at, line->end, "graph(")
-                     : !noted || !is_note(line))
-            if (fxp_meets_second_program(r, line)) break;
-        if (is_heading(line, "graph")) {
+        if (!fxp_has_content(line) || fxp_is_fence(line) || fxp_continues_fault(r, line)) continue;
+        if (r->graph && fxp_span_starts(line->at, line->end, "backend_id:")) {
+            skip_delegated_graph(sc, line);
+        } else if (is_heading(line, "graph")) {
             r->graph = read_heading(r, line, true);
             noted = NULL;
         } else if (is_heading(line, "notes")) {

@@ -1,4 +1,5 @@
 /* Reads the `notes` sections of node form. */
+#include "graph/note_keys.h"
 #include "text/read/graph_reader.h"
 
 static fxp_node *scan_node(fxp_scanner *sc, const fxp_graph *graph) {
@@ -46,8 +47,12 @@ void fxp_read_note_line(fxp_graph_reader *r, fxp_graph *graph) {
         fxp_node *node = fxp_scan_word(sc, "return") ? graph->output : scan_node(sc, graph);
         notes = node ? &node->notes : NULL;
     }
-    if (notes && notes->count)
+    /* A call's own line may have given this one. */
+    const char *dictionaries = notes ? fxp_find_note(notes, FXP_NOTE_DICTIONARIES) : NULL;
+    if (notes && notes->count > (dictionaries != NULL))
         r->after_fault = !fxp_scan_fail(sc, "put them all on one line", "these notes are given twice");
     else
         r->after_fault = !notes || !scan_notes(sc, graph, notes);
+    if (dictionaries && !fxp_find_note(notes, FXP_NOTE_DICTIONARIES))
+        fxp_set_note(sc->ctx, notes, FXP_NOTE_DICTIONARIES, dictionaries);
 }

@@ -1,4 +1,4 @@
-/* Reads Python form: what print(ep), print_readable() and print(ep.graph_module) print. */
+/* Reads Python form: what print(ep), print_readable() and print(ep.module()) print. */
 #include "base/limits.h"
 #include "text/read/graph_reader.h"
 
@@ -19,20 +19,22 @@ typedef struct python_reader {
     fxp_map notes_by_comment;
 } python_reader;
 
-/* source = path ":" digits " in " function ", code:" code */
+/* source = path ":" digits (" in " function)? ", code:" code; up to 2.2 there is no function */
 static const char *stack_trace_of(fxp_context *ctx, const char *path, const char *end) {
-    const char *in = path, *digits = NULL;
-    for (; !digits && (in = fxp_span_find(in, end, " in ")) != NULL; in += strlen(" in ")) {
-        const char *at = in;
-        while (at > path && fxp_is_digit(at[-1])) at--;
-        if (at < in && at > path && at[-1] == ':') digits = at;
+    const char *code_mark = fxp_span_find(path, end, ", code:"), *place_end = code_mark ? code_mark : end;
+    const char *colon = path, *digits_end = NULL;
+    for (; (colon = fxp_span_find(colon, place_end, ":")) != NULL; colon++) {
+        digits_end = fxp_digits_end(colon + 1, place_end);
+        if (digits_end > colon + 1 &&
+            (digits_end == code_mark || fxp_span_starts(digits_end, place_end, " in ")))
+            break;
     }
-    if (!digits) return NULL;
-    const char *code_mark = fxp_span_find(in, end, ", code:");
+    if (!colon) return NULL;
     const char *code = code_mark ? fxp_blanks_end(code_mark + strlen(", code:"), end) : end;
-    return fxp_format(ctx, "File \"%.*s\", line %.*s, in %.*s%s%.*s", (int)(digits - 1 - path), path,
-                      (int)(in - strlen(" in ") - digits), digits, (int)((code_mark ? code_mark : end) - in),
-                      in, code < end ? "\n    " : "", (int)(end - code), code);
+    return fxp_format(ctx, "File \"%.*s\", line %.*s%s%.*s%s%.*s", (int)(colon - path), path,
+                      (int)(digits_end - colon - 1), colon + 1, digits_end < place_end ? "," : "",
+                      (int)(place_end - digits_end), digits_end, code < end ? "\n    " : "",
+                      (int)(end - code), code);
 }
 
 /* comment = "#" text? ("File: " source | "No stacktrace" text) */
@@ -81,68 +83,21 @@ static void read_class(python_reader *p, const fxp_line *line) {
     p->in_function = false;
 }
 
-/* After a fault in a type in quotes, the parameters that follow can still be read. */
-static bool scan_parameter_type(fxp_graph_reader *r, fxp_node *node) {
-    fxp_scanner *sc = &r->sc;
-    const char *end = fxp_scan_peek(sc) == '"' ? fxp_quoted_end(sc->at, sc->end) : NULL;
-    fxp_scanner before = *sc;
-    if (!r->graph->parent) node->input->place = fxp_scan_place(sc);
-    if (fxp_scan_annotation(r, &node->annotation)) return true;
-    node->broken = true;
-    node->annotation = NULL;
-    *sc = before;
-    if (end) sc->at = end;
-    return end != NULL;
-}
-
-/* parameter = name (":" annotation)? ("=" value)? */
-static bool scan_parameter(fxp_graph_reader *r) {
-    fxp_scanner *sc = &r->sc;
-    fxp_place place = fxp_scan_place(sc);
-    (void)fxp_scan_char(sc, '%');
-    const char *name = fxp_scan_name(sc);
-    if (!name) return false;
-    fxp_node *node = fxp_add_node(sc->program, r->graph, FXP_PLACEHOLDER, name, place);
-    if (fxp_scan_char(sc, ':') && !scan_parameter_type(r, node)) return false;
-    return !fxp_scan_char(sc, '=') || fxp_scan_arg(&r->args);
-}
-
-/* function = "def" "forward" "(" "self" ("," parameter)* ")" ("->" text)? ":" */
-static bool scan_function(fxp_graph_reader *r) {
-    fxp_scanner *sc = &r->sc;
-    size_t count = 1;
-    if (!fxp_scan_word(sc, "def") || !fxp_scan_word(sc, "forward") || !fxp_scan_char(sc, '(') ||
-        !fxp_scan_word(sc, "self"))
-        return fxp_scan_expected(sc, "'def forward(self, ...):'");
-    while (fxp_scan_more(sc, ')', &count))
-        if (!scan_parameter(r)) return false;
-    if (count == FXP_SCAN_FAULT) return false;
-    return fxp_scan_char(sc, '-') ? fxp_scan_expect(sc, '>')
-                                  : fxp_scan_expect(sc, ':') && fxp_scan_expect_end(sc);
-}
-
-/* ep.module() flattens its inputs on its first line, or after a line of their types. */
-static void refuse_unlifted_module(fxp_scanner *sc) {
-    const fxp_line *last = sc->line + (sc->line + 1 < sc->stop);
-    if (!fxp_span_find(sc->at, last->end, "= fx_pytree.tree_flatten_spec(")) return;
-    fxp_scan_fail(sc, "give print(ep), which has the weights as inputs",
-                  "this is the text of ep.module(), and not of the exported program");
-    fxp_unwind(sc->ctx, FXP_INVALID);
-}
-
 static void read_graph_line(python_reader *p) {
     fxp_graph_reader *r = p->r;
     if (!p->in_function) {
         /* Without the inputs every later line would be at fault. */
-        if (!scan_function(r)) fxp_unwind(p->sc->ctx, FXP_INVALID);
+        if (!fxp_read_python_inputs(r)) fxp_unwind(p->sc->ctx, FXP_INVALID);
         p->in_function = true;
         p->notes = (fxp_notes){0};
     } else if (fxp_scan_word(p->sc, "return")) {
         fxp_read_return(r);
     } else {
-        if (r->graph->nodes.count == r->graph->placeholders.count) refuse_unlifted_module(p->sc);
         fxp_node *node = fxp_read_python_statement(r);
-        if (node) node->notes = p->notes;
+        if (node && !node->notes.count)
+            node->notes = p->notes;
+        else if (node && p->notes.count)
+            fxp_set_note(p->sc->ctx, &node->notes, p->notes.items->key, p->notes.items->value);
     }
 }
 
@@ -173,31 +128,39 @@ static bool is_statement(const fxp_line *line) {
            fxp_span_find(name_end, line->end, " = torch.ops.");
 }
 
-/* False at the start of another program. */
-static bool read_line(python_reader *p, const fxp_line *line) {
+/* 2.1 has the other spellings. A signature may also be printed by itself. */
+static bool begin_signature(fxp_graph_reader *r, const fxp_line *line) {
+    return begin_part(r, line, "Graph signature:") || begin_part(r, line, "Graph Signature:") ||
+           (fxp_span_starts(line->at, line->end, "ExportGraphSignature(") && begin_part(r, line, ""));
+}
+
+static bool begin_ranges(fxp_graph_reader *r, const fxp_line *line) {
+    return begin_part(r, line, "Range constraints:") || begin_part(r, line, "Symbol to range:");
+}
+
+static void read_line(python_reader *p, const fxp_line *line) {
     fxp_graph_reader *r = p->r;
     bool in_classes = !r->has_signature && !r->has_ranges;
     if (in_classes && is_class(line) && line->indent > p->classes[0].indent) {
         begin_part(r, line, "class ");
         read_class(p, line);
-    } else if (!r->has_signature && begin_part(r, line, "Graph signature:")) {
+    } else if (!r->has_signature && begin_signature(r, line)) {
         r->has_signature = true;
         fxp_read_graph_signature(r);
-    } else if (!r->has_ranges && begin_part(r, line, "Range constraints:")) {
+    } else if (!r->has_ranges && begin_ranges(r, line)) {
         r->has_ranges = true;
         fxp_read_range_constraints(r);
+    } else if (begin_part(r, line, "Equality constraints:")) {
+        fxp_read_equality_constraints(r);
     } else if (r->has_ranges && fxp_span_is(line->at, line->end, "Spec:") && begin_part(r, line, "Spec:")) {
         read_trailing_spec(r);
-    } else if (r->graph) {
-        fxp_begin_statement(r, line);
-        read_graph_line(p);
     } else {
         fxp_begin_statement(r, line);
-        if (fxp_meets_second_program(r, line)) return false;
-        if (is_statement(line))
+        if (r->graph)
+            read_graph_line(p);
+        else if (is_statement(line))
             fxp_scan_fail(p->sc, "make the return the graph's last line", "this line comes after the return");
     }
-    return true;
 }
 
 /* program = "ExportedProgram:"? class? function statement* return subclass* signature? ranges? spec?
@@ -207,7 +170,7 @@ void fxp_read_python_form(fxp_graph_reader *r) {
     python_reader p = {.r = r, .sc = &r->sc, .classes = {{.graph = r->graph}}};
     fxp_begin_statement(r, line);
     line += fxp_span_starts(line->at, line->end, "ExportedProgram:");
-    while (line < r->sc.stop && !fxp_has_content(line)) line++;
+    line = fxp_next_content(line, r->sc.stop);
     if (line < r->sc.stop && is_class(line)) {
         r->shows_types = true;
         p.classes[0].indent = line++->indent;
@@ -215,12 +178,10 @@ void fxp_read_python_form(fxp_graph_reader *r) {
     for (; line < r->sc.stop; line++) {
         if (!fxp_has_content(line)) {
             read_comment(&p, line);
-        } else if (!fxp_continues_fault(r, line)) {
-            if (!read_line(&p, line)) break;
+        } else if (!fxp_is_fence(line) && !fxp_continues_fault(r, line)) {
+            read_line(&p, line);
             line = r->sc.line;
         }
     }
     fxp_end_graph(r);
-    fxp_restore_float_digits(r->sc.program);
-    fxp_declare_input_symbols(r->sc.program);
 }

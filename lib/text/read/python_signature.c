@@ -1,4 +1,5 @@
-/* The graph signature of print(ep): a line for each entry, or up to 2.6 one repr of them all. */
+/* The graph signature of print(ep): a line for each entry, up to 2.6 one repr of them all, and in 2.1 a map
+ * for each kind. */
 #include "text/read/graph_reader.h"
 
 typedef struct entry {
@@ -14,6 +15,8 @@ typedef struct signature_reader {
     fxp_program *program;
     fxp_map listed; /* placeholders */
     bool in_outputs, has_mutations;
+    bool by_maps;   /* as 2.1 has it */
+    fxp_map mapped; /* the entries of its outputs, by name */
 } signature_reader;
 
 const char *fxp_torch_input_kind_word(fxp_input_kind kind) {
@@ -31,7 +34,11 @@ const char *fxp_torch_output_kind_word(fxp_output_kind kind) {
 
 static bool add_input(signature_reader *g, const entry *e, fxp_input_kind kind) {
     fxp_context *ctx = g->program->ctx;
-    fxp_node *node = e->name ? fxp_map_get(&g->program->graph->nodes_by_name, e->name) : NULL;
+    const fxp_graph *graph = g->program->graph;
+    fxp_node *node = e->name ? fxp_map_get(&graph->nodes_by_name, e->name) : NULL;
+    /* Up to 2.3 a constant input has no name here. */
+    if (!e->name && e->value && g->listed.count < graph->placeholders.count)
+        node = graph->placeholders.items[g->listed.count];
     if (!node || node->kind != FXP_PLACEHOLDER || fxp_map_get(&g->listed, node)) {
         fxp_error(ctx, FXP_SYNTAX, e->place, "the signature lists '%s' %s", e->name ? e->name : "",
                   node && node->kind == FXP_PLACEHOLDER ? "twice"
@@ -39,11 +46,11 @@ static bool add_input(signature_reader *g, const entry *e, fxp_input_kind kind) 
         return false;
     }
     if (!e->target && kind != FXP_INPUT_USER && kind != FXP_INPUT_TOKEN) {
-        fxp_error(ctx, FXP_SYNTAX, e->place, "the signature gives no target for '%s'", e->name);
+        fxp_error(ctx, FXP_SYNTAX, e->place, "the signature gives no target for '%s'", node->name);
         return false;
     }
     fxp_map_set(ctx, &g->listed, node, node);
-    node->name = e->name; /* of an input's two names, the signature has the graph's own */
+    if (e->name) node->name = e->name; /* of an input's two names, the signature has the graph's own */
     node->input->kind = kind;
     node->input->target = kind == FXP_INPUT_USER ? NULL : e->target;
     node->input->persistent = !e->transient || kind != FXP_INPUT_BUFFER;
@@ -158,8 +165,70 @@ static bool scan_constant(signature_reader *g, entry *e) {
     return true;
 }
 
+/* map = "{" (string ":" string ("," string ":" string)*)? "}", from the names of values to their targets */
+static bool scan_map(signature_reader *g, const char *kind, bool of_inputs) {
+    fxp_scanner *sc = g->sc;
+    size_t count = 0;
+    g->by_maps = true;
+    if (!fxp_scan_expect(sc, '{')) return false;
+    while (fxp_scan_more(sc, '}', &count)) {
+        entry e = {.place = fxp_scan_place(sc), .kind = kind};
+        e.name = fxp_scan_string(sc);
+        e.target = e.name && fxp_scan_expect(sc, ':') ? fxp_scan_string(sc) : NULL;
+        if (!e.target || (of_inputs && !add_entry(g, &e))) return false;
+        if (!of_inputs) fxp_map_set(sc->ctx, &g->mapped, e.name, fxp_copy(sc->ctx, &e, 1, sizeof e));
+    }
+    return count != FXP_SCAN_FAULT;
+}
+
+static bool scan_loss(signature_reader *g) {
+    entry e = {.place = fxp_scan_place(g->sc), .kind = "LOSS_OUTPUT"};
+    e.name = fxp_scan_string(g->sc);
+    if (e.name) fxp_map_set(g->sc->ctx, &g->mapped, e.name, fxp_copy(g->sc->ctx, &e, 1, sizeof e));
+    return e.name != NULL;
+}
+
+/* Whatever the maps do not name is the user's. */
+static bool add_unmapped(signature_reader *g, fxp_place place) {
+    const fxp_graph *graph = g->program->graph;
+    for (size_t i = 0; i < graph->placeholders.count; i++)
+        fxp_map_insert(g->sc->ctx, &g->listed, graph->placeholders.items[i]);
+    for (size_t i = 0; i < graph->output->arg_count; i++) {
+        const fxp_arg *returned = &graph->output->args[i];
+        const char *name = returned->kind == FXP_ARG_NODE && returned->node ? returned->node->name : NULL;
+        const entry *e = name ? fxp_map_get(&g->mapped, name) : NULL;
+        if (e) fxp_map_set(g->sc->ctx, &g->mapped, name, NULL); /* the user may be given the same value */
+        if (!add_entry(g, e ? e : &(entry){.place = place, .kind = "USER_OUTPUT"})) return false;
+    }
+    return true;
+}
+
+/* A value that is passed over may go on over several lines. */
+static void skip_value(fxp_scanner *sc) {
+    const int depth = sc->depth;
+    for (char next; (next = fxp_scan_peek(sc)) != '\0' && (sc->depth > depth || !strchr(",)]}", next));) {
+        const char *quoted_end = next == '"' || next == '\'' ? fxp_quoted_end(sc->at, sc->end) : NULL;
+        if (quoted_end)
+            sc->at = quoted_end;
+        else
+            (void)fxp_scan_char(sc, next);
+    }
+}
+
 static bool scan_field(signature_reader *g, const char *field, entry *e) {
     fxp_scanner *sc = g->sc;
+    static const struct {
+        char field[28], kind[24];
+    } maps[] = {{"inputs_to_parameters", "PARAMETER"},
+                {"inputs_to_buffers", "BUFFER"},
+                {"buffers_to_mutate", "BUFFER_MUTATION"},
+                {"gradients_to_parameters", "GRADIENT_TO_PARAMETER"},
+                {"gradients_to_user_inputs", "GRADIENT_TO_USER_INPUT"}};
+    for (size_t i = 0; i < FXP_COUNT(maps); i++)
+        if (strcmp(field, maps[i].field) == 0)
+            return scan_map(g, maps[i].kind, fxp_starts_with(field, "inputs_"));
+    if (strcmp(field, "backward_signature") == 0) return fxp_scan_word(sc, "None") || scan_record(g, e);
+    if (strcmp(field, "loss_output") == 0) return scan_loss(g);
     if (fxp_ends_with(field, "put_specs")) return scan_entries(g);
     if (strcmp(field, "kind") == 0) return scan_kind(sc, e);
     if (strcmp(field, "arg") == 0) return scan_record(g, e);
@@ -168,7 +237,7 @@ static bool scan_field(signature_reader *g, const char *field, entry *e) {
     if (strcmp(field, "name") == 0) return (e->name = fxp_scan_string(sc)) != NULL;
     if (strcmp(field, "target") == 0)
         return fxp_scan_word(sc, "None") || (e->target = fxp_scan_string(sc)) != NULL;
-    sc->at = fxp_item_end(sc->at, sc->end);
+    skip_value(sc);
     return true;
 }
 
@@ -188,8 +257,13 @@ void fxp_read_graph_signature(fxp_graph_reader *r) {
     fxp_scanner *sc = &r->sc;
     signature_reader g = {.r = r, .sc = sc, .program = sc->program};
     fxp_place place = fxp_line_place(sc->source, sc->first);
+    const fxp_line *next = fxp_next_content(sc->line + 1, sc->stop);
+    if (!fxp_scan_peek(sc) && next < sc->stop &&
+        fxp_span_starts(next->at, next->end, "ExportGraphSignature("))
+        fxp_begin_statement(r, next);
     bool whole =
         fxp_scan_peek(sc) ? scan_record(&g, &(entry){0}) && fxp_scan_expect_end(sc) : scan_entry_lines(&g);
+    if (whole && g.by_maps) whole = add_unmapped(&g, place);
     const fxp_graph *graph = g.program->graph;
     if (whole && !is_complete(&g))
         fxp_error(sc->ctx, FXP_SYNTAX, place,

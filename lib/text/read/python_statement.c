@@ -66,15 +66,34 @@ static bool scan_call(fxp_graph_reader *r, fxp_statement *statement, const char 
     return scan_arguments(r);
 }
 
-/* attribute = "self." (dotted name | string) */
+/* attribute = ("self" | "getattr(" attribute "," string ")") ("." (name | string))* */
 static bool scan_attribute(fxp_scanner *sc, fxp_statement *statement) {
-    sc->at += strlen("self.");
-    const char *end = fxp_dotted_name_end(sc->at, sc->end);
-    if (fxp_span_starts(end, sc->end, "("))
-        return fxp_scan_fail(sc, NOT_EXPORTED_HELP, "an exported graph calls no modules");
+    size_t open = 0;
+    for (; fxp_scan_word(sc, "getattr"); open++)
+        if (!fxp_scan_expect(sc, '(')) return false;
+    if (!fxp_scan_word(sc, "self"))
+        return fxp_scan_fail(sc, NOT_EXPORTED_HELP, "an exported graph reads no attributes of values");
+    fxp_buffer path = {.ctx = sc->ctx};
+    for (bool dotted; (dotted = fxp_scan_char(sc, '.')) || open; open -= !dotted) {
+        const char *name = dotted ? fxp_scan_name(sc) : fxp_scan_expect(sc, ',') ? fxp_scan_string(sc) : NULL;
+        if (!name || (!dotted && !fxp_scan_expect(sc, ')'))) return false;
+        fxp_putf(&path, "%s%s", path.length ? "." : "", name);
+    }
     statement->kind = FXP_GET_ATTR;
-    statement->target = end > sc->at ? fxp_scan_until(sc, end) : fxp_scan_name(sc);
-    return statement->target != NULL;
+    statement->target = fxp_name(sc->ctx, fxp_buffer_text(&path));
+    return true;
+}
+
+/* The guards of ep.module() are not in its text, and their call has no result. */
+static bool scan_member(fxp_graph_reader *r, fxp_statement *statement) {
+    fxp_scanner *sc = &r->sc;
+    if (!scan_attribute(sc, statement)) return false;
+    if (fxp_scan_peek(sc) != '(') return true;
+    statement->kind = FXP_CALL;
+    if (strcmp(statement->target, FXP_GUARDS_MODULE) != 0)
+        return fxp_scan_fail(sc, NOT_EXPORTED_HELP, "an exported graph calls no modules");
+    statement->name = NULL;
+    return scan_arguments(r);
 }
 
 static bool sees_signed_number(const fxp_scanner *sc) {
@@ -101,7 +120,8 @@ static bool scan_operation(fxp_graph_reader *r, fxp_statement *statement) {
 static bool scan_right_side(fxp_graph_reader *r, fxp_statement *statement) {
     fxp_scanner *sc = &r->sc;
     if (!fxp_scan_peek(sc)) return fxp_scan_expected(sc, "a call");
-    if (fxp_span_starts(sc->at, sc->end, "self.")) return scan_attribute(sc, statement);
+    if (fxp_span_starts(sc->at, sc->end, "self.") || fxp_span_starts(sc->at, sc->end, "getattr("))
+        return scan_member(r, statement);
     const char *name_end = fxp_dotted_name_end(sc->at, sc->end);
     if (*sc->at == '"' || (name_end > sc->at && fxp_span_starts(name_end, sc->end, "(")))
         return scan_call(r, statement, name_end);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "text/read/dump.h"
+#include "text/read/failed_export.h"
 #include "text/read/graph_reader.h"
 #include "text/spec/spec.h"
 #include "text/text_forms.h"
@@ -55,19 +55,77 @@ static void finish_specs(fxp_spec_reader *specs) {
     specs->program->constants_unknown &= fxp_unknown_constant(specs->program) != NULL;
 }
 
-void fxp_read_text(fxp_program *program, fxp_source *text, fxp_source *spec) {
-    fxp_context *ctx = program->ctx;
+/* One reading of a graph's lines, with the program as it left it. */
+typedef struct attempt {
+    fxp_graph_reader reader;
+    fxp_program program;
+    fxp_aside found;
+} attempt;
+
+static void read_lines(fxp_graph_reader *r) {
+    fxp_program *program = r->sc.program;
+    (program->form == FXP_FORM_PYTHON ? fxp_read_python_form : fxp_read_node_form)(r);
+    fxp_link_attributes(r);
+    if (program->form != FXP_FORM_PYTHON) return;
+    fxp_restore_float_digits(program);
+    fxp_declare_input_symbols(program);
+}
+
+static void read_aside(attempt *a) { FXP_ASIDE(a->reader.sc.ctx, &a->found, read_lines(&a->reader)); }
+
+/* Reads into a graph of its own, and leaves the program as it was. */
+static attempt *try_reading(fxp_program *program, fxp_lines lines) {
+    const fxp_line *partial_end = program->form == FXP_FORM_PYTHON ? fxp_partial_graph_end(lines) : NULL;
+    const fxp_program empty = *program;
+    attempt *a = FXP_NEW(program->ctx, attempt);
+    program->graph = FXP_NEW(program->ctx, fxp_graph);
+    if (partial_end) program->unfinished = fxp_read_export_failure(program, lines, partial_end);
+    if (program->unfinished) lines.stop = partial_end;
+    a->reader = (fxp_graph_reader){.sc = fxp_new_scanner(program, lines, FXP_SYNTAX),
+                                   .start = lines.first,
+                                   .graph = program->graph,
+                                   .is_partial = program->unfinished != NULL};
+    a->reader.args.sc = &a->reader.sc;
+    read_aside(a);
+    a->program = *program;
+    *program = empty;
+    return a;
+}
+
+static bool has_syntax_error(const attempt *a) {
+    for (size_t i = 0; i < a->found.diagnostics.count; i++)
+        if (a->found.diagnostics.items[i]->code == FXP_SYNTAX) return true;
+    return false;
+}
+
+/* Lines are taken to have been wrapped only if joining them leaves no fault at all. */
+static const fxp_graph_reader *read_graph(fxp_program *program, fxp_lines lines) {
+    const attempt *chosen = try_reading(program, lines);
+    for (int within_words = 1; within_words >= 0 && has_syntax_error(chosen); within_words--) {
+        const fxp_lines joined = fxp_unwrap_lines(program->ctx, lines, program->form, within_words);
+        if (joined.stop - joined.first == lines.stop - lines.first) continue;
+        const attempt *again = try_reading(program, joined);
+        if (!again->found.error_count) chosen = again;
+    }
+    *program = chosen->program;
+    fxp_adopt(program->ctx, &chosen->found, FXP_WARNING);
+    return &chosen->reader;
+}
+
+const fxp_dumps *fxp_find_programs(fxp_context *ctx, fxp_source *text) {
     refuse_too_many_nodes(ctx, text);
-    fxp_dump dump = fxp_find_dump(ctx, text);
-    bool python = dump.form == FXP_FORM_PYTHON;
-    fxp_graph_reader reader = {.sc = fxp_new_scanner(program, dump.graph, FXP_SYNTAX),
-                               .start = dump.graph.first,
-                               .graph = program->graph};
-    reader.args.sc = &reader.sc;
+    return fxp_find_dumps(ctx, text);
+}
+
+void fxp_read_text(fxp_program *program, const fxp_dumps *dumps, size_t index, fxp_source *spec) {
+    fxp_context *ctx = program->ctx;
+    fxp_source *text = fxp_copy(ctx, &dumps->source, 1, sizeof *text);
+    const fxp_dump dump = fxp_open_dump(ctx, text, &dumps->sites.items[index]);
+    const bool python = dump.form == FXP_FORM_PYTHON;
     program->form = dump.form;
     program->strides_unknown = program->constants_unknown = python;
-    (python ? fxp_read_python_form : fxp_read_node_form)(&reader);
-    fxp_link_attributes(&reader);
+    fxp_require_aten(program, &dump);
+    const fxp_graph_reader reader = *read_graph(program, dump.graph);
 
     /* A spec that puts a number in a dim's place does not make the dim's guards known. */
     const bool was_dynamic = fxp_has_dynamic_input(program);
@@ -76,15 +134,16 @@ void fxp_read_text(fxp_program *program, fxp_source *text, fxp_source *spec) {
     if (reader.trailing_spec.first)
         fxp_lay_spec(&specs, fxp_read_yaml_lines(ctx, reader.trailing_spec), true);
     if (spec) fxp_lay_spec(&specs, fxp_read_yaml(ctx, spec), true);
-    fxp_check_inputs_typed(&specs, reader.shows_types);
+    fxp_check_inputs_typed(&specs, reader.shows_types || reader.is_partial);
     finish_specs(&specs);
     if (python) assume_gradients(&specs);
     if (python && !specs.states_guards && (was_dynamic || fxp_has_dynamic_input(program)))
         program->guards_left_out_by = FXP_LEFT_OUT_BY_PRINT;
 
     fxp_place start = fxp_line_place(text, dump.graph.first);
-    if (python && !reader.has_signature && !ctx->error_count) fxp_check_signature_known(&specs, start);
-    if (python && !reader.has_ranges && !ctx->error_count) warn_of_missing_ranges(program, start);
+    if (!python || reader.is_partial || ctx->error_count) return;
+    if (!reader.has_signature && !reader.is_unlifted) fxp_check_signature_known(&specs, start);
+    if (!reader.has_ranges) warn_of_missing_ranges(program, start);
 }
 
 void fxp_apply_spec(fxp_program *program, fxp_source *spec) {

@@ -113,10 +113,11 @@ static bool is_compiled_code(const char *name) {
            (slash && fxp_starts_with(slash, "/data/aotinductor/"));
 }
 
-/* The findings of what fxport has already read were noted then. */
+/* The findings of what fxport has already read were noted then. A package's programs are each read. */
 static bool has_been_read(const fxp_archive *archive, const fxp_zip_entry *entry,
                           fxp_zip_entry *const lists[2]) {
-    return entry == archive->torch_record || entry == lists[0] || entry == lists[1];
+    return entry == archive->torch_record || fxp_is_package_record(archive, entry) || entry == lists[0] ||
+           entry == lists[1];
 }
 
 void fxp_find_unsafe_content(fxp_program *program, fxp_archive *archive) {

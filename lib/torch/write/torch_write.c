@@ -58,14 +58,14 @@ static void settle_or_refuse(fxp_program *program, const fxp_target *target, con
 }
 
 void fxp_write_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
-                             bool strip, const fxp_weight_plan *plan, fxp_zip_writer *writer) {
+                             bool strip, const fxp_weight_plan *plan, fxp_zip_writer *writer, bool first) {
     fxp_archive_layout layout = fxp_target_layout(target);
     const fxp_entry_names names = fxp_name_entries(program->ctx, layout, fxp_program_name(program));
     fxp_record_writer *w;
     fxp_examples examples;
     settle_or_refuse(program, target, lowered, strip, &w, &examples);
 
-    add_version_marks(w, layout, writer);
+    if (first) add_version_marks(w, layout, writer);
     fxp_begin_entry(writer, names.record);
     fxp_write_torch_record(w, &(fxp_sink){write_piece, writer});
     fxp_end_entry(writer);

@@ -1,0 +1,173 @@
+"""The graphs that people have at hand: other dialects, modules, logs, failed exports, pasted and older text."""
+
+import json
+import re
+import textwrap
+
+from archive_support import ArchiveTest, entries_of, zipped
+from support import TESTDATA
+
+EDGE = "executorch.exir.dialects.edge.ops."
+
+
+def sample(name):
+    return (TESTDATA / "text" / name).read_text()
+
+
+class FormsTest(ArchiveTest):
+    def printed(self, text, *args):
+        return self.fxport("print", "-", *args, stdin=text).out
+
+    def errors(self, text):
+        found = self.report("-", "--target", "fxport", stdin=text)["diagnostics"]
+        return [d for d in found if d["severity"] == "error"]
+
+
+class ExecuTorch(FormsTest):
+    def test_names_are_those_of_the_operators_and_only_the_delegate_is_trusted(self):
+        report = self.report("-", "--target", "fxport", stdin=sample("edge.program.txt"), status=0)
+        self.assertEqual(report["trusted"], 1)
+        self.assertIn("target=aten.mm.default", self.printed(sample("edge.program.txt")))
+
+    def test_a_wrong_size_is_found(self):
+        (found,) = self.errors(sample("edge.program.txt").replace('x: "f32[s0, 3]"', 'x: "f32[s0, 5]"'))
+        self.assertEqual((found["code"], found["node"]), ("shape-mismatch", "aten_mm_default"))
+
+    def saved(self, linear):
+        entries = {name: data for name, data in entries_of(self.linear("torch-2.4")).items() if "proto/" not in name}
+        name = "serialized_exported_program.json"
+        record = json.loads(entries[name].decode().replace("torch.ops.aten.linear.default", linear))
+        return zipped(entries | {name: json.dumps(record | {"verifiers": ["EDGE"]})})
+
+    def test_a_saved_program_exports_as_aten(self):
+        exported = self.export(self.saved(EDGE + "aten.linear.default"), target="torch")
+        record = entries_of(exported)["model/models/model.json"].decode()
+        self.assertIn("torch.ops.aten.linear.default", record)
+        self.assertNotRegex(record, "executorch|EDGE")
+
+    def test_the_dialect_hides_no_unsafe_operator(self):
+        self.assertIn("unsafe-content", [d["code"] for d in self.errors(self.saved(EDGE + "aten.from_file.default"))])
+
+
+class Attributes(FormsTest):
+    def test_the_module_of_a_program_has_its_weights_as_inputs(self):
+        printed = self.printed(sample("attributes.readable.txt"))
+        self.assertRegex(printed, r"seq_0_weight: .*kind: parameter, target: seq\.0\.weight")
+        self.assertRegex(printed, r"cnt: .*kind: buffer")
+        self.assertNotRegex(printed.split("\nnotes")[0], "_guards_fn|pytree")
+
+    def test_make_fx_names_the_kinds_and_a_spec_overrides_them(self):
+        text = sample("make_fx.readable.txt")
+        self.assertRegex(self.printed(text), "_tensor_constant0: .*kind: constant")
+        spec = self.write("spec.yaml", "inputs:\n  _tensor_constant0: {kind: buffer}\n")
+        self.assertRegex(self.printed(text, "--spec", spec), "_tensor_constant0: .*kind: buffer")
+
+
+class Dictionaries(FormsTest):
+    def test_a_dict_in_text_is_exported_as_one(self):
+        call = "call_function[target=higher_order.wrap](args = (aten.sin.default, %x, {}), kwargs = {hints: {n: 3}})"
+        text = f"graph():\n  %x : f32[3] = placeholder\n  %y : f32[3] = {call}\n  return (y,)\n"
+        for given in (text, text + 'notes():\n  %y {torch_fn: "f"}\n', self.printed(text)):
+            record = entries_of(self.export(given, target="torch-2.14"))["model/models/model.json"]
+            self.assertEqual(record.count(b"as_string_to_argument"), 2)
+
+
+class Logs(FormsTest):
+    def verdicts(self, text, *args, status):
+        lines = self.fxport("check", "-", "--format", "json", *args, stdin=text, status=status).out.splitlines()
+        return [(each["graph"], each["graph_name"], each["ok"]) for each in map(json.loads, lines)]
+
+    def test_check_judges_each_graph(self):
+        log = sample("compiled.log.txt").replace("aten.addmm", "aten.none")
+        self.assertEqual(self.verdicts(log, status=1), [(1, "Forward graph 1", False), (2, "Backward graph 1", True)])
+        self.assertEqual(self.verdicts(log, "--graph", "back", status=0), [(2, "Backward graph 1", True)])
+
+    def test_other_commands_need_a_choice(self):
+        log = sample("compiled.log.txt")
+        for choice in ([], ["--graph", "3"], ["--graph", "sideways"]):
+            self.assertIn("2 'Backward graph 1'", self.fxport("print", "-", *choice, stdin=log, status=2).err)
+        self.assertEqual(self.printed(log, "--graph", "2"), self.printed(log, "--graph", "Backward graph 1"))
+
+    def test_diff_compares_two_graphs_of_one_log(self):
+        log = TESTDATA / "text/compiled.log.txt"
+        self.fxport("diff", log, log, "--graph", "1")
+        self.fxport("diff", log, log, "--graph", "1", "--graph", "2", status=1)
+
+    def test_graphs_above_aten_get_one_error(self):
+        (found,) = self.errors(sample("symbolic_trace.txt"))
+        self.assertIn("symbolic_trace", found["message"])
+        done = self.fxport("check", TESTDATA / "text/dynamo.log.txt", status=1)
+        self.assertEqual(done.err.count("error["), 1)
+        self.assertIn("Dynamo", done.err)
+
+
+class Packages(FormsTest):
+    PAIR = TESTDATA / "packages/pair.pt2"
+
+    def test_export_keeps_every_program_and_is_stable(self):
+        for target in ("fxport", "torch", "torch-2.8"):
+            with self.subTest(target):
+                exported = self.export(self.PAIR.read_bytes(), target=target)
+                self.assertEqual(self.export(exported, target=target), exported)
+                self.assertEqual(entries_of(exported)["model/extra/a.txt"], b"hi")
+                for name in ("encoder", "decoder"):
+                    self.fxport("diff", self.PAIR, "-", "--graph", name, stdin=exported)
+
+    def test_a_chosen_program_leaves_the_others_behind(self):
+        entries = entries_of(self.export(self.PAIR.read_bytes(), "--graph", "encoder", target="torch"))
+        self.assertIn("model/models/model.json", entries)
+        self.assertNotRegex(" ".join(entries), "coder|tensor_0")
+
+    def test_a_chosen_program_does_not_replace_its_package(self):
+        path = self.write("pair.pt2", self.PAIR.read_bytes())
+        self.fxport("export", path, "--graph", "1", "-o", path, status=2)
+        self.assertEqual(path.read_bytes(), self.PAIR.read_bytes())
+
+    def test_older_releases_take_one_program(self):
+        self.assertIn("--graph", self.fxport("export", self.PAIR, "--target", "torch-2.6", status=1).err)
+
+    def test_a_program_is_only_as_safe_as_its_package(self):
+        entries, name = entries_of(self.PAIR.read_bytes()), "pair/models/decoder.json"
+        for record in (entries[name].replace(b"torch.ops.aten.linear.default", b"torch.os.system"), b"{"):
+            found = self.report("-", "--graph", "encoder", stdin=zipped(entries | {name: record}), status=1)
+            self.assertIn("unsafe-content", [d["code"] for d in found["diagnostics"]])
+
+
+class FailedExport(FormsTest):
+    def test_the_symbol_its_node_and_the_way_past(self):
+        text = sample("failed_export.txt")
+        for given in (text, text.split("Traceback")[0], re.sub("(?m)^", "[rank0]: ", text)):
+            (found,) = self.errors(given)
+            self.assertEqual((found["code"], found["node"]), ("data-dependent", "item"))
+            self.assertIn("torch._check(u0 >= 5)", found["help"])
+            self.assertIn("torch.cond", found["help"])
+
+    def test_a_check_is_not_put_after_the_line_that_asks(self):
+        self.assertIn("before it is used", self.errors(sample("failed_export.txt"))[0]["help"])
+
+    def test_the_traceback_alone(self):
+        (found,) = self.errors("Traceback" + sample("failed_export.txt").split("Traceback")[1])
+        self.assertEqual(found["code"], "data-dependent")
+        self.assertIn("model.py:65", found["origin"])
+
+
+class PastedText(FormsTest):
+    def test_each_gives_the_clean_program(self):
+        text = sample("branch.program.txt")
+        lines = text.splitlines()
+        for name, pasted in {
+            "between words": sample("branch.wrapped.txt"),
+            "narrowly": "\n".join(textwrap.fill(line, 50, break_long_words=False) for line in lines),
+            "by a terminal": "\n".join(line[at : at + 80] for line in lines for at in range(0, len(line) + 1, 80)),
+            "commented": "print(ep)\n" + "".join(f"# {line}\n" for line in lines),
+            "fenced": text.replace("ExportedProgram:\n", "ExportedProgram:\n```python\n") + "```\n",
+        }.items():
+            with self.subTest(name):
+                self.assertEqual(self.printed(pasted).split("\nnotes")[0], self.printed(text).split("\nnotes")[0])
+
+    def test_the_signature_ranges_and_equalities_of_2_1(self):
+        printed = self.printed(sample("counter.program.2.1.txt"))
+        self.assertRegex(printed, "arg0_1: .*kind: parameter, target: L__self___gain")
+        self.assertIn("kind: buffer_mutation, target: L__self___calls", printed)
+        self.assertIn("max: 16", printed)
+        self.assertEqual(self.report("-", stdin=sample("counter.program.2.1.txt"))["diagnostics"], [])
