@@ -1,0 +1,84 @@
+"""Code of the kind that models are made of, for the overloads and arguments that the operator samples lack."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import nn, randn
+
+aten = torch.ops.aten
+
+
+def layers() -> Iterator[Callable[[], Any]]:
+    x, image = randn(2, 5, 4), randn(2, 4, 6, 6)
+    for kind in (nn.LSTM, nn.GRU, nn.RNN, functools.partial(nn.RNN, nonlinearity="relu")):
+        for options in ({}, {"batch_first": True}, {"bidirectional": True, "num_layers": 2}, {"bias": False}):
+            yield functools.partial(kind(4, 3, **options).eval(), x)
+    yield functools.partial(nn.LSTM(4, 3, proj_size=2).eval(), x)
+    for cell in (nn.LSTMCell(4, 3), nn.GRUCell(4, 3), nn.RNNCell(4, 3), nn.RNNCell(4, 3, nonlinearity="relu")):
+        yield functools.partial(cell, x[0])
+    for layer in (
+        *(nn.BatchNorm2d(4), nn.InstanceNorm2d(4, affine=True), nn.GroupNorm(2, 4), nn.Dropout2d(), nn.Dropout()),
+        *(nn.Conv2d(4, 4, 3, padding="same"), nn.Conv2d(4, 4, 3, groups=4), nn.ConvTranspose2d(4, 2, 2, 2)),
+        *(nn.AdaptiveAvgPool2d(1), nn.AdaptiveAvgPool2d(3), nn.AdaptiveMaxPool2d(1), nn.MaxPool2d(3, 2, 1)),
+        *(nn.Upsample(scale_factor=2, mode=mode) for mode in ("nearest", "nearest-exact", "bilinear", "bicubic")),
+    ):
+        yield functools.partial(layer.eval(), image)
+
+
+def methods() -> Iterator[Callable[[], Any]]:
+    x, ids = randn(3, 4), torch.tensor([0, 2])
+    mask, heads = x > 0, randn(2, 4, 5, 8)
+    yield from (
+        lambda: (x.to(torch.float16), x.to("cpu"), x.to("cpu", torch.int64), x.to(ids), x.type_as(ids), x.detach()),
+        lambda: (aten.to.dtype_layout(x, dtype=torch.bool, layout=torch.strided), aten.alias(x), x.t().contiguous()),
+        lambda: (x[ids], x[:, ids], x[ids, ids], x[mask], x[mask[:, 0]], x[:, mask[0]], heads[:, ids[:1], :, ids]),
+        lambda: (x.index_put([ids], x[0]), x.index_put([mask], x[0, 0]), x.index_put([ids], x[0], accumulate=True)),
+        lambda: (
+            aten.index_put(x, [None, ids], x[:, :2]),
+            x.index_put([mask[:, 0]], x[0]),
+            x.index_put([mask], x[mask]),
+        ),
+        lambda: (aten.copy(x, x[0]), aten.copy(x, mask), aten.fill(x, 1.0), aten.fill(x, x[0, 0]), aten.zero(x)),
+        lambda: (mask & mask, mask | mask, mask ^ mask, ids & 1, ids | 1, ids ^ 1, ids << 1, ids >> 1),
+        lambda: (ids << ids, ids >> ids, 1 - x, 2**x, x % 2, ids % 2, x // 2, ids // 2, x.fmod(2), x.clamp_min(0)),
+        lambda: (x == 0, x != 0, x < 0, x <= 0, x > 0, x >= 0, x.clamp_max(0), x.clamp(0, 1), x.clip(0, 1)),
+        lambda: [getattr(aten, name).Scalar(x, 2) for name in ("add", "sub", "mul", "div")],
+        lambda: (torch.where(mask, x, 0.0), torch.where(mask, 0.0, x), torch.where(mask, 1.0, 0.0), torch.where(mask)),
+        lambda: (x.repeat_interleave(2, 0), x.repeat_interleave(2), x.repeat_interleave(torch.tensor([1, 2, 1]), 0)),
+        lambda: (aten.lift_fresh_copy(x), x[0, 0].item(), ids[0].item(), mask[0, 0].item(), x.T, x.mT),
+        lambda: (x.max(x), x.min(x), x.norm(), x.norm(dim=1), x.swapaxes(0, 1), torch.concat([x, x]), x.multiply(x)),
+        lambda: (x.divide(x), x.subtract(x), x.negative(), x.absolute(), x.greater(x), x.less(x), x.not_equal(x)),
+        lambda: F.scaled_dot_product_attention(heads, heads, heads, randn(5, 5) > 0),
+        lambda: F.scaled_dot_product_attention(heads, heads, heads, randn(2, 1, 5, 5), scale=0.5),
+        lambda: F.scaled_dot_product_attention(heads, heads, heads, is_causal=True),
+        lambda: F.scaled_dot_product_attention(heads, heads[:, :2], heads[:, :2], enable_gqa=True),
+        lambda: aten._native_batch_norm_legit_no_training(x, x[0], x[0], x[0], x[0].abs(), 0.1, 1e-5),
+        lambda: (
+            aten.sym_numel(x),
+            aten.sym_stride.int(x, 0),
+            aten.sym_storage_offset(x),
+            aten._unsafe_index(x, [ids]),
+        ),
+        lambda: (x.detach().detach_(), torch.alias_copy(x), aten.detach_copy(x), aten.select_copy(x, 0, 1)),
+        lambda: (
+            aten.slice_copy(x, 0, 1),
+            aten.split_copy(x, 2),
+            aten._reshape_copy(x, [12]),
+            x.chunk(2),
+            x.split([1, 2]),
+        ),
+        lambda: torch.fake_quantize_per_tensor_affine(x, 0.1, 0, -128, 127),
+        lambda: torch.fake_quantize_per_channel_affine(x, x[0].abs(), torch.zeros(4, dtype=torch.int32), 1, -128, 127),
+        lambda: (torch._weight_norm(x, x[:, :1], 0), torch.arange(0, 6, 2), torch.arange(1, 4), torch.randperm(4)),
+    )
+
+
+def run_model_code() -> Iterator[Callable[[], Any]]:
+    torch.manual_seed(0)
+    yield from layers()
+    yield from methods()
