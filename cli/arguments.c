@@ -17,6 +17,7 @@ static const option options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", "FILE", "write here instead of standard output", 'o', false},
     [OPTION_TARGET] = {"target", "TARGET", "who must load the archive (default: torch)", 0, false},
     [OPTION_TARGETS] = {"target", "TARGET", "who must load the archive (default: torch)", 0, true},
+    [OPTION_BACKENDS] = {"backend", "BACKEND", "fail unless this backend takes the graph", 0, true},
     [OPTION_WEIGHTS] = {"weights", "FILE", "take weights from safetensors, a sharded index or a .pt2", 0,
                         false},
     [OPTION_DEVICE] = {"device", "DEVICE", "move the model to a device, such as cpu or cuda:1", 0, false},

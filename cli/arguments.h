@@ -9,6 +9,7 @@ typedef enum option_id {
     OPTION_OUTPUT,
     OPTION_TARGET,
     OPTION_TARGETS,
+    OPTION_BACKENDS,
     OPTION_WEIGHTS,
     OPTION_DEVICE,
     OPTION_STRIP,

@@ -8,6 +8,7 @@ static void pass_settings(fxp_check *check, const arguments *given) {
         const char *key;
     } settings[] = {{OPTION_CHECK_FORMAT, "format"},
                     {OPTION_TARGETS, "targets"},
+                    {OPTION_BACKENDS, "backends"},
                     {OPTION_DYNAMIC, "dynamic"},
                     {OPTION_ALLOW, "allow"},
                     {OPTION_DENY, "deny"},
@@ -63,14 +64,17 @@ const command check_command = {
     .operands = "[INPUT|FOLDER]...",
     .summary = "Verify graphs, and say whether export would succeed",
     .details =
-        TARGET_HELP "\nA folder is searched for .pt2 and .fx files, and .txt files that hold a graph.\n"
+        TARGET_HELP "\nBACKEND is one of: aotinductor core-aten executorch onnx\nor a FILE.yaml that lists "
+                    "the operators and dtypes of your own.\n"
+                    "\nA folder is searched for .pt2 and .fx files, and .txt files that hold a graph.\n"
                     "With no INPUT, the nearest fxport.yaml says what to check.\n\n"
                     "Examples:\n"
                     "  fxport check model.pt2 --dynamic x:0\n"
+                    "  fxport check model.pt2 --backend onnx --backend npu.yaml\n"
                     "  fxport check models/ --target torch-2.6 --target torch --format github\n",
-    .options = READS_GRAPH | TAKES(TARGETS) | TAKES(DYNAMIC) | TAKES(LOADS) | TAKES(ASSUME_COMPLETE) |
-               TAKES(STRICT) | TAKES(ALLOW) | TAKES(DENY) | TAKES(CHECK_FORMAT) | TAKES(CONFIG) |
-               TAKES(NO_CONFIG) | TAKES(JOBS),
+    .options = READS_GRAPH | TAKES(TARGETS) | TAKES(BACKENDS) | TAKES(DYNAMIC) | TAKES(LOADS) |
+               TAKES(ASSUME_COMPLETE) | TAKES(STRICT) | TAKES(ALLOW) | TAKES(DENY) | TAKES(CHECK_FORMAT) |
+               TAKES(CONFIG) | TAKES(NO_CONFIG) | TAKES(JOBS),
     .most_operands = SIZE_MAX,
     .run = run_check,
 };

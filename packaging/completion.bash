@@ -26,6 +26,7 @@ _fxport() {
     *'|'*) _fxport_offer "${value//|/ }" "$word" ;;
     CODE) _fxport_offer "$("$program" explain | cut -d ' ' -f 1)" "$word" ;;
     TARGET) _fxport_offer "torch $(grep '^  torch-' <<<"$help") fxport" "$word" ;;
+    BACKEND) _fxport_offer "$(sed -n 's/^BACKEND is one of://p' <<<"$help")" "$word" ;;
     DEVICE) _fxport_offer "cpu cuda" "$word" ;;
     '') [[ $word == -* ]] && _fxport_offer "$(sed -n 's/^  ....\(--[a-z-]*\).*/\1/p' <<<"$help")" "$word" ;;
     esac

@@ -18,6 +18,7 @@ for line in ${(f)"$($program help $words[2] 2>/dev/null)"}; do
     *'|'*) action="(${match[3]//|/ })" ;;
     CODE) action="($codes)" ;;
     TARGET) action="(torch $($program help export | grep '^  torch-') fxport)" ;;
+    BACKEND) action="{compadd $($program help check | sed -n 's/^BACKEND is one of://p'); _files}" ;;
     DEVICE) action='(cpu cuda)' ;;
     FILE) action=_files ;;
     *) action=' ' ;;

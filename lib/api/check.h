@@ -8,10 +8,11 @@
 /* Interned. */
 typedef FXP_VEC(const char *) fxp_strings;
 
-/* Those from FXP_SPEC on have one value. Across layers they and the targets replace, and the others add up.
- */
+/* Those from FXP_SPEC on have one value. Across layers they, the targets and the backends replace, and the
+ * others add up. */
 typedef enum fxp_setting {
     FXP_TARGETS,
+    FXP_BACKENDS,
     FXP_DYNAMIC,
     FXP_ALLOW,
     FXP_DENY,

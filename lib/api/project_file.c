@@ -1,5 +1,6 @@
 /* Reading fxport.yaml. */
 #include "api/check.h"
+#include "backend/backend.h"
 #include "encoding/yaml_tree.h"
 
 typedef struct reader {
@@ -27,6 +28,7 @@ static void expect(reader *r, const fxp_yaml *node, bool fits, const char *wante
 static const char *wanted_for(int key) {
     switch (key) {
     case FXP_TARGETS: return "a target, such as torch-2.6";
+    case FXP_BACKENDS: return "a backend, such as onnx, or a path";
     case FXP_DYNAMIC: return "NAME:AXIS with no space, such as x:0";
     case FXP_ALLOW:
     case FXP_DENY: return "a code, such as edge-size";
@@ -42,7 +44,8 @@ static const char *wanted_for(int key) {
 static void read_item(reader *r, const fxp_yaml *item, int key, fxp_settings *layer) {
     expect(r, item, item->kind == FXP_YAML_SCALAR && *item->text, wanted_for(key));
     const char *text = item->text;
-    if (key == FXP_OPS || key == FXP_SPEC || key == KEY_INPUTS)
+    if (key == FXP_OPS || key == FXP_SPEC || key == KEY_INPUTS ||
+        (key == FXP_BACKENDS && fxp_is_backend_file(text)))
         text = fxp_join_path(r->ctx, r->project->folder, strcmp(text, "-") == 0 ? "./-" : text);
     if (key == KEY_INPUTS)
         FXP_PUSH(r->ctx, r->project->inputs, text);

@@ -3,13 +3,15 @@
 #include <stdlib.h>
 
 #include "api/check.h"
+#include "backend/backend.h"
 #include "base/characters.h"
 #include "registry/target.h"
 #include "report/explanations.h"
 
 const char *fxp_setting_name(fxp_setting setting) {
-    static const char names[FXP_SETTING_COUNT][16] = {
-        "targets", "dynamic", "allow", "deny", "ops", "spec", "graph", "strict", "loads", "assume_complete"};
+    static const char names[FXP_SETTING_COUNT][16] = {"targets", "backends", "dynamic",        "allow",
+                                                      "deny",    "ops",      "spec",           "graph",
+                                                      "strict",  "loads",    "assume_complete"};
     return names[setting];
 }
 
@@ -57,6 +59,7 @@ void fxp_add_setting(fxp_context *ctx, fxp_settings *layer, fxp_setting setting,
     if (setting == FXP_DYNAMIC) fxp_read_dynamic_axis(ctx, value);
     if (setting == FXP_ALLOW || setting == FXP_DENY) fxp_find_explanation(ctx, value);
     if (setting == FXP_TARGETS) fxp_parse_target(ctx, value);
+    if (setting == FXP_BACKENDS) fxp_require_backend_name(ctx, value);
     if (setting >= FXP_STRICT && strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
         fxp_give_up(ctx, FXP_MISUSE, "expected true or false");
     if (setting >= FXP_SPEC) layer->of[setting].count = 0;
@@ -82,7 +85,7 @@ void fxp_overlay_settings(fxp_context *ctx, fxp_settings *below, const fxp_setti
     remove_strings(&below->of[FXP_DENY], &layer->of[FXP_ALLOW]);
     for (fxp_setting setting = 0; setting < FXP_SETTING_COUNT; setting++) {
         const fxp_strings *given = &layer->of[setting];
-        if ((setting == FXP_TARGETS || setting >= FXP_SPEC) && given->count) below->of[setting].count = 0;
+        if ((setting <= FXP_BACKENDS || setting >= FXP_SPEC) && given->count) below->of[setting].count = 0;
         for (size_t i = 0; i < given->count; i++)
             if (!fxp_has_string(&below->of[setting], given->items[i]))
                 FXP_PUSH(ctx, below->of[setting], given->items[i]);

@@ -1,5 +1,6 @@
 /* Judges one input by what is asked of it. */
 #include "api/check.h"
+#include "backend/backend.h"
 #include "container/container.h"
 #include "verify/verify.h"
 
@@ -102,28 +103,58 @@ static void check_graph(judge *j) {
         check_target(j, &verdict->targets.items[i]);
 }
 
-/* An error stands whatever is allowed, since export would still fail. Unsafe content is the exception,
- * because export can be told to keep it. */
+/* An error stands whatever is allowed, since export would still fail. Unsafe content is an exception,
+ * because export can be told to keep it, and so is what only a backend lacks. */
 static bool is_allowed(const fxp_diagnostic *found, const fxp_settings *wanted) {
     return fxp_has_string(&wanted->of[FXP_ALLOW], fxp_code_name(found->code)) &&
-           (found->severity != FXP_ERROR || found->code == FXP_UNSAFE_CONTENT);
+           (found->severity != FXP_ERROR || found->code == FXP_UNSAFE_CONTENT ||
+            (found->code >= FXP_UNSUPPORTED_OP && found->code <= FXP_DROPPED_GUARD));
+}
+
+/* Returns the severity that it counts with, which is that of a note if it is allowed. */
+static fxp_severity add_finding(judge *j, fxp_diagnostic found) {
+    if (is_allowed(&found, j->wanted)) return FXP_NOTE;
+    if (fxp_has_string(&j->wanted->of[FXP_DENY], fxp_code_name(found.code))) found.severity = FXP_ERROR;
+    FXP_PUSH(j->ctx, j->verdict.findings, found);
+    if (found.severity != FXP_NOTE)
+        ++*(found.severity == FXP_ERROR ? &j->verdict.errors : &j->verdict.warnings);
+    return found.severity;
+}
+
+static fxp_severity least_failing(const judge *j) {
+    return fxp_is_set(j->wanted, FXP_STRICT) ? FXP_WARNING : FXP_ERROR;
 }
 
 /* Returns whether a finding fails the input for every target. */
 static bool collect_findings(judge *j) {
     bool fails_everywhere = false;
     for (size_t i = 0; i < fxp_program_diagnostic_count(j->program); i++) {
-        fxp_diagnostic found = *fxp_program_diagnostic(j->program, i);
-        if (is_allowed(&found, j->wanted)) continue;
-        bool of_one_target = found.severity == FXP_ERROR && found.code == FXP_UNSERIALIZABLE;
-        if (fxp_has_string(&j->wanted->of[FXP_DENY], fxp_code_name(found.code))) found.severity = FXP_ERROR;
-        FXP_PUSH(j->ctx, j->verdict.findings, found);
-        if (found.severity == FXP_NOTE) continue;
-        ++*(found.severity == FXP_ERROR ? &j->verdict.errors : &j->verdict.warnings);
-        fails_everywhere |=
-            !of_one_target && (found.severity == FXP_ERROR || fxp_is_set(j->wanted, FXP_STRICT));
+        const fxp_diagnostic *found = fxp_program_diagnostic(j->program, i);
+        bool of_one_target = found->severity == FXP_ERROR && found->code == FXP_UNSERIALIZABLE;
+        fails_everywhere |= add_finding(j, *found) >= least_failing(j) && !of_one_target;
     }
     return fails_everywhere;
+}
+
+static fxp_status check_backend(fxp_program *program, fxp_backend_report *report) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_FAULTY, fxp_check_backend(program, report));
+}
+
+/* What a backend lacks is no fault of the graph, and fails no target. Returns whether it fails the input. */
+static bool judge_backend(judge *j, const char *name, bool graph_is_sound) {
+    fxp_backend_report report = {.name = name};
+    const bool checked = fxp_program_graph(j->program) && !j->verdict.failure &&
+                         succeeds(j, check_backend(j->program, &report)) && !report.found.cut_short;
+    fxp_backend_verdict verdict = {report.name,
+                                   checked && graph_is_sound ? FXP_BACKEND_OK : FXP_BACKEND_UNKNOWN};
+    fxp_severity worst = FXP_NOTE;
+    for (size_t i = 0; i < report.found.diagnostics.count; i++) {
+        const fxp_severity severity = add_finding(j, *report.found.diagnostics.items[i]);
+        if (severity > worst) worst = severity;
+    }
+    if (worst != FXP_NOTE) verdict.outcome = worst == FXP_ERROR ? FXP_BACKEND_FAILED : FXP_BACKEND_UNKNOWN;
+    FXP_PUSH(j->ctx, j->verdict.backends, verdict);
+    return worst >= least_failing(j);
 }
 
 fxp_verdict fxp_judge(fxp_context *ctx, fxp_program *program, const fxp_check_input *input) {
@@ -151,6 +182,9 @@ fxp_verdict fxp_judge(fxp_context *ctx, fxp_program *program, const fxp_check_in
         target->ok &= !fails_everywhere;
         ok &= target->ok;
     }
+    const fxp_strings *backends = &input->wanted.of[FXP_BACKENDS];
+    const bool is_sound = !verdict->errors;
+    for (size_t i = 0; i < backends->count; i++) ok &= !judge_backend(&j, backends->items[i], is_sound);
     verdict->status = verdict->failure ? FXP_IO_ERROR : ok ? FXP_OK : FXP_INVALID;
     verdict->incomplete &= ok;
     return *verdict;

@@ -30,6 +30,11 @@ const char *fxp_code_name(fxp_code code) {
         [FXP_LIMIT] = "limit",
         [FXP_INCOMPLETE_INPUT] = "incomplete-input",
         [FXP_MODEL_LIMIT] = "model-limit",
+        [FXP_UNSUPPORTED_OP] = "unsupported-op",
+        [FXP_UNCERTAIN_OP] = "uncertain-op",
+        [FXP_UNSUPPORTED_DTYPE] = "unsupported-dtype",
+        [FXP_UNSUPPORTED_SHAPE] = "unsupported-shape",
+        [FXP_DROPPED_GUARD] = "dropped-guard",
     };
     return names[code];
 }

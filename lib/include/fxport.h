@@ -123,8 +123,8 @@ enum {
 /* As fxp_program_new and fxp_program_free. */
 FXP_API fxp_check *fxp_check_new(const fxp_allocator *allocator);
 FXP_API void fxp_check_free(fxp_check *check);
-/* A setting as fxport.yaml spells it, which wins over that file. "targets", "dynamic", "allow", "deny" and
- * "ops" take an item each time; "spec" a path; "graph" a number or name; "strict", "loads" and
+/* A setting as fxport.yaml spells it, which wins over that file. "targets", "backends", "dynamic", "allow",
+ * "deny" and "ops" take an item each time; "spec" a path; "graph" a number or name; "strict", "loads" and
  * "assume_complete" "true" or "false". Also "format": "text", "json", "sarif" or "github". */
 FXP_API fxp_status fxp_check_set(fxp_check *check, const char *key, const char *value);
 /* A NULL path means the nearest fxport.yaml, if there is one. A fault in it is FXP_IO_ERROR. */

@@ -9,6 +9,7 @@
 #define CALL(name, target, args) "    %" name " = call_function[target=" target "](args = (" args "))\n"
 #define EDIT(script) "sed -i '" script "' m.fx\n"
 #define CHECK "fxport check m.fx\n"
+#define CHECK_FOR(backend) "fxport check m.fx --backend " backend "\n"
 
 #define ONE_INPUT(type, nodes) GRAPH("inputs:\n  x: " type "\n", INPUT("x") nodes)
 #define WITH_DIM(range, type, nodes) GRAPH("dims:\n  n: " range "\ninputs:\n  x: " type "\n", INPUT("x") nodes)
@@ -41,8 +42,8 @@ static const fxp_explanation explanations[] = {
      EDIT("s/2, 2/2, 2]/") CHECK},
 
     {"bad-spec", "The spec cannot be read, or does not fit the graph.",
-     "The YAML of the front matter, --spec or --ops has an unknown key or a bad value, or leaves an input "
-     "without a type.",
+     "The YAML of the front matter, --spec, --ops or --backend has an unknown key or a bad value, or leaves an "
+     "input without a type.",
      WITH_DIM("{maxx: 8}", "f32[n]", CALL("out", "aten.relu", "%x,")) CHECK,
      "Use the key that the help suggests:",
      EDIT("s/maxx/max/") CHECK},
@@ -199,6 +200,46 @@ static const fxp_explanation explanations[] = {
      WITH_DIM("{auto: true}", "f32[n]", CALL("out", "aten.select.int", "%x, 0, 5")) CHECK,
      "To make it part of the contract, declare it; `fxport dims` does that in Python:",
      EDIT("s/auto: true/min: 6/") CHECK},
+
+    {"unsupported-op", "The backend does not take an operator.",
+     "It has no translation or kernel for these calls, nor for what they decompose into. Each operator is reported "
+     "once, at its first call.",
+     ONE_INPUT("f32[4]", CALL("out", "aten.lgamma", "%x,")) CHECK_FOR("onnx"),
+     "Write it with other operators, as the help may show. If you supply the operator yourself, say so in a backend "
+     "file:",
+     WRITE("mine.yaml", "name: mine\nextends: onnx\nops: [aten.lgamma]\n") CHECK_FOR("mine.yaml")},
+
+    {"uncertain-op", "It is not known whether the backend takes a call.",
+     "The answer depends on the arguments, and no call of this kind was tried when the backend was described, or "
+     "such calls went both ways. The backend's verdict is then 'cannot tell'.",
+     RELU WRITE("npu.yaml", "ops: [aten.relu]\ncases:\n  aten.relu.default: [{when: {self: [f16]}}]\n") CHECK_FOR("npu.yaml"),
+     "Convert the model once. If that works, pass --allow uncertain-op or list the operator in a backend file:",
+     WRITE("tried.yaml", "extends: npu.yaml\nops: [aten.relu]\n") CHECK_FOR("tried.yaml")},
+
+    {"unsupported-dtype", "The backend does not take a dtype.",
+     "An input, a weight or a result has a dtype that the backend does not list. Each dtype is reported once.",
+     ONE_INPUT("f64[4]", CALL("out", "aten.relu", "%x,")) WRITE("npu.yaml", "ops: [aten.relu]\ndtypes: [f32]\n")
+     CHECK_FOR("npu.yaml"),
+     "Export the model in a dtype that the help lists:",
+     EDIT("s/f64/f32/") CHECK_FOR("npu.yaml")},
+
+    {"unsupported-shape", "The backend does not take a rank or a dynamic size.",
+     "It caps the rank, takes only static shapes, or plans memory ahead and so needs an upper bound for every size, "
+     "as ExecuTorch does.",
+     WITH_DIM("{min: 1}", "f32[n]", CALL("out", "aten.relu", "%x,"))
+     WRITE("npu.yaml", "ops: [aten.relu]\nbounded_shapes: true\n") CHECK_FOR("npu.yaml"),
+     "Give the dim a `max`. Bound a size that depends on data with torch._check(size <= N):",
+     EDIT("s/min: 1/min: 1, max: 512/") CHECK_FOR("npu.yaml")},
+
+    {"dropped-guard", "The backend will not enforce a guard from tracing.",
+     "After int(x.shape[0] / 2) or an `if` on a size, the graph holds only for some sizes. ONNX and ExecuTorch discard "
+     "the guard that says so, and AOTInductor ignores it in PyTorch's own archive. The converted model then takes "
+     "other sizes, and gives wrong numbers.",
+     GRAPH("dims:\n  n: {min: 28, max: 29, auto: true}\ntraced_guards: [n // 2 == 14]\ninputs:\n  x: f32[n]\n",
+           INPUT("x") CALL("out", "aten.new_ones", "%x, [14]")) CHECK_FOR("onnx"),
+     "Change the model so that it does not depend on the size, as with x.shape[0] // 2, or make the size static. For "
+     "AOTInductor, `fxport export` is enough. Here the size becomes static:",
+     EDIT("/dims:/,/traced_guards/d; s/f32.n./f32[28]/") CHECK_FOR("onnx")},
 };
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)

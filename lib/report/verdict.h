@@ -15,6 +15,17 @@ typedef struct fxp_target_verdict {
     fxp_needs needs;
 } fxp_target_verdict;
 
+typedef enum fxp_backend_outcome {
+    FXP_BACKEND_OK,
+    FXP_BACKEND_UNKNOWN,
+    FXP_BACKEND_FAILED
+} fxp_backend_outcome;
+
+typedef struct fxp_backend_verdict {
+    const char *name;
+    fxp_backend_outcome outcome;
+} fxp_backend_verdict;
+
 typedef struct fxp_verdict {
     const char *path;
     size_t graph;           /* its number, where the input has several; else 0 */
@@ -24,6 +35,7 @@ typedef struct fxp_verdict {
     size_t nodes, inferred, trusted, errors, warnings;
     FXP_VEC(fxp_diagnostic) findings; /* those that are not allowed, with the severity that they were given */
     FXP_VEC(fxp_target_verdict) targets;
+    FXP_VEC(fxp_backend_verdict) backends;
     bool incomplete;     /* it is fine, and an export would ask for what the input left out */
     bool targets_chosen; /* and not the default */
 } fxp_verdict;

@@ -38,6 +38,19 @@ static void put_target(fxp_json_writer *json, const fxp_target_verdict *target) 
     fxp_json_close(json, '}');
 }
 
+static void put_backends(fxp_json_writer *json, const fxp_verdict *verdict) {
+    static const char outcomes[][8] = {"ok", "unknown", "failed"};
+    if (!verdict->backends.count) return;
+    fxp_json_open(json, "backends", '[');
+    for (size_t i = 0; i < verdict->backends.count; i++) {
+        fxp_json_open(json, NULL, '{');
+        fxp_json_put_text(json, "backend", verdict->backends.items[i].name);
+        fxp_json_put_text(json, "verdict", outcomes[verdict->backends.items[i].outcome]);
+        fxp_json_close(json, '}');
+    }
+    fxp_json_close(json, ']');
+}
+
 static void report_json(const fxp_verdict *verdict, fxp_report_page *page) {
     fxp_json_writer *json = &(fxp_json_writer){.out = &page->out};
     fxp_json_open(json, NULL, '{');
@@ -55,6 +68,7 @@ static void report_json(const fxp_verdict *verdict, fxp_report_page *page) {
     fxp_json_open(json, "targets", '[');
     for (size_t i = 0; i < verdict->targets.count; i++) put_target(json, &verdict->targets.items[i]);
     fxp_json_close(json, ']');
+    put_backends(json, verdict);
     if (verdict->incomplete) fxp_json_put_bool(json, "incomplete", true);
     fxp_json_put_text(json, "failure", verdict->failure);
     fxp_json_end_line(json);

@@ -21,6 +21,13 @@ static void put_target(fxp_buffer *out, const fxp_target_verdict *target) {
     fxp_put_char(out, '\n');
 }
 
+static void put_backend(fxp_buffer *out, const fxp_backend_verdict *backend) {
+    static const char outcomes[][12] = {"ok", "cannot tell", "failed"};
+    fxp_put(out, "  ");
+    fxp_put_one_line(out, backend->name);
+    fxp_putf(out, ": %s\n", outcomes[backend->outcome]);
+}
+
 static void report_text(const fxp_verdict *verdict, fxp_report_page *page) {
     if (page->quiet && verdict->status == FXP_OK) return;
     for (size_t i = 0; i < verdict->findings.count; i++)
@@ -44,6 +51,7 @@ static void report_text(const fxp_verdict *verdict, fxp_report_page *page) {
     fxp_put_char(out, '\n');
     for (size_t i = 0; verdict->targets_chosen && i < verdict->targets.count; i++)
         put_target(out, &verdict->targets.items[i]);
+    for (size_t i = 0; i < verdict->backends.count; i++) put_backend(out, &verdict->backends.items[i]);
 }
 
 static void put_summary(const fxp_tally *total, fxp_report_page *page) {

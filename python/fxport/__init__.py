@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
-from ._check import Report, TargetVerdict, check, dims
+from ._check import BackendVerdict, Report, TargetVerdict, check, dims
 from ._errors import Diagnostic, DiagnosticWarning, Error
 from ._native import library
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import torch
 
 __all__ = [
+    "BackendVerdict",
     "Diagnostic",
     "DiagnosticWarning",
     "Error",

@@ -9,7 +9,7 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import _native
 from ._errors import Diagnostic, Error
@@ -19,7 +19,7 @@ from ._program import Output, Path, Program, decoded, encoded, is_path, read_sou
 if TYPE_CHECKING:
     import torch
 
-T = TypeVar("T", "Diagnostic", "TargetVerdict")
+T = TypeVar("T", "Diagnostic", "TargetVerdict", "BackendVerdict")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class TargetVerdict:
 
 
 @dataclass(frozen=True)
+class BackendVerdict:
+    backend: str
+    verdict: Literal["ok", "failed", "unknown"]
+
+
+@dataclass(frozen=True)
 class Report:
     """It is true if `ok` is, and prints as the command does. For a folder, it joins the reports of all inputs."""
 
@@ -40,6 +46,7 @@ class Report:
     incomplete: bool
     diagnostics: list[Diagnostic]
     targets: list[TargetVerdict]
+    backends: list[BackendVerdict]
     text: str = dataclasses.field(repr=False)
 
     def __bool__(self) -> bool:
@@ -101,6 +108,7 @@ def _run(handle: int) -> Report:
         incomplete=any(one.get("incomplete", False) for one in inputs),
         diagnostics=diagnostics,
         targets=[_from_json(TargetVerdict, target) for one in inputs for target in one["targets"]],
+        backends=[_from_json(BackendVerdict, backend) for one in inputs for backend in one.get("backends", ())],
         text=text.getvalue().decode(errors="replace").rstrip("\n"),
     )
 
@@ -109,6 +117,7 @@ def check(
     ep_or_path: torch.export.ExportedProgram | Path | IO[bytes],
     *,
     targets: str | Iterable[str] = (),
+    backends: Path | Iterable[Path] = (),
     dynamic: str | Iterable[str] = (),
     strict: bool | None = None,
     loads: bool | None = None,
@@ -125,7 +134,8 @@ def check(
     that is not ok; Error means that there is no verdict.
     """
     ops = _items(ops)
-    lists = {"targets": targets, "dynamic": dynamic, "allow": allow, "deny": deny, "ops": ops, "spec": spec or ()}
+    lists = {"targets": targets, "backends": backends, "dynamic": dynamic, "allow": allow, "deny": deny}
+    lists |= {"ops": ops, "spec": spec or ()}
     flags = {"strict": strict, "loads": loads, "assume_complete": assume_complete}
     settings = [("format", "json"), *((key, item) for key, given in lists.items() for item in _items(given))]
     settings += [(key, "true" if flag else "false") for key, flag in flags.items() if flag is not None]
@@ -151,4 +161,5 @@ def dims(ep_or_path: torch.export.ExportedProgram | Path | IO[bytes], *, ops: Pa
     """Python that defines `dynamic_shapes`: the widest explicit declaration that the graph supports."""
     with contextlib.ExitStack() as stack:
         program = _load(stack, ep_or_path, _items(ops), None)
-        return program.read(library.fxp_program_write_dynamic_shapes).decode()
+        text = program.read(library.fxp_program_write_dynamic_shapes)
+    return text.decode()

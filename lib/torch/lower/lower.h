@@ -66,6 +66,10 @@ bool fxp_may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg);
 /* Whether the operator's schema has no results, which is not the same as a result that is None. */
 bool fxp_returns_nothing(const fxp_step *call);
 
+/* Whether it is sym_ite(flag, 1, 0) or the like. A comparison of that with a number is lowered to the flag.
+ */
+bool fxp_is_choice_of_literals(const fxp_node *call);
+
 /* The operator that gives what this kind of view does, whatever the strides; NULL if there is none. */
 const char *fxp_reshape_for(const char *view);
 

@@ -67,10 +67,9 @@ static fxp_arg compute_float(fxp_scope *scope, fxp_size_op op, const fxp_expr *v
     return result;
 }
 
-static bool chooses_between_literals(fxp_arg a) {
-    const fxp_node *call = a.kind == FXP_ARG_NODE ? a.node : NULL;
-    return call && call->target && strcmp(call->target, target_of(FXP_SIZE_CHOICE)) == 0 &&
-           call->arg_count == 3 && call->args[1].kind == FXP_ARG_INT && call->args[2].kind == FXP_ARG_INT;
+bool fxp_is_choice_of_literals(const fxp_node *call) {
+    return call->target && strcmp(call->target, target_of(FXP_SIZE_CHOICE)) == 0 && call->arg_count == 3 &&
+           call->args[1].kind == FXP_ARG_INT && call->args[2].kind == FXP_ARG_INT;
 }
 
 /* sym_ite(flag, 1, 0) == 1 is flag. That is how torch._check(flag.item()) is traced, and 2.10 cannot
@@ -93,7 +92,8 @@ fxp_arg fxp_compute(fxp_scope *scope, fxp_size_op op, fxp_arg a, fxp_arg b) {
                     (value->sort != FXP_SORT_FLOAT || fxp_target_has(scope, FXP_HAS_FLOATS));
     bool literal = a.kind != FXP_ARG_NODE && b.kind != FXP_ARG_NODE;
     if (fxp_is_invalid(value)) return FXP_NO_OPERAND;
-    if (meaning->level == FXP_BINDS_COMPARISON && b.kind == FXP_ARG_INT && chooses_between_literals(a))
+    if (meaning->level == FXP_BINDS_COMPARISON && b.kind == FXP_ARG_INT && a.kind == FXP_ARG_NODE &&
+        fxp_is_choice_of_literals(a.node))
         return compare_choice(scope, op, a.node, b);
     if ((literal || !loadable) && fxp_is_constant(first) && fxp_is_constant(second) && fxp_is_constant(value))
         return fxp_constant_operand(value);
