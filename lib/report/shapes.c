@@ -1,6 +1,7 @@
 /* The type of each top-level value. */
 #include <string.h>
 
+#include "report/glossary.h"
 #include "report/report.h"
 #include "sym/names.h"
 #include "text/print/writing.h"
@@ -24,40 +25,9 @@ static size_t name_width(const fxp_graph *graph) {
     return width;
 }
 
-/* The named sizes that have been shown, and those that their definitions need. */
-typedef struct glossary {
-    fxp_sym *sym;
-    fxp_exprs names, leaves;
-    fxp_map listed;
-} glossary;
-
-static bool is_listed(void *state, const fxp_expr *name) {
-    return fxp_map_find(&((const glossary *)state)->listed, name);
-}
-
-static void list_name(void *state, const fxp_expr *name) {
-    glossary *g = state;
-    fxp_map_insert(g->sym->ctx, &g->listed, name);
-    FXP_PUSH(g->sym->ctx, g->names, name);
-}
-
-static void list_names_of_size(glossary *g, const fxp_expr *size) {
-    if (!size || !size->has_names) return;
-    g->leaves.count = 0;
-    fxp_collect_leaves(g->sym->ctx, size, &g->leaves);
-    for (size_t i = 0; i < g->leaves.count; i++)
-        if (g->leaves.items[i]->has_names)
-            fxp_visit_name(g->sym, g->leaves.items[i], &(fxp_name_visitor){is_listed, list_name, g});
-}
-
-static void list_names(glossary *g, const fxp_type *type) {
-    list_names_of_size(g, type->value);
-    for (int axis = 0; axis < type->rank; axis++) list_names_of_size(g, type->sizes[axis]);
-    for (size_t i = 0; i < type->count; i++) list_names(g, type->items[i]);
-}
-
 /* `json` is NULL for text. */
-static void put_glossary(const glossary *g, fxp_buffer *out, fxp_json_writer *json, const fxp_sink *sink) {
+static void put_glossary(const fxp_glossary *g, fxp_buffer *out, fxp_json_writer *json,
+                         const fxp_sink *sink) {
     if (!g->names.count) return;
     if (json)
         fxp_json_open(json, "sizes", '{');
@@ -82,7 +52,7 @@ void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t cou
     size_t width = name_width(graph);
     fxp_buffer out = {.ctx = program->ctx};
     fxp_json_writer json = {.out = &out};
-    glossary named = {.sym = program->sym};
+    fxp_glossary named = {.sym = program->sym};
     if (format == FXP_REPORT_JSON) {
         fxp_json_open(&json, NULL, '{');
         fxp_json_open(&json, "values", '{');
@@ -91,7 +61,7 @@ void fxp_write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t cou
         const fxp_node *node = graph->nodes.items[i];
         const fxp_type *type = types ? types[node->id] : node->type;
         if (!type || node->kind == FXP_OUTPUT) continue;
-        list_names(&named, type);
+        fxp_list_names_of_type(&named, type);
         if (format == FXP_REPORT_JSON) {
             fxp_json_open(&json, node->name, '{');
             fxp_put_json_type(&json, type);
