@@ -111,6 +111,7 @@ struct fxp_program {
     bool reshapes_in_place;            /* so a tensor may no longer have the type that it was made with */
     FXP_VEC(fxp_guard) derived_guards; /* derived and asserted, in the order of their nodes */
     FXP_VEC(fxp_dim *) data_dims;      /* each data-dependent symbol in use, with its final range */
+    fxp_exprs certainties;             /* what operators and assertions ensure of those */
     fxp_facts *declared_facts;         /* the ranges and the promised guards */
     fxp_facts *facts;                  /* the ranges and every guard */
     fxp_map guards_by_symbol;          /* built by fxp_guards_on */

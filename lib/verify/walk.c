@@ -107,6 +107,8 @@ static void publish(fxp_verifier *v) {
     for (size_t i = 0; i < v->data_dims.count; i++)
         if (!fxp_map_get(&v->renames, v->data_dims.items[i]->symbol))
             FXP_PUSH(v->ctx, program->data_dims, v->data_dims.items[i]);
+    for (size_t i = 0; i < v->certainties.count && v->data_dims.count; i++)
+        FXP_PUSH(v->ctx, program->certainties, fxp_substitute(v->sym, v->certainties.items[i], &v->renames));
     program->facts = v->facts;
     program->inferred = v->inferred;
     program->trusted = v->trusted;
