@@ -1,6 +1,6 @@
 # The page that `fxport view` writes, as C arrays. The scripts share one scope, in this order.
 VIEWER := lib/report/view
-VIEWER_SCRIPTS := $(addprefix $(VIEWER)/,tree.js layout.js draw.js panel.js main.js)
+VIEWER_SCRIPTS := $(addprefix $(VIEWER)/,sizes.js tree.js layout.js draw.js panel.js camera.js main.js)
 
 GENERATED_HEADERS += $(BUILD)/generated/viewer_assets.h
 

@@ -39,6 +39,31 @@ def layers(count):
     return graph(spec, *nodes, returns=f"h{count}")
 
 
+def weight(target, shape="8, 8", kind="parameter", more=""):
+    return f"{{type: 'f32[{shape}]', kind: {kind}, target: {target}{more}}}"
+
+
+def blocks(idle=0):
+    """Two modules, a value that passes the first by, a tie that is used under one name, and unused buffers."""
+    inputs = {f"idle{i}": weight(f"norm{i}.count", "", "buffer") for i in range(idle)}
+    inputs |= {"table": weight("embed.weight"), "head": weight("head.weight", more=", tied_to: embed.weight")}
+    inputs |= {"w": weight("blocks.1.mlp.weight"), "x": "f32[n, 8]"}
+    calls = {
+        "first = aten.linear(%x, %head)": {"embed": "Embedding"},
+        "wave = aten.sin(%first)": {"blocks.0": "Block"},
+        "bent = aten.relu(%wave)": {"blocks.0": "Block"},
+        "both = aten.cat([%bent, %first])": {"blocks.1": "Block", "blocks.1.mlp": "Mlp"},
+        "mixed = aten.linear(%both, %w)": {"blocks.1": "Block", "blocks.1.mlp": "Mlp"},
+        "gate = aten.tanh(%mixed)": {"blocks.1": "Block"},
+        "out = aten.linear(%gate, %head)": {"head": "Linear"},
+    }
+    lines = [short_form.graph(inputs, *calls, "return (out,)", spec="dims:\n  n: {min: 2, max: 99}"), "notes():"]
+    for call, modules in calls.items():
+        stack = ";".join(f"{path},{path},net.{kind}" for path, kind in modules.items())
+        lines.append(f'    %{call.split()[0]} {{nn_module_stack: "{stack}"}}')
+    return "\n".join(lines) + "\n"
+
+
 GOOD = graph("dims:\n  n: {min: 2, max: 8}\ninputs:\n  x: f32[n, 4]", "x", "out = aten.relu(%x)")
 FAULTY = graph("inputs:\n  x: f32[2, 3]", "x", "out = aten.mm(%x, %x)")  # shape-mismatch on line 7
 WARNED = graph("dims:\n  n: {min: 1}\ninputs:\n  x: f32[n, 4]", "x", "out = aten.squeeze.dim(%x, 0)")  # edge-size
@@ -51,6 +76,8 @@ LINEAR = graph(
     "out = aten.linear(%x, %w)",
 )
 LINEAR_WEIGHTS = safetensors(fc__weight=([2, 2], [1, 2, 3, 4]))
+HOSTILE = "</script><!--<script><img src=x onerror=attacked()>\"\\N&lt;'\u2028"
+HOSTILE_WEIGHT = LINEAR.replace("fc.weight", json.dumps(HOSTILE))
 BRANCHES = """ExportedProgram:
     class GraphModule(torch.nn.Module):
         def forward(self, x: "f32[s0, 3]", flag: "b8[]"):

@@ -1,8 +1,13 @@
 /* A program as one web page: its data as JSON, and the viewer of lib/report/view/, which draws it. */
 #include <string.h>
 
+#include "graph/dim_names.h"
+#include "graph/subgraph_calls.h"
+#include "report/cost/cost.h"
+#include "report/summary.h"
 #include "report/verdict.h"
 #include "report/view/picture.h"
+#include "sym/names.h"
 #include "text/print/writing.h"
 #include "viewer_assets.h"
 
@@ -14,6 +19,9 @@ typedef struct page {
     /* Texts that many nodes share are written once, and nodes give their numbers. */
     FXP_VEC(const char *) texts;
     fxp_map text_numbers;
+    const fxp_cost *cost; /* NULL for a faulty graph */
+    fxp_map first_of_tie;
+    fxp_glossary named;
 } page;
 
 /* With no "<" in it, nothing in the data can end its script element or start a comment. */
@@ -64,20 +72,58 @@ static const char *innermost_frame(const char *trace) {
 
 static void put_graph(page *p, const fxp_graph *graph);
 
+static const char *formula(page *p, const fxp_expr *e) {
+    fxp_list_names_of_size(&p->named, e);
+    return fxp_expr_text(p->ctx, e);
+}
+
+static void put_amount(page *p, const char *key, const fxp_expr *amount) {
+    if (amount) put_shared(p, key, formula(p, amount));
+}
+
+static void put_weight(page *p, const fxp_node *node) {
+    put_shared(p, "weight", node->input->target);
+    if (!node->type || node->type->kind != FXP_TYPE_TENSOR) return;
+    fxp_map_slot *first = fxp_map_insert(p->ctx, &p->first_of_tie, fxp_tensor_key(p->ctx, node));
+    if (first->constant) fxp_json_put_int(&p->json, "tie", ((const fxp_node *)first->constant)->id);
+    if (!first->constant) first->constant = node;
+    if (p->cost) put_amount(p, "bytes", fxp_bytes_of(p->cost->program->sym, node->type));
+}
+
+/* [input of a subgraph, operand, the node that names the subgraph] for each operand that is handed on. */
+static void put_passes(page *p, const fxp_node *call) {
+    bool opened = false;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        const fxp_graph *graph = fxp_subgraph_argument(call, i);
+        const fxp_node **operands = graph ? fxp_subgraph_operands(p->ctx, call, graph) : NULL;
+        for (size_t k = 0; graph && k < graph->placeholders.count; k++) {
+            if (!operands[k]) continue;
+            if (!opened) fxp_json_open(&p->json, "passes", '[');
+            opened = true;
+            fxp_putf(fxp_json_put(&p->json, NULL), "[%u,%u,%u]", graph->placeholders.items[k]->id,
+                     operands[k]->id, call->args[i].node->id);
+        }
+    }
+    if (opened) fxp_json_close(&p->json, ']');
+}
+
 static void put_node(page *p, const fxp_node *node, fxp_map *drawn) {
     fxp_json_open(on_new_line(p), NULL, '{');
     fxp_json_put_int(&p->json, "id", node->id);
     fxp_json_put_text(&p->json, "name", node->kind == FXP_OUTPUT ? "return" : node->name);
     if (node->kind == FXP_PLACEHOLDER) {
         put_shared(p, "input", node->input ? fxp_input_kind_name(node->input->kind) : "operand");
-        put_shared(p, "weight", node->input ? node->input->target : NULL);
+        if (node->input && node->input->target) put_weight(p, node);
     } else {
         fxp_buffer args = {.ctx = p->ctx};
         fxp_put_call_arguments(&args, node);
         put_shared(p, "op", node->kind == FXP_OUTPUT ? NULL : node->target);
         put_spaced(p, "args", args.bytes);
+        put_passes(p, node);
+        if (p->cost) put_amount(p, "flops", p->cost->node_flops[node->id]);
     }
     put_shared(p, "type", node->type ? fxp_type_text(p->ctx, node->type) : NULL);
+    if (node->type) fxp_list_names_of_type(&p->named, node->type);
     put_shared(p, "modules", fxp_find_note(&node->notes, "nn_module_stack"));
     put_shared(p, "source", innermost_frame(fxp_find_note(&node->notes, "stack_trace")));
     fxp_json_open(&p->json, "operands", '[');
@@ -115,25 +161,81 @@ static void put_diagnostics(page *p, const fxp_program *program) {
     fxp_json_close(&p->json, ']');
 }
 
-static void put_dims(page *p, const fxp_program *program) {
+/* A minimum of 2 is only an assumption of tracing. */
+static void put_dim(page *p, fxp_program *program, const fxp_dim *dim) {
+    const fxp_dim_site *site = fxp_site_of(program, dim->symbol);
+    const char *at = fxp_dim_name(program, dim->symbol);
+    const fxp_expr *sample = p->cost ? fxp_map_get(&p->cost->sample, dim->symbol) : NULL;
+    fxp_json_open(&p->json, NULL, '{');
+    fxp_json_put_text(&p->json, "name", dim->symbol->name);
+    if (at != dim->symbol->name) put_spaced(p, "at", at);
+    if (site) fxp_json_put_int(&p->json, "input", site->input->id);
+    if (site) fxp_json_put_int(&p->json, "axis", site->axis);
+    put_spaced(p, "range", fxp_range_words(p->ctx, dim->range));
+    fxp_json_put_int(&p->json, "min", dim->kind == FXP_DIM_AUTO && dim->range.min == 2 ? 0 : dim->range.min);
+    fxp_json_put_int(&p->json, "max", dim->range.max);
+    if (dim->kind != FXP_DIM_DATA)
+        fxp_json_put_int(&p->json, "example", sample ? sample->value : dim->example);
+    fxp_json_close(&p->json, '}');
+}
+
+static void put_dims(page *p, fxp_program *program) {
     fxp_json_open(on_new_line(p), "dims", '[');
-    for (size_t i = 0; i < program->dims.count; i++) {
-        const fxp_dim *dim = program->dims.items[i];
-        fxp_json_open(&p->json, NULL, '{');
-        fxp_json_put_text(&p->json, "name", dim->symbol->name);
-        put_spaced(p, "range", fxp_range_words(p->ctx, dim->range));
-        fxp_json_close(&p->json, '}');
+    for (size_t i = 0; i < program->dims.count; i++)
+        if (program->dims.items[i]->kind != FXP_DIM_DATA) put_dim(p, program, program->dims.items[i]);
+    for (size_t i = 0; i < program->data_dims.count; i++) put_dim(p, program, program->data_dims.items[i]);
+    fxp_json_close(&p->json, ']');
+    fxp_json_open(on_new_line(p), "guards", '[');
+    for (size_t i = 0; i < fxp_listed_guard_count(program); i++) {
+        const fxp_guard *guard = fxp_listed_guard(program, i);
+        if (guard && guard->condition && !guard->on_data) put_spaced(p, NULL, formula(p, guard->condition));
     }
     fxp_json_close(&p->json, ']');
 }
 
-static void put_data(page *p, const fxp_program *program) {
+static void put_named_sizes(page *p) {
+    fxp_json_open(on_new_line(p), "sizes", '[');
+    for (size_t i = 0; i < p->named.names.count; i++) {
+        const fxp_expr *name = p->named.names.items[i];
+        fxp_json_open(on_new_line(p), NULL, '[');
+        put_spaced(p, NULL, name->name);
+        put_spaced(p, NULL, fxp_expr_text(p->ctx, name->definition->value));
+        fxp_json_close(&p->json, ']');
+    }
+    fxp_json_close(&p->json, ']');
+}
+
+static void put_cost(page *p) {
+    const fxp_share *total = &p->cost->total;
+    fxp_json_open(on_new_line(p), "cost", '{');
+    put_spaced(p, "flops", formula(p, total->flops));
+    put_spaced(p, "weight_bytes", formula(p, total->weight_bytes));
+    put_spaced(p, "input_bytes", formula(p, total->input_bytes));
+    fxp_json_open(&p->json, "peak_bytes", '[');
+    for (size_t i = 0; i < total->peak.count; i++) put_spaced(p, NULL, formula(p, total->peak.items[i]));
+    fxp_json_close(&p->json, ']');
+    fxp_json_open(&p->json, "uncounted", '[');
+    for (size_t i = 0; i < p->cost->uncounted.rows.count; i++)
+        put_spaced(p, NULL, p->cost->uncounted.rows.items[i]->name);
+    fxp_json_close(&p->json, ']');
+    fxp_json_close(&p->json, '}');
+}
+
+/* The picture does without a cost that is past the limits. */
+static void find_cost(page *p, fxp_program *program) {
+    fxp_aside found;
+    FXP_ASIDE(p->ctx, &found, p->cost = fxp_find_cost(program, NULL, 0));
+}
+
+static void put_data(page *p, fxp_program *program) {
     const char *slash = strrchr(program->path, '/');
     fxp_json_open(&p->json, NULL, '{');
     fxp_json_put_text(&p->json, "title", slash ? slash + 1 : program->path);
     put_graph(p, program->graph);
     put_diagnostics(p, program);
     put_dims(p, program);
+    if (p->cost) put_cost(p);
+    put_named_sizes(p);
     fxp_json_open(on_new_line(p), "texts", '[');
     for (size_t i = 0; i < p->texts.count; i++) fxp_json_put_text(on_new_line(p), NULL, p->texts.items[i]);
     fxp_json_close(&p->json, ']');
@@ -145,6 +247,8 @@ void fxp_write_html(fxp_program *program, const fxp_sink *sink) {
     page p = {
         .ctx = program->ctx, .sink = sink, .data = {.ctx = program->ctx}, .escaped = {.ctx = program->ctx}};
     p.json = (fxp_json_writer){.out = &p.data, .compact = true};
+    p.named.sym = program->sym;
+    if (!program->ctx->error_count) find_cost(&p, program);
     fxp_buffer *out = &p.escaped;
     fxp_put_bytes(out, viewer_page, sizeof viewer_page);
     fxp_put(out, "<style>\n");

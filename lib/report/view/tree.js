@@ -5,7 +5,6 @@ const MOST_CHILDREN = 150; // a group with more is cut into parts
 const PART_SIZE = 50;
 const DEEPEST_MODULE = 24;
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const nodesById = new Map();
 const allNodes = [];
 const allGroups = [];
@@ -16,24 +15,56 @@ function newGroup(name, caption) {
   return group;
 }
 
+// `operands` and `users` are as the graph has them. `sources` and `sinks` are the ends of the lines that are drawn,
+// which lead through a subgraph and not past it.
 function readNode(entry) {
-  const node = { name: entry.name, args: entry.args, users: [], weights: [], diagnostics: [] };
-  for (const key of ["op", "type", "input", "weight", "modules", "source"]) node[key] = data.texts[entry[key]];
+  const node = { name: entry.name, args: entry.args, users: [], sinks: [], weights: [], diagnostics: [] };
+  for (const key of ["op", "type", "input", "weight", "modules", "source", "flops", "bytes"]) {
+    node[key] = data.texts[entry[key]];
+  }
   // PyTorch's stand-in on the nodes that its own passes add.
   if (node.modules?.startsWith("_empty_nn_module_stack")) node.modules = undefined;
   node.operands = [...new Set(entry.operands.map((id) => nodesById.get(id)))].filter(Boolean);
-  for (const operand of node.operands) {
-    operand.users.push(node);
-    if (operand.weight !== undefined) node.weights.push(operand);
-  }
+  node.sources = node.operands;
+  for (const operand of node.operands) operand.users.push(node);
+  node.ties = nodesById.get(entry.tie)?.ties ?? [];
+  node.ties.push(node);
   nodesById.set(entry.id, node);
   allNodes.push(node);
   return node;
 }
 
+function passOperands(call, passes) {
+  const passed = new Set();
+  for (const [input, operand] of passes.map((pair) => pair.map((id) => nodesById.get(id)))) {
+    if (!input || !operand) continue;
+    input.operands = input.sources = [operand];
+    passed.add(operand);
+  }
+  call.sources = call.operands.filter((operand) => !passed.has(operand));
+}
+
+function joinSources() {
+  for (const node of allNodes) {
+    for (const source of node.sources) {
+      source.sinks.push(node);
+      if (isFolded(source)) node.weights.push(source);
+    }
+  }
+}
+
 // A weight is drawn inside the nodes that use it.
-const isFolded = (node) => node.weight !== undefined && node.users.length > 0;
-const hostOf = (node) => (isFolded(node) ? node.users[0] : node);
+const isFolded = (node) => node.weight !== undefined;
+const ownerOf = (weight) => weight.weight.split(".").slice(0, -1).join(".");
+
+// The boxes that show the node. Those of a weight's own module come first, whichever of its tied names they use.
+function hostsOf(node) {
+  if (!isFolded(node)) return [node];
+  const hosts = [...new Set([node, ...node.ties].flatMap((tied) => tied.sinks))];
+  const isOwn = (host) => host.module === ownerOf(node);
+  return [...hosts.filter(isOwn), ...hosts.filter((host) => !isOwn(host))];
+}
+
 const splitPath = (path) => path.split(".").filter(Boolean).slice(0, DEEPEST_MODULE);
 
 function commonPrefix(a, b) {
@@ -59,8 +90,8 @@ function modulePaths(members, classes) {
   const paths = members.map((member) => {
     if (member.modules !== undefined) return recordedPath(member, classes);
     if (!member.children && member.op === undefined) return [];
-    const own = !recorded && member.weights?.find((weight) => weight.users.length === 1);
-    return own ? splitPath(own.weight).slice(0, -1) : undefined;
+    const own = !recorded && member.sources?.find((source) => isFolded(source) && source.users.length === 1);
+    return own ? splitPath(ownerOf(own)) : undefined;
   });
   const following = [];
   for (let i = paths.length - 1; i >= 0; i--) following[i] = paths[i] ?? following[i + 1] ?? [];
@@ -86,14 +117,26 @@ function fillGroup(top, members) {
   });
 }
 
+// A subgraph stands right before the first call that runs it, and so after all that it is handed.
 function readGraph(entries, group) {
-  const members = entries.map((entry) => {
-    if (!entry.graph) return readNode(entry);
-    const subgraph = readGraph(entry.graph, newGroup(entry.name, "subgraph"));
-    nodesById.set(entry.id, nodesById.get(entry.graph.at(-1)?.id));
-    return subgraph;
-  });
-  fillGroup(group, members.filter((member) => member.children || !isFolded(member)));
+  const waiting = new Map();
+  const members = [];
+  for (const entry of entries) {
+    if (entry.graph) {
+      waiting.set(entry.id, readGraph(entry.graph, newGroup(entry.name, "subgraph")));
+      nodesById.set(entry.id, nodesById.get(entry.graph.at(-1)?.id));
+      continue;
+    }
+    const node = readNode(entry);
+    const called = entry.operands.filter((id) => waiting.has(id));
+    for (const id of new Set(called)) {
+      members.push(Object.assign(waiting.get(id), { modules: node.modules }));
+      waiting.delete(id);
+    }
+    if (called.length) passOperands(node, (entry.passes ?? []).filter(([, , graph]) => called.includes(graph)));
+    if (!isFolded(node)) members.push(node);
+  }
+  fillGroup(group, [...members, ...waiting.values()]);
   return group;
 }
 
@@ -112,7 +155,11 @@ function cutIntoParts(children) {
 // Drops groups of one, bounds the size of the others, and sets parents and counts.
 function settle(group) {
   group.children = group.children.map((child) => {
-    while (child.children?.length === 1) child = child.children[0];
+    while (child.children?.length === 1) {
+      const [only] = child.children;
+      only.wrappers = [...(child.wrappers ?? []), child];
+      child = only;
+    }
     return child;
   });
   while (group.children.length > MOST_CHILDREN) group.children = cutIntoParts(group.children);
@@ -124,13 +171,23 @@ function settle(group) {
   return group;
 }
 
+const SEVERITIES = ["note", "warning", "error"];
+const graver = (a, b) => (SEVERITIES.indexOf(a) > SEVERITIES.indexOf(b) ? a : b);
+
+// Each is marked on the dims that it names, and on its node or else on the inputs where those dims stand.
 function markDiagnostics() {
+  const dims = new Map(data.dims.flatMap((dim) => [[dim.name, dim], [dim.at, dim]]));
   for (const diagnostic of data.diagnostics) {
-    diagnostic.about = nodesById.get(diagnostic.node);
-    if (!diagnostic.about) continue;
-    diagnostic.about.diagnostics.push(diagnostic);
-    for (let item = hostOf(diagnostic.about); item; item = item.parent) {
-      if (item.severity !== "error") item.severity = diagnostic.severity;
+    const words = diagnostic.message.match(/[\p{L}_][\p{L}\p{N}_]*(?:\.\w+|\[[^\]]*\])*/gu) ?? [];
+    const named = words.map((word) => dims.get(word)).filter(Boolean);
+    for (const dim of named) dim.severity = graver(dim.severity, diagnostic.severity);
+    const ids = nodesById.has(diagnostic.node) ? [diagnostic.node] : named.map((dim) => dim.input);
+    const marked = new Set(ids.map((id) => nodesById.get(id)));
+    marked.delete(undefined);
+    [diagnostic.about] = marked;
+    for (const node of marked) {
+      node.diagnostics.push(diagnostic);
+      for (let [item] = hostsOf(node); item; item = item.parent) item.severity = graver(item.severity, diagnostic.severity);
     }
   }
 }
@@ -157,12 +214,28 @@ function flowsOf(group) {
   };
   for (const child of group.children) {
     forEachLeaf(child, (node) => {
-      for (const value of node.operands) {
+      for (const value of node.sources) {
         const from = childHolding(group, value);
         if (from !== child && !isFolded(value)) flowOf(value, from).to.add(child);
       }
-      if (node.users.some((user) => !childHolding(group, user))) flowOf(node, child).leaves = true;
+      if (node.sinks.some((sink) => !childHolding(group, sink))) flowOf(node, child).leaves = true;
     });
   }
   return (group.flows = [...flows.values()]);
 }
+
+function flopsOf(item) {
+  let flops = 0;
+  forEachLeaf(item, (node) => (flops += amountOf(node.flops)));
+  return flops;
+}
+
+function weightBytesOf(item) {
+  const weights = new Set();
+  forEachLeaf(item, (node) => node.weights.forEach((weight) => weights.add(weight.ties[0])));
+  return [...weights].reduce((sum, weight) => sum + amountOf(weight.bytes), 0);
+}
+
+// Of all operations; 0 where there are none, or only a run can tell.
+const shareOf = (item) => (data.cost && flopsOf(item) / amountOf(data.cost.flops)) || 0;
+const shareText = (share) => `${share < 0.001 ? "<0.1" : (100 * share).toFixed(share < 0.1 ? 1 : 0)}% of flops`;
