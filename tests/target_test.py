@@ -252,6 +252,13 @@ class Record(TargetTest):
         sizes = self.record(text)["graph_module"]["graph"]["tensor_values"]["y"]["sizes"]
         self.assertRegex(sizes[0]["as_expr"]["expr_str"], r"^Symbol\('u\d+'")
 
+    def test_old_loaders_see_no_size_that_is_0_at_the_examples(self):
+        """They would fix the dim."""
+        spec = "dims:\n  n: {min: 3, example: 3}"
+        text = graph({"x": "f32[n]"}, "y = aten.slice.Tensor(%x, 0, 3)", "return (y,)", spec=spec)
+        sizes = self.record(text, "torch-2.8")["graph_module"]["graph"]["tensor_values"]["y"]["sizes"]
+        self.assertRegex(sizes[0]["as_expr"]["expr_str"], r"^Symbol\('u\d+'")
+
     def test_a_checked_flag_is_asserted_as_itself(self):
         """As 2.14 traces torch._check(flag.item()). 2.10 cannot decompose an assertion about the choice."""
         text = graph(

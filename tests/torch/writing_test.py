@@ -215,6 +215,44 @@ class Graphs(LoadingTest):
         for flag in (False, True):
             assert_close(module(x, torch.tensor([flag])), x[int(flag) :][1::2].t())
 
+    def test_a_size_that_is_0_at_the_examples_fixes_no_dim(self):
+        spec = "dims:\n  n: {min: 3, example: 3}"
+        text = graph({"x": "f32[n, 2]"}, "rest = aten.slice.Tensor(%x, 0, 3)", "return (rest,)", spec=spec)
+        x = torch.randn(5, 2)
+        assert_close(self.load(text).module()(x), x[3:])
+
+    @unittest.skipIf(RELEASE < 8, "needs floats and choices of sizes")
+    def test_a_choice_between_a_size_and_data(self):
+        text = graph(
+            {"x": "f32[n]", "t": "i64[]"},
+            "n = aten.sym_size.int(%x, 0)",
+            "k = aten.item(%t)",
+            "small = operator.lt(%n, 5)",
+            "chosen = torch.sym_ite(%small, %n, %k)",
+            "share = operator.floordiv(%chosen, 2.5)",
+            "y = aten.add.Tensor(%x, %share)",
+            "return (y,)",
+            spec="dims:\n  n: {example: 3}",
+        )
+        module = self.load(text).module()
+        for size, added in ((3, 1.0), (6, 4.0)):
+            assert_close(module(torch.zeros(size), torch.tensor(11)), torch.full([size], added))
+
+    @unittest.skipIf(RELEASE < 8, "needs bitwise operators on sizes")
+    def test_bits_of_a_shifted_size(self):
+        text = graph(
+            {"x": "f32[n]"},
+            "n = aten.sym_size.int(%x, 0)",
+            "far = operator.add(%n, 70)",
+            "gone = operator.rshift(1000, %far)",
+            "below = operator.sub(%gone, 2)",
+            "bits = operator.xor(%below, %n)",
+            "y = aten.mul.Tensor(%x, %bits)",
+            "return (y,)",
+            spec="dims:\n  n: {min: 4, max: 12}",
+        )
+        assert_close(self.load(text).module()(torch.ones(5)), torch.full([5], float(-2 ^ 5)))
+
 
 class Pickled(LoadingTest):
     def test_views_and_ties_of_a_pickle(self):

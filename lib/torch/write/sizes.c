@@ -29,6 +29,12 @@ fxp_size_writer fxp_new_size_writer(fxp_program *program, fxp_release release) {
         take_name(&sizes, dim);
         fxp_map_set(program->ctx, &sizes.data_ranges, dim->symbol, dim);
     }
+    for (size_t i = 0; i < program->graph->placeholders.count; i++) {
+        const fxp_type *type = program->graph->placeholders.items[i]->type;
+        for (int axis = 0; type && axis < type->rank; axis++)
+            if (type->sizes[axis]->count)
+                fxp_map_set(program->ctx, &sizes.input_sizes, type->sizes[axis], type);
+    }
     return sizes;
 }
 
@@ -122,13 +128,32 @@ static bool is_burdensome(const fxp_expr *e) {
     return e->sort == FXP_SORT_INT && e->depth > 2 && burden_of(e) > GREATEST_BURDEN;
 }
 
+static bool is_polynomial(const fxp_expr *e) {
+    bool plain = e->kind == FXP_EXPR_SUM || e->kind == FXP_EXPR_PRODUCT || !e->count;
+    for (size_t i = 0; plain && i < e->count; i++) plain = is_polynomial(e->args[i]);
+    return plain;
+}
+
+static bool is_natural(const fxp_size_writer *sizes, const fxp_expr *e) {
+    return fxp_bounds(sizes->program->facts, e).min >= 0;
+}
+
+static bool has_hard_bits(const fxp_size_writer *sizes, const fxp_expr *e) {
+    if (e->kind != FXP_EXPR_BIT_AND && e->kind != FXP_EXPR_BIT_OR && e->kind != FXP_EXPR_BIT_XOR)
+        return false;
+    for (size_t i = 0; i < e->count; i++)
+        if (!is_polynomial(e->args[i]) || !is_natural(sizes, e->args[i])) return true;
+    return false;
+}
+
 /* The loader only shows the recorded sizes of intermediate values, so a symbol can stand in where it would
- * fail: on reasoning about a // or % of floats; up to 2.10 on a power that overflows at the hints; and in 2.4
- * on all but sympy's own functions, and on bounding a quotient of two symbols. */
+ * fail: on reasoning about a // or % of floats, or about the bits of more than a polynomial; up to 2.10 on a
+ * power that overflows at the hints; and in 2.4 on all but sympy's own functions, and on bounding a quotient
+ * of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
     if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
     if (e->sort == FXP_SORT_INT && nests_choices(e, false)) return true;
-    if (is_burdensome(e) && hint_of(sizes, e)) return true;
+    if (has_hard_bits(sizes, e) || (is_burdensome(e) && hint_of(sizes, e))) return true;
     if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
         return !fxp_release_has(sizes->release, FXP_HAS_HUGE_POWERS) && e->kind == FXP_EXPR_POW &&
                e->sort == FXP_SORT_INT && !hint_of(sizes, e) && hint_of(sizes, e->args[1]);
@@ -148,16 +173,22 @@ bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e) {
     return knows_all_symbols(sizes, fxp_written_out(sizes->program->sym, e)) && hint_of(sizes, e);
 }
 
-static bool is_polynomial(const fxp_expr *e) {
-    bool plain = e->kind == FXP_EXPR_SUM || e->kind == FXP_EXPR_PRODUCT || !e->count;
-    for (size_t i = 0; plain && i < e->count; i++) plain = is_polynomial(e->args[i]);
-    return plain;
+/* From a size that is 0 at the hints, or 1 and no polynomial, the loader may conclude that a dim has one
+ * value. An input's size stays all the same, because calls are checked against it. */
+static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *size) {
+    if (fxp_is_constant(size)) return true;
+    if (!fxp_loader_has_hint(sizes, size)) return false;
+    const int64_t hint = hint_of(sizes, size)->value;
+    return hint >= FXP_LEAST_HINT ||
+           (is_polynomial(size) && (hint || fxp_map_get(&sizes->input_sizes, size)));
 }
 
-/* From a size that is 0 or 1 at the hints, the loader may conclude that a dim has one value. */
-static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *size) {
-    return fxp_loader_has_hint(sizes, size) &&
-           (is_polynomial(size) || hint_of(sizes, size)->value >= FXP_LEAST_HINT);
+/* A choice may have a value at the hints though its other side is data; the loader refuses a hint for it. */
+static bool shows_data(const fxp_size_writer *sizes, const fxp_expr *e) {
+    if (e->kind == FXP_EXPR_SYMBOL || needs_stand_in(sizes, e)) return !hint_of(sizes, e);
+    for (size_t i = 0; i < e->count; i++)
+        if (shows_data(sizes, e->args[i])) return true;
+    return false;
 }
 
 /* As a symbol of fxport's too, so that the strides are products of it. */
@@ -258,10 +289,6 @@ static void put_quotient(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr
     const fxp_expr *integers[] = {integer_behind(s, e->args[0]), integer_behind(s, e->args[1])};
     bool whole = integers[0] && integers[1];
     put_call(sizes, out, whole ? "IntTrueDiv" : "FloatTrueDiv", whole ? integers : e->args, 2);
-}
-
-static bool is_natural(const fxp_size_writer *sizes, const fxp_expr *e) {
-    return fxp_bounds(sizes->program->facts, e).min >= 0;
 }
 
 static const char *function_for(const fxp_size_writer *sizes, const fxp_expr *e) {
@@ -368,7 +395,7 @@ static const char *symbolic_text(fxp_size_writer *sizes, const fxp_expr *e) {
     e = fxp_written_out(sizes->program->sym, e);
     put_sympy(sizes, &out, is_burdensome(e) ? plain_stand_in(sizes, e) : e);
     fxp_put(&out, "\",\"hint\":");
-    const fxp_expr *hint = hint_of(sizes, e);
+    const fxp_expr *hint = shows_data(sizes, e) ? NULL : hint_of(sizes, e);
     /* The loader takes a float's hint for an integer, which an infinity is not. */
     if (hint && e->sort != FXP_SORT_BOOL && (e->sort == FXP_SORT_INT || isfinite(hint->real)))
         put_constant(sizes, &out, hint);

@@ -18,7 +18,7 @@ typedef struct fxp_size_writer {
     fxp_release release;
     fxp_map hints;                    /* symbol -> constant; data-dependent ones have none */
     FXP_VEC(fxp_torch_symbol *) used; /* in the order of first use */
-    fxp_map symbols, stand_ins, taken_names, data_ranges, texts;
+    fxp_map symbols, stand_ins, taken_names, data_ranges, texts, input_sizes;
     size_t next_number;
 } fxp_size_writer;
 
