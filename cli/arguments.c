@@ -14,6 +14,9 @@ typedef struct option {
 } option;
 
 static const option options[OPTION_COUNT] = {
+    [OPTION_FROM] = {"from", "VALUE", "start the part at this value", 0, true},
+    [OPTION_TO] = {"to", "VALUE", "end the part at this value", 0, true},
+    [OPTION_MODULE] = {"module", "PATH", "take this module; PATH@1 is its second call", 0, false},
     [OPTION_OUTPUT] = {"output", "FILE", "write here instead of standard output", 'o', false},
     [OPTION_TARGET] = {"target", "TARGET", "who must load the archive (default: torch)", 0, false},
     [OPTION_TARGETS] = {"target", "TARGET", "who must load the archive (default: torch)", 0, true},
@@ -35,6 +38,8 @@ static const option options[OPTION_COUNT] = {
     [OPTION_JOBS] = {"jobs", "N", "inputs to check at once (default: one per processor)", 'j', false},
     [OPTION_STYLE] = {"style", "node|python", "the text form (default: node)", 0, false},
     [OPTION_DIM] = {"dim", "NAME=N", "fix a dim, or INPUT:AXIS, at this size", 0, true},
+    [OPTION_FIT] = {"fit", "MEMORY", "say what fits in so much, as in 24GiB", 0, false},
+    [OPTION_SOLVE] = {"solve", "DIM", "find the largest size of this dim, or INPUT:AXIS", 0, false},
     [OPTION_JSON] = {"json", NULL, "print JSON", 0, false},
     [OPTION_VIEW_FORMAT] = {"format", "html|dot", "the kind of picture (default: by the name of FILE)", 0,
                             false},

@@ -6,6 +6,9 @@
 
 /* In the order of --help. */
 typedef enum option_id {
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_MODULE,
     OPTION_OUTPUT,
     OPTION_TARGET,
     OPTION_TARGETS,
@@ -26,6 +29,8 @@ typedef enum option_id {
     OPTION_JOBS,
     OPTION_STYLE,
     OPTION_DIM,
+    OPTION_FIT,
+    OPTION_SOLVE,
     OPTION_JSON,
     OPTION_VIEW_FORMAT,
     OPTION_ASSUME_COMPLETE,
@@ -60,7 +65,7 @@ struct command {
 };
 
 extern const command check_command, export_command, print_command, shapes_command, inspect_command,
-    dims_command, diff_command, view_command, ops_command, explain_command;
+    dims_command, cost_command, extract_command, diff_command, view_command, ops_command, explain_command;
 
 /* Fills `given`, which the caller frees either way. On a usage error it says why and returns false. */
 bool parse_arguments(const command *chosen, char **words, arguments *given);

@@ -1,6 +1,6 @@
-#include <unistd.h>
+#include "export.h"
 
-#include "program.h"
+#include <unistd.h>
 
 enum { MEBIBYTE = 1 << 20, SMALLEST_SHOWN = 16 * MEBIBYTE };
 
@@ -19,11 +19,12 @@ static void show_progress(void *user, uint64_t done, uint64_t total) {
     fflush(stderr);
 }
 
-static fxp_status prepare(fxp_program *program, const arguments *given) {
+static fxp_status prepare(fxp_program *program, const arguments *given, narrowing *narrow) {
     const char *weights = option_value(given, OPTION_WEIGHTS, NULL);
     const char *device = option_value(given, OPTION_DEVICE, NULL);
     fxp_status status = FXP_OK;
     if (weights) status = fxp_program_attach_weights(program, &(fxp_file){.path = weights});
+    if (status == FXP_OK && narrow) status = narrow(program, given);
     if (status == FXP_OK && device) status = fxp_program_move_to(program, device);
     if (status == FXP_OK && has_option(given, OPTION_STRIP)) status = fxp_program_strip(program);
     if (status == FXP_OK && has_option(given, OPTION_PLAIN_OUTPUTS))
@@ -46,21 +47,23 @@ static fxp_status write_archive(fxp_program *program, const arguments *given, co
     return status;
 }
 
-static exit_code run_export(const arguments *given) {
+exit_code export_operand(const arguments *given, narrowing *narrow) {
     const char *path = output_path(given), *target = option_value(given, OPTION_TARGET, "torch");
     if (!path && isatty(STDOUT_FILENO))
         return usage_error(given->command, "an archive is not for a terminal; name a file with -o model.pt2");
 
     fxp_program *program = new_program();
     if (fxp_program_check_target(program, target) != FXP_OK) return refuse(program, given);
-    fxp_program_choose_graph(program, NULL); /* all of a package, unless --graph picks one */
+    if (!narrow) fxp_program_choose_graph(program, NULL); /* all of a package, unless --graph picks one */
     fxp_status status = load_operand(program, given, 0);
-    if (status == FXP_INVALID)
+    if (status == FXP_INVALID && !narrow)
         fxp_program_check_target(program, target); /* so that one run shows every fault */
-    if (status == FXP_OK) status = prepare(program, given);
+    if (status == FXP_OK) status = prepare(program, given, narrow);
     if (status == FXP_OK) status = write_archive(program, given, target, path);
     return conclude(program, show_flags(given), status);
 }
+
+static exit_code run_export(const arguments *given) { return export_operand(given, NULL); }
 
 const command export_command = {
     .name = "export",
@@ -70,8 +73,7 @@ const command export_command = {
                            "Examples:\n"
                            "  fxport export model.txt --weights model.safetensors -o model.pt2\n"
                            "  fxport export model.pt2 --target torch-2.4 --strip -o old.pt2\n",
-    .options = READS_GRAPH | TAKES(OUTPUT) | TAKES(TARGET) | TAKES(WEIGHTS) | TAKES(DEVICE) | TAKES(STRIP) |
-               TAKES(PLAIN_OUTPUTS) | TAKES(KEEP_UNSAFE) | TAKES(ASSUME_COMPLETE),
+    .options = READS_GRAPH | WRITES_ARCHIVE | TAKES(PLAIN_OUTPUTS),
     .least_operands = 1,
     .most_operands = 1,
     .run = run_export,

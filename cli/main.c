@@ -4,9 +4,9 @@
 
 #include "arguments.h"
 
-static const command *const commands[] = {&check_command, &export_command,  &print_command, &shapes_command,
-                                          &dims_command,  &inspect_command, &diff_command,  &view_command,
-                                          &ops_command,   &explain_command};
+static const command *const commands[] = {
+    &check_command,   &export_command,  &print_command, &shapes_command, &dims_command, &cost_command,
+    &extract_command, &inspect_command, &diff_command,  &view_command,   &ops_command,  &explain_command};
 
 static void print_overview(FILE *stream) {
     fputs("Check and serialize torch.export graphs without Python.\n\n"

@@ -11,7 +11,20 @@ import unittest
 from graphs import BRANCHES, FAULTY, GOOD, WARNED, graph, layers, safetensors
 from support import FXPORT, ROOT, FxportTest
 
-COMMANDS = ["check", "export", "print", "shapes", "dims", "inspect", "diff", "view", "ops", "explain"]
+COMMANDS = [
+    "check",
+    "export",
+    "print",
+    "shapes",
+    "dims",
+    "cost",
+    "extract",
+    "inspect",
+    "diff",
+    "view",
+    "ops",
+    "explain",
+]
 
 
 class Options(FxportTest):

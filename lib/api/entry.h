@@ -22,7 +22,7 @@ typedef struct fxp_handle {
     FXP_VEC(fxp_program *)
     package;                       /* all that an export writes: this program, then any others of a package */
     size_t earlier_errors, sorted; /* of the diagnostics, when the running call began */
-    bool out_of_memory, stripped;
+    bool out_of_memory, stripped, is_part;
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
     /* Listed when first asked for. Each guard is a copy with its text in `code`. */

@@ -96,8 +96,9 @@ static void export_archive(fxp_program *program, const char *target, unsigned fl
                                  .strip = handle->stripped,
                                  .progress = handle->progress,
                                  .user = handle->progress_user};
-    /* An archive may be replaced by its own export, unless that leaves some of its programs out. */
-    const bool is_whole = program->archive && program->archive->package.count <= handle->package.count;
+    /* An archive may be replaced by its own export, unless that leaves some of it out. */
+    const bool is_whole =
+        !handle->is_part && program->archive && program->archive->package.count <= handle->package.count;
     if (path) fxp_spare_inputs(ctx, path, is_whole ? program->archive->zip->input : NULL);
     options.lowered = lower_or_refuse(program, &options.target, handle->stage == FXP_STAGE_SOUND);
     for (size_t i = 1; i < handle->package.count; i++) {

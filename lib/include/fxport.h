@@ -183,6 +183,18 @@ typedef struct fxp_contents {
 FXP_API fxp_status fxp_program_attach_contents(fxp_program *program, const fxp_contents *contents);
 /* Takes the weights from a safetensors file, a sharded safetensors index or an archive. */
 FXP_API fxp_status fxp_program_attach_weights(fxp_program *program, const fxp_file *weights);
+/* A module's path, or else the names of the values at which a part starts and ends. Without `from` it starts
+ * at the program's inputs, and without `to` it ends at its outputs. */
+typedef struct fxp_part {
+    const char *const *from;
+    size_t from_count;
+    const char *const *to;
+    size_t to_count;
+    const char *module;
+} fxp_part;
+
+/* Narrows the program to that part, with its own weights alone. After a failure it is as it was. */
+FXP_API fxp_status fxp_program_extract(fxp_program *program, const fxp_part *part);
 /* Moves weights, types and device arguments to a device such as "cpu" or "cuda:1". */
 FXP_API fxp_status fxp_program_move_to(fxp_program *program, const char *device);
 /* Drops source paths and stack traces, and leaves example inputs out of any later export. */
@@ -220,6 +232,12 @@ FXP_API fxp_status fxp_program_print(fxp_program *program, fxp_print_style style
 /* Each value's type with `count` dims fixed; FXP_INVALID where those sizes break a range or a guard. */
 FXP_API fxp_status fxp_program_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
                                       fxp_report_format format, const fxp_sink *sink);
+/* Operations and memory with `count` dims fixed. `fit` is an amount of memory such as "24GiB", and `solve`
+ * the dim whose largest size in it is wanted; either may be NULL. Where nothing fits, it writes the report
+ * and gives FXP_INVALID. */
+FXP_API fxp_status fxp_program_cost(fxp_program *program, const fxp_dim_size *dims, size_t count,
+                                    const char *fit, const char *solve, fxp_report_format format,
+                                    const fxp_sink *sink);
 /* What `fxport dims` prints: Python that defines the widest `dynamic_shapes` that the graph supports. */
 FXP_API fxp_status fxp_program_write_dynamic_shapes(fxp_program *program, const fxp_sink *sink);
 /* The operators whose names hold `pattern`, or match it if it is a glob. It needs no loaded graph. */

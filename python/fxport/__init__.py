@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
 from ._check import BackendVerdict, Report, TargetVerdict, check, dims
+from ._cost import Cost, cost
 from ._errors import Diagnostic, DiagnosticWarning, Error
 from ._native import library
 
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BackendVerdict",
+    "Cost",
     "Diagnostic",
     "DiagnosticWarning",
     "Error",
     "Report",
     "TargetVerdict",
     "check",
+    "cost",
     "dims",
     "dumps",
     "load",

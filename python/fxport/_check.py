@@ -60,11 +60,13 @@ def _from_json(kind: type[T], fields: dict[str, Any]) -> T:
     return kind(**{field.name: fields[field.name] for field in dataclasses.fields(kind) if field.name in fields})
 
 
-def _items(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
     return [given] if is_path(given) else list(given)
 
 
-def _load(stack: contextlib.ExitStack, source: Any, ops: list[Path], spec: Path | None) -> Program:
+def load_to_judge(
+    stack: contextlib.ExitStack, source: Any, ops: list[Path], spec: Path | None, graph: str | int | None = None
+) -> Program:
     """A faulty program is for the verdict to judge."""
     files = [_native.File(encoded(path)) for path in ops]
     spec_file = _native.File(encoded(spec)) if spec else None
@@ -76,6 +78,7 @@ def _load(stack: contextlib.ExitStack, source: Any, ops: list[Path], spec: Path 
         return program
     name, memory = read_source(source)
     program = stack.enter_context(Program(name))
+    program.choose(graph)
     for file in files:
         program.attempt(library.fxp_program_add_ops, file)
     program.attempt(library.fxp_program_load, program.file(name, memory), spec_file)
@@ -133,11 +136,11 @@ def check(
     `config` is a project file, True for the nearest fxport.yaml, or False for none. A faulty program gives a report
     that is not ok; Error means that there is no verdict.
     """
-    ops = _items(ops)
+    ops = as_list(ops)
     lists = {"targets": targets, "backends": backends, "dynamic": dynamic, "allow": allow, "deny": deny}
     lists |= {"ops": ops, "spec": spec or ()}
     flags = {"strict": strict, "loads": loads, "assume_complete": assume_complete}
-    settings = [("format", "json"), *((key, item) for key, given in lists.items() for item in _items(given))]
+    settings = [("format", "json"), *((key, item) for key, given in lists.items() for item in as_list(given))]
     settings += [(key, "true" if flag else "false") for key, flag in flags.items() if flag is not None]
     with contextlib.ExitStack() as stack:
         handle = library.fxp_check_new(None)
@@ -152,7 +155,7 @@ def check(
         if is_path(ep_or_path):
             library.fxp_check_add(handle, encoded(ep_or_path))
         else:
-            library.fxp_check_add_program(handle, _load(stack, ep_or_path, ops, spec).handle)
+            library.fxp_check_add_program(handle, load_to_judge(stack, ep_or_path, ops, spec).handle)
         report = _run(handle)
     return report
 
@@ -160,6 +163,6 @@ def check(
 def dims(ep_or_path: torch.export.ExportedProgram | Path | IO[bytes], *, ops: Path | Iterable[Path] = ()) -> str:
     """Python that defines `dynamic_shapes`: the widest explicit declaration that the graph supports."""
     with contextlib.ExitStack() as stack:
-        program = _load(stack, ep_or_path, _items(ops), None)
+        program = load_to_judge(stack, ep_or_path, as_list(ops), None)
         text = program.read(library.fxp_program_write_dynamic_shapes)
     return text.decode()

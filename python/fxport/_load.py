@@ -34,15 +34,10 @@ def concerns_loading(found: Diagnostic) -> bool:
     return found.code in ("missing-weights", "unserializable", "unsupported-version", "unsafe-content")
 
 
-def choose(program: Program, graph: str | int | None) -> None:
-    if graph is not None:
-        program.call(library.fxp_program_choose_graph, str(graph).encode())
-
-
 @contextlib.contextmanager
 def opened(name: str, memory: Memory, graph: str | int | None = None) -> Iterator[Program]:
     with Program(name) as program:
-        choose(program, graph)
+        program.choose(graph)
         is_sound = program.attempt(library.fxp_program_load, program.file(name, memory), None)
         has_strangers = not is_sound or library.fxp_program_trusted_count(program.handle)
         schemas = describe(program.targets()) if has_strangers else None
@@ -52,7 +47,7 @@ def opened(name: str, memory: Memory, graph: str | int | None = None) -> Iterato
             yield program
             return
     with Program(name) as program:
-        choose(program, graph)
+        program.choose(graph)
         program.call(library.fxp_program_add_ops, program.file("<schemas>", schemas))
         program.call(library.fxp_program_load, program.file(name, memory), None)
         yield program

@@ -10,7 +10,7 @@ from typing import Any
 OK, INVALID, IO_ERROR, NO_MEMORY, MISUSE = range(5)
 EXPORT_KEEP_UNSAFE = 1
 SHOW_TEXT_TOO = 4
-REPORT_JSON = 1
+REPORT_TEXT, REPORT_JSON = range(2)
 PARAMETER, CONSTANT, REQUIRES_GRAD, CONJUGATED, NEGATED, PICKLED = (1 << bit for bit in range(6))
 
 Write = ctypes.CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
@@ -22,6 +22,10 @@ class Sink(ctypes.Structure):
 
 class File(ctypes.Structure):
     _fields_ = [("path", c_char_p), ("bytes", c_void_p), ("size", c_size_t)]
+
+
+class DimSize(ctypes.Structure):
+    _fields_ = [("name", c_char_p), ("size", c_int64)]
 
 
 class Tensor(ctypes.Structure):
@@ -68,6 +72,7 @@ _FUNCTIONS: dict[str, list[Any]] = {
     "program_strip": [c_int, c_void_p],
     "program_make_outputs_plain": [c_int, c_void_p],
     "program_write_dynamic_shapes": [c_int, c_void_p, POINTER(Sink)],
+    "program_cost": [c_int, c_void_p, POINTER(DimSize), c_size_t, c_char_p, c_char_p, c_int, POINTER(Sink)],
     "program_export": [c_int, c_void_p, c_char_p, c_uint, POINTER(Sink)],
     "program_export_file": [c_int, c_void_p, c_char_p, c_uint, c_char_p],
     "program_write_steps": [c_int, c_void_p, c_char_p, POINTER(Sink)],

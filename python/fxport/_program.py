@@ -164,6 +164,10 @@ class Program:
         if not self.attempt(function, *arguments):
             raise self.error()
 
+    def choose(self, graph: str | int | None) -> None:
+        if graph is not None:
+            self.call(library.fxp_program_choose_graph, encoded(str(graph)))
+
     def write(self, file: IO[bytes], function: Callable[..., int], *arguments: object) -> None:
         """For a function whose last parameter is a sink."""
         output = Output(file)

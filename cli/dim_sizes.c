@@ -1,0 +1,32 @@
+#include "dim_sizes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* dim = name "=" size */
+bool parse_dim_sizes(const arguments *given, dim_sizes *dims) {
+    const strings *texts = &given->values[OPTION_DIM];
+    *dims = (dim_sizes){or_exit(calloc(texts->count + 1, sizeof *dims->items)), 0};
+    for (size_t i = 0; i < texts->count; i++) {
+        const char *text = texts->items[i], *equals = strrchr(text, '=');
+        if (has_string(&(strings){texts->items, i}, text)) continue;
+        fxp_dim_size *dim = &dims->items[dims->count++];
+        if (!equals || equals == text || !parse_integer(equals + 1, &dim->size)) {
+            usage_error(given->command,
+                        "--dim takes NAME=N or INPUT:AXIS=N, such as batch=8 or ids:1=128, not '%s'", text);
+            return false;
+        }
+        dim->name = or_exit(strndup(text, (size_t)(equals - text)));
+        for (const fxp_dim_size *earlier = dims->items; earlier < dim; earlier++) {
+            if (strcmp(earlier->name, dim->name) != 0) continue;
+            usage_error(given->command, "--dim gives '%s' two sizes", dim->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+void free_dim_sizes(dim_sizes *dims) {
+    for (size_t i = 0; i < dims->count; i++) free((void *)dims->items[i].name);
+    free(dims->items);
+}
