@@ -111,14 +111,14 @@ static uint32_t cost_since(fxp_loader *l, uint64_t before) {
 
 static void load_exprs(fxp_loader *l) {
     l->exprs = new_table(l, "expression", l->record->n_expressions);
-    size_t allowed = l->program->sym->count + SPARE_EXPRESSIONS;
+    size_t allowed = l->program->sym->own.count + SPARE_EXPRESSIONS;
     for (l->row = 0; l->row < l->record->n_expressions; l->row++) {
         const Fxport__Expression *row = l->record->expressions[l->row];
         uint64_t before = l->expanded;
         const fxp_expr *e = build_expr(l, row);
         if (fxp_is_invalid(e)) fxp_bad_record(l, "it is malformed, overflows, or is too large an expression");
         allowed += (row->n_operands + 1) * EXPRESSIONS_PER_OPERAND;
-        if (l->program->sym->count > allowed)
+        if (l->program->sym->own.count > allowed)
             fxp_record_past_limit(l, "the number of terms that an operand multiplies out to",
                                   EXPRESSIONS_PER_OPERAND);
         l->exprs.rows[l->exprs.count++] = (fxp_table_row){e, cost_since(l, before), 0};

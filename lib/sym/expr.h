@@ -56,6 +56,7 @@ struct fxp_expr {
     uint32_t count; /* of args */
     uint16_t depth;
     bool has_names; /* it is, or holds, a named size */
+    bool in_scratch;
     uint32_t weight, hash;
     union {
         int64_t value;
@@ -75,12 +76,23 @@ typedef struct fxp_expr_slot fxp_expr_slot;
 typedef struct fxp_pending_name fxp_pending_name;
 enum { FXP_RECENT_INTS = 127 }; /* prime, as sizes are often multiples of a power of two */
 
-/* The table that interns expressions. */
-typedef struct fxp_sym {
-    fxp_context *ctx;
-    const fxp_expr *invalid, *zero, *one, *yes, *no;
+typedef struct fxp_sym fxp_sym;
+
+/* What a scratch table (sym/scratch.h) does not share with its parent. */
+typedef struct fxp_sym_storage {
+    const fxp_sym *parent;
     fxp_expr_slot *slots;
     size_t count, capacity;
+    /* Kept for their room, from one use to the next. */
+    FXP_VEC(fxp_pending_name) pending;
+    fxp_exprs found_symbols, problem_symbols, problem_conditions;
+} fxp_sym_storage;
+
+/* The table that interns expressions. */
+struct fxp_sym {
+    fxp_context *ctx;
+    const fxp_expr *invalid, *zero, *one, *yes, *no;
+    fxp_sym_storage own;
     size_t exhausted_proofs;
     const fxp_expr *recent_ints[FXP_RECENT_INTS];
 
@@ -89,9 +101,7 @@ typedef struct fxp_sym {
     fxp_map labels; /* from a plain symbol such as size_0 in an annotation to the size that it stands for */
     size_t next_label;
     size_t revisited_weight; /* what the prover has spent on going through definitions again */
-    FXP_VEC(fxp_pending_name) pending;
-    fxp_exprs found_symbols; /* scratch */
-} fxp_sym;
+};
 
 fxp_sym *fxp_sym_new(fxp_context *ctx);
 

@@ -1,5 +1,7 @@
 /* Storing facts: a range where one says it all, a replacement for an equality, and otherwise the condition.
  */
+#include <string.h>
+
 #include "sym/knowledge.h"
 
 /* Bounds the recursion through replacements. Union by height reaches it only with 2**24 symbols. */
@@ -11,12 +13,17 @@ fxp_facts *fxp_facts_new(fxp_sym *s) {
     return facts;
 }
 
+fxp_facts fxp_extension_of(const fxp_facts *outer) {
+    return (fxp_facts){.sym = outer->sym,
+                       .outer = (fxp_facts *)outer, /* only its memos change */
+                       .youngest = outer->youngest,
+                       .contradictory = outer->contradictory,
+                       .binds_wide_name = outer->binds_wide_name};
+}
+
 fxp_facts *fxp_facts_extend(const fxp_facts *outer) {
     fxp_facts *facts = fxp_facts_new(outer->sym);
-    facts->outer = (fxp_facts *)outer; /* only its memos change */
-    facts->youngest = outer->youngest;
-    facts->contradictory = outer->contradictory;
-    facts->binds_wide_name = outer->binds_wide_name;
+    *facts = fxp_extension_of(outer);
     return facts;
 }
 
@@ -36,25 +43,71 @@ bool fxp_is_constrained(const fxp_facts *facts, const fxp_expr *symbol) {
     return symbol->has_names || known->conditions || known->replacement || known->height;
 }
 
+/* Takes in (symbol + shift) % modulus == rest, if the condition is that. */
+static bool add_residue(const fxp_expr *condition, const fxp_expr *symbol, int64_t *step,
+                        int64_t *remainder) {
+    enum { GREATEST_MODULUS = 1 << 16 };
+    if (condition->kind != FXP_EXPR_ZERO || fxp_term_count(condition->args[0]) != 1) return false;
+    const fxp_term term = fxp_term_at(condition->args[0], 0);
+    if (term.coefficient != 1 || term.monomial->kind != FXP_EXPR_MOD) return false;
+    const fxp_expr *dividend = term.monomial->args[0], *modulus = term.monomial->args[1];
+    if (!fxp_is_int(modulus) || modulus->value > GREATEST_MODULUS || *step > GREATEST_MODULUS ||
+        fxp_term_count(dividend) != 1 || fxp_term_at(dividend, 0).monomial != symbol ||
+        fxp_term_at(dividend, 0).coefficient != 1)
+        return false;
+    const int64_t turns = modulus->value / fxp_gcd(modulus->value, *step);
+    for (int64_t turn = 0; turn < turns; turn++, *remainder += *step) {
+        if ((*remainder + fxp_constant_term(dividend)) % modulus->value !=
+            -fxp_constant_term(condition->args[0]))
+            continue;
+        *step *= turns;
+        return true;
+    }
+    return false;
+}
+
+bool fxp_is_only_residue(const fxp_facts *facts, const fxp_expr *symbol, int64_t *step, int64_t *remainder) {
+    const fxp_known *known = fxp_recall(facts, symbol);
+    *step = 1;
+    *remainder = 0;
+    bool plain = symbol->kind == FXP_EXPR_SYMBOL && !symbol->has_names && !known->replacement;
+    for (const fxp_fact_list *fact = known->conditions; fact && plain; fact = fact->next)
+        plain = add_residue(fact->condition, symbol, step, remainder);
+    return plain;
+}
+
 fxp_known *fxp_learn_about(fxp_facts *facts, const fxp_expr *e) {
     fxp_known *known = fxp_map_get(&facts->known, e);
     if (!known) {
         known = fxp_copy(facts->sym->ctx, fxp_recall(facts, e), 1, sizeof *known);
         fxp_map_set(facts->sym->ctx, &facts->known, e, known);
     }
-    facts->generation++;
+    facts->memos_are_stale = true;
     facts->epoch += fxp_map_find(&facts->sym->in_definitions, e) != NULL;
     return known;
 }
 
-fxp_memo *fxp_memo_of(fxp_facts *facts, const fxp_expr *e) {
-    fxp_memo *memo = fxp_map_get(&facts->memos, e);
-    if (!memo) {
-        memo = FXP_NEW(facts->sym->ctx, fxp_memo);
-        fxp_map_set(facts->sym->ctx, &facts->memos, e, memo);
+static void forget_memos(fxp_facts *facts) {
+    enum { MOST_KEPT_SLOTS = 1024 };
+    fxp_map *memos = &facts->memos;
+    if (memos->capacity > MOST_KEPT_SLOTS) {
+        fxp_map_discard(facts->sym->ctx, memos);
+    } else if (memos->count) {
+        memset(memos->slots, 0, memos->capacity * sizeof *memos->slots);
+        memos->count = 0;
     }
-    if (memo->generation != facts->generation) *memo = (fxp_memo){.generation = facts->generation};
-    return memo;
+    facts->last_memo = NULL;
+    facts->memos_are_stale = false;
+}
+
+fxp_memo *fxp_memo_of(fxp_facts *facts, const fxp_expr *e) {
+    if (facts->memos_are_stale) forget_memos(facts);
+    fxp_map_slot *slot = fxp_map_insert(facts->sym->ctx, &facts->memos, e);
+    if (slot->value) return slot->value;
+    fxp_memo **unused = facts->last_memo ? &facts->last_memo->next : &facts->first_memo;
+    if (!*unused) *unused = FXP_NEW(facts->sym->ctx, fxp_memo);
+    **unused = (fxp_memo){.next = (*unused)->next};
+    return slot->value = facts->last_memo = *unused;
 }
 
 void fxp_introduce(fxp_facts *facts, const fxp_expr *symbol) {
@@ -189,7 +242,7 @@ void fxp_assume(fxp_facts *facts, const fxp_expr *condition) {
         fxp_assume(facts, condition->args[1]);
     } else if (condition == facts->sym->no) {
         facts->contradictory = true;
-        facts->generation++;
+        facts->memos_are_stale = true;
     } else if (condition != facts->sym->yes && !fxp_is_invalid(condition)) {
         assume_simplified(facts, condition);
         /* So that a total that was added up step by step meets the same total made at once. */

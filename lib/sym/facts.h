@@ -41,6 +41,8 @@ bool fxp_proves(fxp_facts *facts, const fxp_expr *condition);
 bool fxp_is_contradictory(const fxp_facts *facts);
 /* Whether more is known of a symbol than its range. */
 bool fxp_is_constrained(const fxp_facts *facts, const fxp_expr *symbol);
+/* Whether all that is known of a symbol beside its range is that symbol % step == remainder. */
+bool fxp_is_only_residue(const fxp_facts *facts, const fxp_expr *symbol, int64_t *step, int64_t *remainder);
 /* A range that holds every value of an integer expression; not always the tightest. */
 fxp_range fxp_bounds(fxp_facts *facts, const fxp_expr *e);
 /* An equal expression without the Min, Max, Abs, choices and roundings that the facts decide. */

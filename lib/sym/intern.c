@@ -38,48 +38,64 @@ struct fxp_expr_slot {
 };
 
 static void grow_table(fxp_sym *s) {
-    size_t capacity = s->capacity ? s->capacity * 2 : 128;
+    size_t capacity = s->own.capacity ? s->own.capacity * 2 : 128;
     fxp_expr_slot *slots = FXP_NEW_ARRAY(s->ctx, fxp_expr_slot, capacity);
-    for (size_t i = 0; i < s->capacity; i++) {
-        if (!s->slots[i].expr) continue;
-        size_t at = s->slots[i].hash & (capacity - 1);
+    for (size_t i = 0; i < s->own.capacity; i++) {
+        if (!s->own.slots[i].expr) continue;
+        size_t at = s->own.slots[i].hash & (capacity - 1);
         while (slots[at].expr) at = (at + 1) & (capacity - 1);
-        slots[at] = s->slots[i];
+        slots[at] = s->own.slots[i];
     }
-    fxp_discard(s->ctx, s->slots, s->capacity * sizeof *slots);
-    s->slots = slots;
-    s->capacity = capacity;
+    fxp_discard(s->ctx, s->own.slots, s->own.capacity * sizeof *slots);
+    s->own.slots = slots;
+    s->own.capacity = capacity;
+}
+
+/* The slot that holds this shape, or the empty one where it would go. */
+static fxp_expr_slot *slot_for(const fxp_sym_storage *table, const fxp_expr *shape, uint32_t hash) {
+    const size_t mask = table->capacity - 1;
+    size_t at = hash & mask;
+    while (table->slots[at].expr &&
+           (table->slots[at].hash != hash || !same_shape(table->slots[at].expr, shape)))
+        at = (at + 1) & mask;
+    return &table->slots[at];
 }
 
 const fxp_expr *fxp_intern_expr(fxp_sym *s, const fxp_expr *shape) {
     uint32_t depth = 0;
     uint64_t weight = 1;
-    bool has_names = false;
+    bool has_names = false, in_scratch = false;
     for (size_t i = 0; i < shape->count; i++) {
         const fxp_expr *arg = shape->args[i];
         if (fxp_is_invalid(arg)) return s->invalid;
         if (arg->depth >= depth) depth = arg->depth + 1;
         weight += arg->weight;
         has_names |= arg->has_names;
+        in_scratch |= arg->in_scratch;
     }
     const uint64_t for_terms = shape->kind == FXP_EXPR_SUM ? (uint64_t)shape->count * FXP_MAX_TERM_WEIGHT : 0;
     if (depth > FXP_MAX_EXPR_DEPTH || weight > FXP_MAX_EXPR_WEIGHT + for_terms) return s->invalid;
-    if (s->count * 2 >= s->capacity) grow_table(s);
-    uint32_t hash = hash_of(shape);
-    size_t mask = s->capacity - 1, at = hash & mask;
-    for (; s->slots[at].expr; at = (at + 1) & mask)
-        if (s->slots[at].hash == hash && same_shape(s->slots[at].expr, shape)) return s->slots[at].expr;
+    if (s->own.count * 2 >= s->own.capacity) grow_table(s);
+    const uint32_t hash = hash_of(shape);
+    fxp_expr_slot *slot = slot_for(&s->own, shape, hash);
+    if (slot->expr) return slot->expr;
+    for (const fxp_sym *outer = s->own.parent; outer; outer = outer->own.parent) {
+        if (!outer->own.capacity || (in_scratch && !outer->own.parent)) continue;
+        const fxp_expr *known = slot_for(&outer->own, shape, hash)->expr;
+        if (known) return known;
+    }
 
     fxp_expr *e = fxp_copy(s->ctx, shape, 1, sizeof *shape);
     e->depth = (uint16_t)depth;
     e->has_names = has_names;
+    e->in_scratch = s->own.parent != NULL;
     e->weight = (uint32_t)weight;
     e->hash = hash;
     if (shape->count) e->args = fxp_copy(s->ctx, shape->args, shape->count, sizeof(const fxp_expr *));
     if (shape->coefficients)
         e->coefficients = fxp_copy(s->ctx, shape->coefficients, shape->count, sizeof(int64_t));
-    s->count++;
-    s->slots[at] = (fxp_expr_slot){e, hash};
+    s->own.count++;
+    *slot = (fxp_expr_slot){e, hash};
     return e;
 }
 

@@ -28,7 +28,7 @@ typedef struct fxp_known {
 
 /* Answers that hold until the next fact arrives. */
 typedef struct fxp_memo {
-    size_t generation;
+    struct fxp_memo *next; /* in the order of first use */
     const fxp_expr *simplified;
     fxp_range bounds;
     bool has_bounds, proved;
@@ -39,13 +39,17 @@ struct fxp_facts {
     fxp_sym *sym;
     fxp_facts *outer;
     fxp_map known, memos, name_ranges;
-    size_t generation, youngest;
+    /* A new fact frees all memos for use again. */
+    fxp_memo *first_memo, *last_memo;
+    bool memos_are_stale;
+    size_t youngest;
     size_t epoch; /* counts the facts about symbols that a definition holds */
     bool contradictory;
     bool binds_wide_name; /* a fact that the dims under that name do not list */
     bool ranges_only;     /* within a search, which must not start another */
 };
 
+fxp_facts fxp_extension_of(const fxp_facts *outer);
 /* Never NULL. */
 const fxp_known *fxp_recall(const fxp_facts *facts, const fxp_expr *e);
 fxp_known *fxp_learn_about(fxp_facts *facts, const fxp_expr *e);

@@ -93,7 +93,7 @@ static const fxp_definition *define(fxp_sym *s, const fxp_expr *value, const cha
         .origin = origin,
         .index = s->names.count,
     };
-    fxp_exprs *found = &s->found_symbols;
+    fxp_exprs *found = &s->own.found_symbols;
     found->count = 0;
     fxp_collect_leaves(s->ctx, value, found);
     for (size_t i = 0; i < found->count; i++) {
@@ -111,7 +111,7 @@ static const fxp_definition *define(fxp_sym *s, const fxp_expr *value, const cha
 const fxp_expr *fxp_name_size(fxp_sym *s, const fxp_expr *value, const char *label, const char *origin,
                               const fxp_expr *data) {
     const fxp_expr *name = fxp_map_get(&s->names_by_value, value);
-    if (name) return name;
+    if (name || s->own.parent) return name ? name : value;
     const fxp_expr symbol = {.kind = FXP_EXPR_SYMBOL,
                              .has_names = true,
                              .weight = 1,
@@ -126,18 +126,18 @@ const fxp_expr *fxp_name_size(fxp_sym *s, const fxp_expr *value, const char *lab
 
 void fxp_visit_name(fxp_sym *s, const fxp_expr *name, const fxp_name_visitor *visitor) {
     if (visitor->is_done(visitor->state, name)) return;
-    const size_t outer = s->pending.count;
-    FXP_PUSH(s->ctx, s->pending, (fxp_pending_name){name, 0});
-    while (s->pending.count > outer) {
-        fxp_pending_name *top = &s->pending.items[s->pending.count - 1];
+    const size_t outer = s->own.pending.count;
+    FXP_PUSH(s->ctx, s->own.pending, (fxp_pending_name){name, 0});
+    while (s->own.pending.count > outer) {
+        fxp_pending_name *top = &s->own.pending.items[s->own.pending.count - 1];
         const fxp_exprs *earlier = &top->name->definition->names;
         if (top->next == earlier->count) {
-            s->pending.count--;
+            s->own.pending.count--;
             visitor->visit(visitor->state, top->name);
             continue;
         }
         name = earlier->items[top->next++];
         if (!visitor->is_done(visitor->state, name))
-            FXP_PUSH(s->ctx, s->pending, (fxp_pending_name){name, 0});
+            FXP_PUSH(s->ctx, s->own.pending, (fxp_pending_name){name, 0});
     }
 }

@@ -89,15 +89,27 @@ static bool breaks_down_the_chain(fxp_facts *facts, const fxp_expr *goal, const 
     return false;
 }
 
-static fxp_outcome solve_as_written(fxp_facts *facts, const fxp_expr *goal) {
-    framing frame = {{.sym = facts->sym}, .complete = true};
-    if (facts->contradictory || goal == facts->sym->no) return FXP_UNSATISFIABLE;
-    if (!add_condition(&frame, goal)) return FXP_GAVE_UP;
-    gather_facts(facts, &frame);
-    if (frame.has_names && breaks_down_the_chain(facts, goal, &frame.problem.conditions))
+static fxp_outcome solve_framed(fxp_facts *facts, const fxp_expr *goal, framing *frame) {
+    if (!add_condition(frame, goal)) return FXP_GAVE_UP;
+    gather_facts(facts, frame);
+    fxp_problem *problem = &frame->problem;
+    if (frame->has_names && breaks_down_the_chain(facts, goal, &problem->conditions))
         return FXP_UNSATISFIABLE;
-    return fxp_try_corner(&frame.problem) || fxp_sample(&frame.problem) ? FXP_SATISFIED
-                                                                        : fxp_search(&frame.problem);
+    return fxp_try_corner(problem) || fxp_sample(problem) ? FXP_SATISFIED : fxp_search(problem);
+}
+
+static fxp_outcome solve_as_written(fxp_facts *facts, const fxp_expr *goal) {
+    if (facts->contradictory || goal == facts->sym->no) return FXP_UNSATISFIABLE;
+    fxp_sym_storage *room = &facts->sym->own;
+    room->problem_symbols.count = room->problem_conditions.count = 0;
+    framing frame = {
+        {.sym = facts->sym, .symbols = room->problem_symbols, .conditions = room->problem_conditions},
+        .complete = true};
+    room->problem_symbols = room->problem_conditions = (fxp_exprs){0}; /* in case of an unwinding */
+    const fxp_outcome outcome = solve_framed(facts, goal, &frame);
+    room->problem_symbols = frame.problem.symbols;
+    room->problem_conditions = frame.problem.conditions;
+    return outcome;
 }
 
 static bool holds_leaf(const fxp_expr *e, const fxp_expr *symbol) {

@@ -4,6 +4,7 @@
 
 #include "sym/evaluate.h"
 #include "sym/knowledge.h"
+#include "sym/scratch.h"
 
 enum { DEEPEST_CASE = 96, TIDYING_ROUNDS = 8, MOST_REMAINDERS = 256, CASE_COST = 4 };
 
@@ -27,6 +28,7 @@ typedef struct search {
     fxp_facts *box;   /* the ranges of the case in hand */
     fxp_known *known; /* the box's entry for each symbol */
     int budget;
+    fxp_outcome outcome;
 } search;
 
 static fxp_outcome explore(search *z, search_case *c);
@@ -340,20 +342,26 @@ static fxp_outcome explore(search *z, search_case *c) {
     return fxp_linearly_infeasible(z->box, &c->conditions, &z->budget) ? FXP_UNSATISFIABLE : split(z, c);
 }
 
-fxp_outcome fxp_search(fxp_problem *problem) {
-    search z = {.problem = problem,
-                .sym = problem->sym,
-                .box = fxp_facts_new(problem->sym),
-                .known = FXP_NEW_ARRAY(problem->sym->ctx, fxp_known, problem->symbols.count),
-                .budget = FXP_PROOF_BUDGET};
-    if (z.sym->exhausted_proofs >= FXP_MAX_EXHAUSTED_PROOFS) z.budget /= 20;
-    z.box->ranges_only = true;
+static void search_in_scratch(fxp_sym *s, fxp_facts *box, void *state) {
+    search *z = state;
+    const fxp_problem *problem = z->problem;
+    z->sym = s;
+    z->box = box;
+    z->known = FXP_NEW_ARRAY(s->ctx, fxp_known, problem->symbols.count);
+    box->ranges_only = true;
     for (size_t i = 0; i < problem->symbols.count; i++)
-        fxp_map_set(z.sym->ctx, &z.box->known, problem->symbols.items[i], &z.known[i]);
+        fxp_map_set(s->ctx, &box->known, problem->symbols.items[i], &z->known[i]);
     search_case whole = {.conditions = problem->conditions};
     memcpy(whole.ranges, problem->ranges, sizeof whole.ranges);
-    whole = branch_of(&z, &whole);
-    const fxp_outcome outcome = explore(&z, &whole);
-    z.sym->exhausted_proofs += z.budget <= 0;
-    return outcome;
+    whole = branch_of(z, &whole);
+    z->outcome = explore(z, &whole);
+}
+
+fxp_outcome fxp_search(fxp_problem *problem) {
+    fxp_sym *s = problem->sym;
+    search z = {.problem = problem, .budget = FXP_PROOF_BUDGET};
+    if (s->exhausted_proofs >= FXP_MAX_EXHAUSTED_PROOFS) z.budget /= 20;
+    fxp_in_scratch(s, NULL, search_in_scratch, &z);
+    s->exhausted_proofs += z.budget <= 0;
+    return z.outcome;
 }

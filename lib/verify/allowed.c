@@ -1,4 +1,6 @@
 /* The sizes that a dim may really take, found by bisecting with the prover. */
+#include "sym/scratch.h"
+#include "sym/terms.h"
 #include "verify/verifier.h"
 
 /* A bound is looked for only this far out; beyond it a size counts as unbounded. */
@@ -23,11 +25,9 @@ static int64_t tightened_min(fxp_facts *facts, fxp_sym *s, const fxp_expr *e, in
     return known;
 }
 
-fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {
+static fxp_allowed bisect(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {
     fxp_allowed allowed = {fxp_bounds(facts, e), .step = 1};
     fxp_range *range = &allowed.range;
-    if (range->min >= range->max || (e->kind == FXP_EXPR_SYMBOL && !fxp_is_constrained(facts, e)))
-        return allowed;
     range->min = tightened_min(facts, s, e, range->min);
     range->max = -tightened_min(facts, s, fxp_neg(s, e), -range->max);
     if (range->min >= range->max || range->min <= -FAR || range->min >= FAR) return allowed;
@@ -41,6 +41,40 @@ fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {
         allowed.remainder = fxp_mod(s, least, fxp_int(s, step))->value;
     }
     return allowed;
+}
+
+typedef struct question {
+    const fxp_expr *size;
+    fxp_allowed answer;
+} question;
+
+static void bisect_in_scratch(fxp_sym *s, fxp_facts *facts, void *state) {
+    question *asked = state;
+    asked->answer = bisect(facts, s, asked->size);
+}
+
+/* The commonest guard, that a dim is a multiple, needs no search. */
+static bool round_to_residue(const fxp_facts *facts, const fxp_expr *e, fxp_allowed *allowed) {
+    fxp_allowed rounded = *allowed;
+    fxp_range *range = &rounded.range;
+    if (range->min <= -FAR || range->min >= FAR ||
+        !fxp_is_only_residue(facts, e, &rounded.step, &rounded.remainder))
+        return false;
+    range->min += fxp_floor_remainder(rounded.remainder - range->min, rounded.step);
+    if (range->max != FXP_NO_MAX)
+        range->max -= fxp_floor_remainder(range->max - rounded.remainder, rounded.step);
+    if (range->min >= range->max) return false;
+    *allowed = rounded;
+    return true;
+}
+
+fxp_allowed fxp_allowed_under(fxp_facts *facts, fxp_sym *s, const fxp_expr *e) {
+    question asked = {e, {fxp_bounds(facts, e), .step = 1}};
+    const bool is_free = e->kind == FXP_EXPR_SYMBOL && !fxp_is_constrained(facts, e);
+    if (asked.answer.range.min < asked.answer.range.max && !is_free &&
+        !round_to_residue(facts, e, &asked.answer))
+        fxp_in_scratch(s, facts, bisect_in_scratch, &asked);
+    return asked.answer;
 }
 
 const fxp_expr *fxp_allowed_condition(fxp_sym *s, const fxp_expr *e, fxp_allowed allowed) {

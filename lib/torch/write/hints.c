@@ -3,7 +3,7 @@
 #include "sym/names.h"
 #include "torch/write/sizes.h"
 
-enum { FIRST_BATCH = 3, FIRST_LENGTH = 67, GREATEST_EXPONENT = 8 };
+enum { FIRST_BATCH = 3, FIRST_LENGTH = 67, GREATEST_PRIME = 10000, GREATEST_EXPONENT = 8 };
 
 typedef struct chooser {
     fxp_program *program;
@@ -19,7 +19,9 @@ static bool is_prime(int64_t number) {
     return true;
 }
 
+/* So many dims cannot all be told apart by size, and the primes start over. */
 static int64_t take_prime(int64_t *next) {
+    if (*next > GREATEST_PRIME) *next = FIRST_LENGTH;
     while (!is_prime(*next)) ++*next;
     return (*next)++;
 }
