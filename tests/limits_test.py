@@ -33,6 +33,7 @@ class Limits(FxportTest):
             "rank of an input": graph(x=f"f32[{', '.join('1' * 65)}]"),
             "rank of a result": graph(call("y", "aten.ones", [1] * 65)),
             "results": graph(call("y", "aten.unbind.int", "%x"), x="f32[100000000]"),
+            "results in all": graph(*(call(f"y{i}", "aten.split.Tensor", "%x, 1") for i in range(30)), x="f32[65536]"),
             "nesting": graph(call("y", "aten.cat", "[" * 100_000 + "]" * 100_000)),
             "aliases": graph(spec=f"notes:\n  a0: &a0 [x]\n{aliases}"),
             "depth of a size": graph(x=f"f32[{'(' * 100_000}n{')' * 100_000}]"),

@@ -97,7 +97,9 @@ class SafetyTest(ArchiveTest):
 
     def test_a_pickle_too_long_to_follow(self):
         archive = with_pickle(self.archive(), EXAMPLES, b"\x80\x02" + b"N0" * 2_000_000 + b"N.")
-        self.assert_refused(archive, "limit", "steps")
+        self.assertNotIn("limit", [d["code"] for d in self.diagnostics(archive, status=(0, 1))])
+        compressed = self.write("compressed.pt2", archive.zipped(zipfile.ZIP_DEFLATED))
+        self.assertRegex(self.fxport("check", compressed, status=1).err, r"error\[limit\].* steps")
 
     def test_files_that_torch_load_treats_otherwise(self):
         archive = self.archive()

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import unittest
 
+from bench.graphs import Chain
 from graphs import BRANCHES, FAULTY, GOOD, LINEAR, layers
 from support import FxportTest
 
@@ -44,6 +45,13 @@ class Files(FxportTest):
         self.assertIn('n1 [label="out\\naten.mm.default\\nshape-mismatch", fillcolor=', drawn)
         self.assertEqual(drawn.count('n0 -> n1 [label=" f32[2, 3]"];'), 2)
         self.assertEqual(self.fxport("view", "-", "--format=dot", stdin=BRANCHES).out.count("subgraph cluster_"), 2)
+
+    def test_an_edge_shows_only_the_result_that_it_carries(self):
+        g = Chain({"x": "f32[101, n]"}, n="{min: 1}")
+        parts = g("aten.split.Tensor", "%x", 2)
+        source = "\n".join(g.returning(g("aten.add.Tensor", g("aten.cat", parts), g("operator.getitem", parts, 50))))
+        drawn = self.fxport("view", "-", "--format=dot", stdin=source).out
+        self.assertEqual(re.findall(r'n1 -> n\d+ \[label=" (.*)"', drawn), ["51 results", "f32[1, n]"])
 
     def test_names_stay_inside_dot_strings(self):
         hostile, plain = (

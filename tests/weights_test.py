@@ -1,6 +1,7 @@
 """Weights: where they come from, what must fit, and that damage to them is seen."""
 
 import json
+import resource
 
 from archive_support import (
     BIAS,
@@ -20,6 +21,7 @@ from archive_support import (
     with_header,
     zipped,
 )
+from bench.graphs import program
 
 TARGETS = ("fxport", "torch", "torch-2.8", "torch-2.4")
 NAME, STORAGE, DTYPE, SIZES, STRIDES, OFFSET, PICKLED = 1, 2, 3, 4, 5, 6, 11
@@ -136,6 +138,21 @@ class Weights(ArchiveTest):
             ("net.weight.safetensors", "does not hold it"),
         ]:
             self.assertIn(words, self.refusal(json.dumps({"weight_map": {**places, "net.bias": shard}})))
+
+    def test_more_shards_than_open_files(self):
+        tensors = {f"w{i}": ("F32", [1], floats(i)) for i in range(100)}
+        types = {name: f'{{type: "f32[1]", kind: parameter, target: {name}}}' for name in tensors}
+        graph = self.write("g.fx", "\n".join(program(["n: {}"], types | {"x": "f32[n]"}, [], "x")))
+        for name, tensor in tensors.items():
+            self.write(name, safetensors({name: tensor}))
+        self.write("index.json", json.dumps({"weight_map": {name: name for name in tensors}}))
+
+        def few_files():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24))
+
+        self.fxport("export", graph, "--weights=index.json", "-o", "sharded.pt2", preexec_fn=few_files)
+        self.fxport("export", graph, "--weights", self.write("whole", safetensors(tensors)), "-o", "whole.pt2")
+        self.assertEqual((self.folder / "sharded.pt2").read_bytes(), (self.folder / "whole.pt2").read_bytes())
 
     def test_tied_weights_are_stored_once_and_stay_tied(self):
         archive = self.export(TIED, weights=safetensors({"embed": TENSORS["net.weight"]}, head="embed"))

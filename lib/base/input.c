@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,6 +17,17 @@ enum { SPOOL_MEMORY = 8 << 20, PIPE_PIECE = 64 << 10, HEAD = 9 };
 struct fxp_spool {
     fxp_input *input;
     fxp_buffer held; /* everything, until there is a file */
+};
+
+struct fxp_turns {
+    const fxp_turn *current;
+    int descriptor;
+};
+
+struct fxp_turn {
+    fxp_turns *turns;
+    const char *path; /* absolute, since the caller may change folders */
+    struct timespec modified;
 };
 
 static void close_input(void *state) {
@@ -108,9 +120,9 @@ static const fxp_input *spool_stream(fxp_context *ctx, const fxp_input *stream) 
     return fxp_spooled_input(spool);
 }
 
-const fxp_input *fxp_open_input(fxp_context *ctx, const char *path) {
-    bool standard = strcmp(path, "-") == 0;
-    fxp_input *input = new_input(ctx, standard ? "<stdin>" : path);
+/* Gives `input`, or for a stream a copy of all that it holds. */
+static const fxp_input *open_into(fxp_context *ctx, fxp_input *input, const char *path) {
+    const bool standard = strcmp(path, "-") == 0;
     input->descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
                                  : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     struct stat status;
@@ -129,6 +141,61 @@ const fxp_input *fxp_open_input(fxp_context *ctx, const char *path) {
     return spooled;
 }
 
+const fxp_input *fxp_open_input(fxp_context *ctx, const char *path) {
+    return open_into(ctx, new_input(ctx, strcmp(path, "-") == 0 ? "<stdin>" : path), path);
+}
+
+static void end_turn(void *state) {
+    fxp_turns *turns = state;
+    if (turns->current) (void)close(turns->descriptor);
+    turns->current = NULL;
+}
+
+fxp_turns *fxp_new_turns(fxp_context *ctx) {
+    fxp_turns *turns = FXP_NEW(ctx, fxp_turns);
+    fxp_defer(ctx, end_turn, turns);
+    return turns;
+}
+
+const fxp_input *fxp_open_input_in_turn(fxp_context *ctx, const char *path, fxp_turns *turns) {
+    fxp_input *input = new_input(ctx, path);
+    const fxp_input *opened = open_into(ctx, input, path);
+    if (opened != input) return opened;
+    char absolute[PATH_MAX];
+    struct stat status;
+    if (!realpath(path, absolute) || fstat(input->descriptor, &status) != 0) cannot_read(ctx, input, errno);
+    const fxp_turn turn = {turns, fxp_name(ctx, absolute), status.st_mtim};
+    input->turn = fxp_copy(ctx, &turn, 1, sizeof turn);
+    end_turn(turns);
+    *turns = (fxp_turns){input->turn, input->descriptor};
+    input->descriptor = -1;
+    return input;
+}
+
+static bool is_unchanged(const fxp_input *input, const struct stat *now) {
+    const struct timespec then = input->turn->modified;
+    return now->st_dev == input->device && now->st_ino == input->inode &&
+           (uint64_t)now->st_size == input->size && now->st_mtim.tv_sec == then.tv_sec &&
+           now->st_mtim.tv_nsec == then.tv_nsec;
+}
+
+static int descriptor_of(fxp_context *ctx, const fxp_input *input) {
+    if (!input->turn) return input->descriptor;
+    fxp_turns *turns = input->turn->turns;
+    if (turns->current == input->turn) return turns->descriptor;
+    end_turn(turns);
+    /* A pipe that has taken the file's place must not be waited for. */
+    const int descriptor = open(input->turn->path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (descriptor < 0) cannot_read(ctx, input, errno);
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !is_unchanged(input, &status)) {
+        (void)close(descriptor);
+        fxp_give_up(ctx, FXP_IO_ERROR, "cannot read %s: it changed after its header was read", input->name);
+    }
+    *turns = (fxp_turns){input->turn, descriptor};
+    return descriptor;
+}
+
 const fxp_input *fxp_memory_input(fxp_context *ctx, const char *name, const void *bytes, size_t size) {
     fxp_input *input = new_input(ctx, name);
     input->memory = size ? bytes : "";
@@ -142,8 +209,9 @@ void fxp_read_input(fxp_context *ctx, const fxp_input *input, uint64_t offset, v
         if (size) memcpy(into, input->memory + offset, size);
         return;
     }
+    const int descriptor = descriptor_of(ctx, input);
     for (size_t done = 0; done < size;) {
-        ssize_t got = pread(input->descriptor, (char *)into + done, size - done, (off_t)(offset + done));
+        ssize_t got = pread(descriptor, (char *)into + done, size - done, (off_t)(offset + done));
         if (got == 0) fxp_give_up(ctx, FXP_IO_ERROR, "cannot read %s: it shrank while open", input->name);
         if (got < 0 && errno != EINTR) cannot_read(ctx, input, errno);
         if (got > 0) done += (size_t)got;

@@ -8,7 +8,11 @@
 #define FXP_MAX_TEXT_BYTES (UINT64_C(1) << 30) /* a text input, or one record once decompressed */
 #define FXP_MAX_NODES 2000000                  /* in all graphs of a program */
 #define FXP_MAX_RANK 64
-#define FXP_MAX_RESULTS 65536               /* of one node */
+#define FXP_MAX_RESULTS 65536 /* of one node */
+/* Of all nodes. An export has a node for each result that it makes, so only a graph that ignores most of its
+ * results comes near. */
+#define FXP_MAX_SPARE_RESULTS 200000
+#define FXP_MAX_RESULTS_PER_NODE 8
 #define FXP_MAX_NESTING 64                  /* of subgraphs, lists, YAML and JSON */
 #define FXP_MAX_YAML_ALIAS_BYTES (16 << 20) /* what all aliases of a document stand for, written out */
 #define FXP_MAX_EXPR_DEPTH 200
@@ -36,8 +40,9 @@
 /* A safetensors header or index. */
 #define FXP_MAX_WEIGHT_HEADER_BYTES (UINT64_C(100) << 20)
 
-#define FXP_MAX_NODE_METADATA 256    /* entries, on one node of PyTorch's record */
-#define FXP_MAX_PICKLE_STEPS 3000000 /* opcodes of one pickle; a tensor takes about 35 */
+#define FXP_MAX_NODE_METADATA 256 /* entries, on one node of PyTorch's record */
+/* Opcodes of one pickle, beyond one for each byte that it takes in the file; a tensor has about 35. */
+#define FXP_MAX_PICKLE_STEPS 3000000
 
 /* A proof that needs more steps than this is undecided. */
 #define FXP_PROOF_BUDGET 6000

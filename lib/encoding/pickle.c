@@ -359,7 +359,8 @@ static bool read_bookkeeping(machine *m, int opcode) {
     return true;
 }
 
-fxp_pickle fxp_read_pickle(fxp_context *ctx, const char *name, const void *bytes, size_t size) {
+fxp_pickle fxp_read_pickle(fxp_context *ctx, const char *name, const void *bytes, size_t size,
+                           uint64_t stored_size) {
     const unsigned char *start = bytes;
     machine m = {.ctx = ctx,
                  .start = start,
@@ -368,9 +369,9 @@ fxp_pickle fxp_read_pickle(fxp_context *ctx, const char *name, const void *bytes
                  .frame_end = start,
                  .nothing = FXP_NEW(ctx, fxp_pickled)};
     for (size_t steps = 0; !m.result.value && !m.result.fault; steps++) {
-        if (steps == FXP_MAX_PICKLE_STEPS)
-            fxp_fatal(ctx, FXP_LIMIT, FXP_NOWHERE, "%s is a pickle of more than %d steps", name,
-                      FXP_MAX_PICKLE_STEPS);
+        if (steps == FXP_MAX_PICKLE_STEPS + stored_size)
+            fxp_fatal(ctx, FXP_LIMIT, FXP_NOWHERE, "%s is a compressed pickle of more than %zu steps", name,
+                      steps);
         int opcode = (int)take_number(&m, 1);
         if (!read_bookkeeping(&m, opcode) && !read_constant(&m, opcode) && !read_container(&m, opcode) &&
             !read_object(&m, opcode))

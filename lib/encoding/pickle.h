@@ -41,8 +41,10 @@ typedef struct fxp_pickle {
     const fxp_pickled *value;
 } fxp_pickle;
 
-/* Past FXP_MAX_PICKLE_STEPS this is a fatal `limit`, which mentions `name`. */
-fxp_pickle fxp_read_pickle(fxp_context *ctx, const char *name, const void *bytes, size_t size);
+/* `stored_size` is what the bytes take in their file, perhaps compressed. FXP_MAX_PICKLE_STEPS past that many
+ * steps this is a fatal `limit`, which mentions `name`. */
+fxp_pickle fxp_read_pickle(fxp_context *ctx, const char *name, const void *bytes, size_t size,
+                           uint64_t stored_size);
 
 /* The part at `index` of a value of that kind, or NULL. `value` may be NULL. */
 const fxp_pickled *fxp_pickled_part(const fxp_pickled *value, fxp_pickled_kind kind, size_t index);

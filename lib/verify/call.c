@@ -230,6 +230,16 @@ static const fxp_type *verify_unregistered(fxp_verifier *v, fxp_node *node) {
     return NULL;
 }
 
+/* A line of text can make a split of 65,536 results, and each has a type. */
+static void count_results(fxp_verifier *v, const fxp_node *node, const fxp_type *type) {
+    v->results += type->count;
+    const size_t allowed = FXP_MAX_SPARE_RESULTS + FXP_MAX_RESULTS_PER_NODE * v->visits;
+    if (v->results > allowed)
+        fxp_fatal(v->ctx, FXP_LIMIT, node->place,
+                  "the calls up to '%s' have %zu results, and a program of this length may have %zu",
+                  node->name, v->results, allowed);
+}
+
 static const fxp_type *verify_registered(fxp_verifier *v, fxp_node *node, bool operands_known) {
     const fxp_arg *few[24];
     const size_t count = node->op->signature->param_count;
@@ -252,6 +262,7 @@ static const fxp_type *verify_registered(fxp_verifier *v, fxp_node *node, bool o
     }
     if (type) {
         v->inferred++;
+        count_results(v, node, type);
         type = fxp_reconcile_annotation(v, node, type);
     } else if (declined && operands_known) {
         type = trust(v, node);

@@ -46,7 +46,7 @@ struct fxp_verifier {
     fxp_sym *sym;
     fxp_facts *facts;
     fxp_value_state *values; /* by node id */
-    size_t visits, inferred, trusted;
+    size_t visits, results, inferred, trusted;
     fxp_map rules, visited_graphs, edge_warnings;
     bool at_sizes; /* some dims are fixed to numbers, in a program that is known to be good */
     bool untraced; /* with `at_sizes`: as if tracing had assumed nothing, to find what the operators need */

@@ -147,7 +147,7 @@ static void read_header(reader *r) {
     add_aliases(r);
 }
 
-static reader *open_shard(const reader *index, const char *name) {
+static reader *open_shard(const reader *index, const char *name, fxp_turns *turns) {
     fxp_context *ctx = index->ctx;
     if (!*name || strpbrk(name, "/\\") || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         fxp_fatal(ctx, FXP_BAD_WEIGHTS, FXP_NOWHERE, "%s names the shard '%s', which is not a file beside it",
@@ -155,8 +155,9 @@ static reader *open_shard(const reader *index, const char *name) {
     const char *path = index->input->name, *slash = strrchr(path, '/');
     reader *shard = FXP_NEW(ctx, reader);
     shard->ctx = ctx;
-    shard->input = fxp_open_input(ctx, slash ? fxp_format(ctx, "%.*s/%s", (int)(slash - path), path, name)
-                                             : fxp_format(ctx, "./%s", name));
+    path =
+        slash ? fxp_format(ctx, "%.*s/%s", (int)(slash - path), path, name) : fxp_format(ctx, "./%s", name);
+    shard->input = fxp_open_input_in_turn(ctx, path, turns);
     read_header(shard);
     return shard;
 }
@@ -164,10 +165,12 @@ static reader *open_shard(const reader *index, const char *name) {
 /* weight_map = {name: file name} */
 static void read_weight_map(reader *r) {
     fxp_map shards = {0};
+    fxp_turns *turns =
+        fxp_new_turns(r->ctx); /* there may be more shards than a process may have files open */
     const char *name;
     for (size_t i = 0; (name = fxp_json_key(&r->json, i)) != NULL; i++) {
         const char *file = fxp_json_string(&r->json);
-        if (!fxp_map_get(&shards, file)) fxp_map_set(r->ctx, &shards, file, open_shard(r, file));
+        if (!fxp_map_get(&shards, file)) fxp_map_set(r->ctx, &shards, file, open_shard(r, file, turns));
         const fxp_weight *weight = fxp_map_get(&((const reader *)fxp_map_get(&shards, file))->by_name, name);
         if (!weight)
             fxp_fatal(r->ctx, FXP_BAD_WEIGHTS, FXP_NOWHERE, "%s puts '%s' in %s, which does not hold it",

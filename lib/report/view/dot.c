@@ -21,12 +21,20 @@ static void put_label_text(fxp_buffer *out, const char *text) {
     }
 }
 
+/* An edge shows what its user takes. All results of a split on each of its edges would be quadratic. */
+static const char *edge_label(fxp_context *ctx, const fxp_type *type, const fxp_node *user) {
+    enum { MOST_SHOWN_RESULTS = 8 };
+    if (type->count && user->kind == FXP_CALL && user->type && fxp_is_getitem(user)) type = user->type;
+    return type->count > MOST_SHOWN_RESULTS ? fxp_format(ctx, "%zu results", type->count)
+                                            : fxp_type_text(ctx, type);
+}
+
 static void put_edge(void *state, const fxp_node *operand) {
     drawing *d = state;
     fxp_putf(&d->out, "  n%u -> n%u", operand->id, d->user->id);
     if (operand->type && operand->type->kind != FXP_TYPE_GRAPH) {
         fxp_put(&d->out, " [label=\" ");
-        put_label_text(&d->out, fxp_type_text(d->out.ctx, operand->type));
+        put_label_text(&d->out, edge_label(d->out.ctx, operand->type, d->user));
         fxp_put(&d->out, operand->type->kind == FXP_TYPE_SYM ? "\", style=dashed]" : "\"]");
     }
     fxp_put(&d->out, ";\n");

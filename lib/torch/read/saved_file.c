@@ -125,16 +125,19 @@ static bool audit_names(fxp_archive *archive, const char *entry, const fxp_pickl
     return noted;
 }
 
-static fxp_pickle read_pickle_entry(fxp_zip_entry *entry) {
+/* `outer` is the archive's entry that is, or holds, this one. */
+static fxp_pickle read_pickle_entry(const fxp_zip_entry *outer, fxp_zip_entry *entry) {
+    const uint64_t stored = outer->stored_size < entry->stored_size ? outer->stored_size : entry->stored_size;
     char *bytes = fxp_read_entry(entry);
-    fxp_pickle pickle = fxp_read_pickle(entry->zip->ctx, entry->name, bytes, entry->size);
+    fxp_pickle pickle = fxp_read_pickle(entry->zip->ctx, entry->name, bytes, entry->size, stored);
     fxp_discard(entry->zip->ctx, bytes, entry->size + 1);
     return pickle;
 }
 
 /* What fxport cannot follow, Python might: a pickle that is not read to its end is not known to be data. */
-static fxp_pickle audit_pickle(fxp_archive *archive, const char *entry, fxp_zip_entry *content) {
-    fxp_pickle pickle = read_pickle_entry(content);
+static fxp_pickle audit_pickle(fxp_archive *archive, const fxp_zip_entry *outer, fxp_zip_entry *content) {
+    const char *entry = outer->name;
+    fxp_pickle pickle = read_pickle_entry(outer, content);
     if (!audit_names(archive, entry, &pickle) && pickle.fault)
         fxp_note_unsafe(archive, entry, "is a pickle that cannot be shown to hold only data: %s",
                         pickle.fault);
@@ -157,11 +160,12 @@ static bool has_base_name(const fxp_zip_entry *entry, const char *name) {
 }
 
 const char *fxp_first_unsafe_name(fxp_zip_entry *entry) {
+    const fxp_zip_entry *outer = entry;
     const fxp_zip *zip = fxp_is_saved_zip(entry) ? fxp_open_nested_zip(entry) : NULL;
     for (size_t i = 0; zip && i < zip->count; i++)
         if (has_base_name(&zip->entries[i], "data.pkl")) entry = &zip->entries[i];
     if (zip && entry->zip != zip) return NULL;
-    fxp_pickle pickle = read_pickle_entry(entry);
+    fxp_pickle pickle = read_pickle_entry(outer, entry);
     for (size_t i = 0; i < pickle.globals.count; i++)
         if (!is_data_global(pickle.globals.items[i]->text)) return pickle.globals.items[i]->text;
     return NULL;
@@ -172,7 +176,7 @@ fxp_saved_file fxp_open_saved_file(fxp_archive *archive, fxp_zip_entry *entry) {
     fxp_saved_file file = {0};
     if (!entry->size) return file;
     if (!fxp_is_saved_zip(entry)) {
-        fxp_pickle pickle = read_pickle_entry(entry);
+        fxp_pickle pickle = read_pickle_entry(entry, entry);
         if (!audit_names(archive, entry->name, &pickle))
             fxp_note_unsafe(archive, entry->name,
                             "is not the ZIP that torch.save writes, and would be unpickled");
@@ -184,7 +188,7 @@ fxp_saved_file fxp_open_saved_file(fxp_archive *archive, fxp_zip_entry *entry) {
         if (has_base_name(inner, "constants.pkl"))
             fxp_note_unsafe(archive, entry->name, "is a TorchScript module, whose code torch.load would run");
         if (!has_base_name(inner, "data.pkl")) continue;
-        file.pickle = audit_pickle(archive, entry->name, inner);
+        file.pickle = audit_pickle(archive, entry, inner);
         if (file.folder) fxp_fatal(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE, "%s holds two pickles", entry->name);
         file.folder = fxp_intern(ctx, inner->name, strlen(inner->name) - strlen("data.pkl"));
         file.value = file.pickle.value;
