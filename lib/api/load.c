@@ -143,6 +143,7 @@ fxp_status fxp_program_audit(fxp_program *program) {
 
 static void check_target(fxp_program *program, const char *name) {
     fxp_target target = fxp_parse_target(program->ctx, name ? name : "torch");
+    target.only_judged = true;
     const fxp_lowered *lowered =
         fxp_stage_of(program) >= FXP_STAGE_FAULTY ? fxp_lower(program, &target) : NULL;
     if (fxp_stage_of(program) == FXP_STAGE_SOUND) fxp_check_torch_entries(program, &target, lowered);

@@ -60,11 +60,15 @@ static void *new_block(fxp_context *ctx, size_t size) {
     return block + 1;
 }
 
+static size_t span_of(size_t bytes) {
+    return (bytes + !bytes + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
 void *fxp_alloc(fxp_context *ctx, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4) fxp_unwind(ctx, FXP_NO_MEMORY);
     if (bytes >= LARGE) return new_block(ctx, bytes);
-    size_t span = (bytes + !bytes + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t span = span_of(bytes);
     if (span > ctx->left) {
         ctx->next = new_block(ctx, ctx->block_size);
         ctx->left = ctx->block_size;
@@ -84,8 +88,21 @@ void *fxp_copy(fxp_context *ctx, const void *from, size_t count, size_t size) {
     return copy;
 }
 
+static bool is_latest(const fxp_context *ctx, const void *memory, size_t size) {
+    return memory && size < LARGE && (const unsigned char *)memory + span_of(size) == ctx->next;
+}
+
+static void take_back_latest(fxp_context *ctx, size_t size) {
+    ctx->next -= span_of(size);
+    ctx->left += span_of(size);
+}
+
 void fxp_discard(fxp_context *ctx, void *memory, size_t size) {
     if (!memory) return;
+    if (is_latest(ctx, memory, size)) {
+        memset(memory, 0, size);
+        take_back_latest(ctx, size);
+    }
     if (size < LARGE) {
         POISON(memory, size);
         return;
@@ -96,11 +113,21 @@ void fxp_discard(fxp_context *ctx, void *memory, size_t size) {
     ctx->allocator.release(ctx->allocator.user, block);
 }
 
+void *fxp_enlarge(fxp_context *ctx, void *memory, size_t size, size_t larger) {
+    /* Under ASan it always moves, so that a pointer that was kept is caught. */
+    if (!RED_ZONE && is_latest(ctx, memory, size) && larger < LARGE && span_of(larger) <= ctx->left) {
+        take_back_latest(ctx, size);
+        return fxp_alloc(ctx, larger, 1);
+    }
+    void *grown = fxp_alloc(ctx, larger, 1);
+    if (memory) memcpy(grown, memory, size);
+    fxp_discard(ctx, memory, size);
+    return grown;
+}
+
 void *fxp_grow(fxp_context *ctx, void *items, size_t *capacity, size_t size) {
     size_t larger = *capacity ? *capacity * 2 : 4;
-    void *grown = fxp_alloc(ctx, larger, size);
-    if (items) memcpy(grown, items, *capacity * size);
-    fxp_discard(ctx, items, *capacity * size);
+    void *grown = fxp_enlarge(ctx, items, *capacity * size, larger * size);
     *capacity = larger;
     return grown;
 }
@@ -121,6 +148,7 @@ fxp_status fxp_close_frame(fxp_context *ctx) {
 }
 
 void fxp_unwind(fxp_context *ctx, fxp_status status) {
+    while (ctx->outer) ctx = ctx->outer;
     ctx->escaped_with = status;
     longjmp(ctx->frame->escape, 1);
 }
@@ -131,6 +159,17 @@ void fxp_give_up(fxp_context *ctx, fxp_status status, const char *format, ...) {
     ctx->failure = fxp_vformat(ctx, format, arguments);
     va_end(arguments);
     fxp_unwind(ctx, status);
+}
+
+void fxp_with_scratch(fxp_context *ctx, void (*work)(fxp_context *scratch, void *state), void *state) {
+    while (ctx->outer) ctx = ctx->outer;
+    fxp_context *scratch = fxp_context_new(&ctx->allocator);
+    if (!scratch) fxp_unwind(ctx, FXP_NO_MEMORY);
+    scratch->outer = ctx;
+    fxp_status status;
+    FXP_TRY(ctx, status, work(scratch, state));
+    fxp_context_free(scratch);
+    if (status != FXP_OK) fxp_unwind(ctx, status);
 }
 
 fxp_cleanup *fxp_defer(fxp_context *ctx, void (*run)(void *state), void *state) {

@@ -29,6 +29,7 @@ typedef struct fxp_name_slot fxp_name_slot;
 typedef FXP_VEC(fxp_diagnostic *) fxp_diagnostics;
 
 typedef struct fxp_context {
+    struct fxp_context *outer; /* of a scratch context */
     fxp_allocator allocator;
     fxp_block *blocks;
     unsigned char *next;
@@ -55,8 +56,11 @@ void fxp_context_free(fxp_context *ctx);
 __attribute__((returns_nonnull)) void *fxp_alloc(fxp_context *ctx, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *fxp_copy(fxp_context *ctx, const void *from, size_t count,
                                                 size_t size);
-/* Ends an allocation early. Only large ones go back to the allocator; `size` is the size asked for. */
+/* Ends an allocation early. Only a large one, or the latest, is used again; `size` is the size asked for. */
 void fxp_discard(fxp_context *ctx, void *memory, size_t size);
+/* Makes an allocation, or NULL, larger; it may move. */
+__attribute__((returns_nonnull)) void *fxp_enlarge(fxp_context *ctx, void *memory, size_t size,
+                                                   size_t larger);
 __attribute__((returns_nonnull)) void *fxp_grow(fxp_context *ctx, void *items, size_t *capacity, size_t size);
 
 #define FXP_NEW(ctx, type) ((type *)fxp_alloc(ctx, 1, sizeof(type)))
@@ -97,6 +101,9 @@ fxp_status fxp_close_frame(fxp_context *ctx);
 _Noreturn void fxp_unwind(fxp_context *ctx, fxp_status status);
 /* Unwinds with FXP_IO_ERROR or FXP_MISUSE, and a message for the caller. */
 _Noreturn void fxp_give_up(fxp_context *ctx, fxp_status status, const char *format, ...) FXP_PRINTF(3, 4);
+
+/* Gives `work` an arena that ends with it, and is for memory alone. A failure unwinds through `ctx`. */
+void fxp_with_scratch(fxp_context *ctx, void (*work)(fxp_context *scratch, void *state), void *state);
 
 /* Registers `run(state)`, before the resource is acquired, so that registering cannot leak it. It runs once:
  * at fxp_finish, when the enclosing FXP_TRY is unwound, or when the context is freed. `state` must be

@@ -74,10 +74,7 @@ const char *fxp_name(fxp_context *ctx, const char *text) { return fxp_intern(ctx
 void fxp_grow_buffer(fxp_buffer *out, size_t length) {
     size_t capacity = out->capacity ? out->capacity * 2 : 48;
     if (capacity <= out->length + length) capacity = out->length + length + 1;
-    char *bytes = fxp_alloc(out->ctx, capacity, 1);
-    if (out->bytes) memcpy(bytes, out->bytes, out->length);
-    fxp_discard(out->ctx, out->bytes, out->capacity);
-    out->bytes = bytes;
+    out->bytes = fxp_enlarge(out->ctx, out->bytes, out->capacity, capacity);
     out->capacity = capacity;
 }
 

@@ -16,7 +16,7 @@ typedef struct anchor {
 } anchor;
 
 typedef struct builder {
-    fxp_context *ctx;
+    fxp_context *ctx, *tree;
     fxp_lines lines;
     uint32_t margin; /* the indent that all lines share */
     const char *text;
@@ -39,7 +39,7 @@ static void release(void *state) {
 
 /* The lines as libyaml needs them: without the margin, and with spaces for the tabs that indent them. */
 static fxp_buffer join_lines(builder *b) {
-    fxp_buffer out = {.ctx = b->ctx};
+    fxp_buffer out = {.ctx = b->tree};
     b->margin = UINT32_MAX;
     for (const fxp_line *line = b->lines.first; line < b->lines.stop; line++)
         if (fxp_has_content(line) && line->indent < b->margin) b->margin = line->indent;
@@ -147,7 +147,7 @@ static bool read_scalar(builder *b, fxp_yaml *node) {
 
 /* The maps one level down are those whose keys the user chooses: dims, inputs, operators. */
 static bool is_new_key(builder *b, fxp_map *keys, const fxp_yaml *key, int depth) {
-    fxp_map_slot *slot = fxp_map_insert(b->ctx, keys, key->text);
+    fxp_map_slot *slot = fxp_map_insert(b->tree, keys, key->text);
     const fxp_yaml *earlier = slot->constant;
     if (!earlier)
         slot->constant = key;
@@ -165,7 +165,7 @@ static bool read_items(builder *b, fxp_yaml *node, int depth) {
         if (b->event.type == YAML_MAPPING_END_EVENT || b->event.type == YAML_SEQUENCE_END_EVENT) {
             node->items = items.items;
             node->count = items.count;
-            fxp_map_discard(b->ctx, &keys);
+            fxp_map_discard(b->tree, &keys);
             return true;
         }
         const fxp_yaml *key = node->kind == FXP_YAML_MAP ? read_node(b, depth + 1) : NULL;
@@ -176,7 +176,7 @@ static bool read_items(builder *b, fxp_yaml *node, int depth) {
         if (node->kind == FXP_YAML_MAP && (!key || !advance(b))) return false;
         const fxp_yaml *value = read_node(b, depth + 1);
         if (!value) return false;
-        if (!key || is_new_key(b, &keys, key, depth)) FXP_PUSH(b->ctx, items, (fxp_yaml_item){key, value});
+        if (!key || is_new_key(b, &keys, key, depth)) FXP_PUSH(b->tree, items, (fxp_yaml_item){key, value});
     }
     return false;
 }
@@ -186,7 +186,7 @@ static const fxp_yaml *read_node(builder *b, int depth) {
     const yaml_event_t *event = &b->event;
     fxp_place place = place_of(b, event->start_mark);
     if (event->type == YAML_ALIAS_EVENT) return read_alias(b, depth, place);
-    fxp_yaml *node = FXP_NEW(b->ctx, fxp_yaml);
+    fxp_yaml *node = FXP_NEW(b->tree, fxp_yaml);
     node->place = place;
     const yaml_char_t *label = event->data.scalar.anchor;
     if (event->type != YAML_SCALAR_EVENT) {
@@ -203,7 +203,7 @@ static const fxp_yaml *read_node(builder *b, int depth) {
     if (!(node->kind == FXP_YAML_SCALAR ? read_scalar(b, node) : read_items(b, node, depth))) return NULL;
     if (name) {
         anchor labelled = {node, b->bytes - bytes_before, b->deepest - depth};
-        fxp_map_set(b->ctx, &b->anchors, name, fxp_copy(b->ctx, &labelled, 1, sizeof labelled));
+        fxp_map_set(b->tree, &b->anchors, name, fxp_copy(b->tree, &labelled, 1, sizeof labelled));
     }
     reach_depth(b, deepest_before, place);
     return node;
@@ -228,12 +228,12 @@ static const fxp_yaml *read_document(builder *b, const fxp_yaml *empty) {
     return NULL;
 }
 
-const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_lines lines) {
-    fxp_yaml *empty = FXP_NEW(ctx, fxp_yaml);
+const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_context *tree, fxp_lines lines) {
+    fxp_yaml *empty = FXP_NEW(tree, fxp_yaml);
     *empty = (fxp_yaml){.plain = true, .text = fxp_name(ctx, ""), .place = {.source = lines.source}};
     if (lines.first == lines.stop) return empty;
     builder *b = FXP_NEW(ctx, builder);
-    *b = (builder){.ctx = ctx, .lines = lines, .line = lines.first, .at = lines.first->at};
+    *b = (builder){.ctx = ctx, .tree = tree, .lines = lines, .line = lines.first, .at = lines.first->at};
     fxp_buffer text = join_lines(b);
     b->text = fxp_buffer_text(&text);
     fxp_cleanup *cleanup = fxp_defer(ctx, release, b);
@@ -247,10 +247,14 @@ const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_lines lines) {
     return root;
 }
 
-const fxp_yaml *fxp_read_yaml(fxp_context *ctx, fxp_source *source) {
+fxp_lines fxp_yaml_lines_of(fxp_context *ctx, fxp_source *source) {
     size_t count;
     const fxp_line *first = fxp_split_lines(ctx, source, &count), *stop = first + count;
     bool fenced = count >= 2 && fxp_span_starts(first->at, first->end, "```") &&
                   fxp_span_is(stop[-1].at, stop[-1].end, "```");
-    return fxp_read_yaml_lines(ctx, (fxp_lines){source, first + fenced, stop - fenced});
+    return (fxp_lines){source, first + fenced, stop - fenced};
+}
+
+const fxp_yaml *fxp_read_yaml(fxp_context *ctx, fxp_source *source) {
+    return fxp_read_yaml_lines(ctx, ctx, fxp_yaml_lines_of(ctx, source));
 }

@@ -24,7 +24,10 @@ struct fxp_yaml {
 
 /* NULL after a fault. An empty document is a null scalar. Too many aliases or levels are a fatal `limit`. */
 const fxp_yaml *fxp_read_yaml(fxp_context *ctx, fxp_source *source);
-const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_lines lines);
+/* The tree is allocated from `tree`, which may be a scratch context; its texts are names of `ctx`. */
+const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_context *tree, fxp_lines lines);
+/* The lines of a file of YAML, without a Markdown fence around them. */
+fxp_lines fxp_yaml_lines_of(fxp_context *ctx, fxp_source *source);
 
 bool fxp_yaml_is_null(const fxp_yaml *node);
 /* The value under `key`, or NULL. */

@@ -1,4 +1,6 @@
 /* Rules write their messages over symbols and in fxport's spelling. This puts one into the author's terms. */
+#include <string.h>
+
 #include "base/characters.h"
 #include "graph/dim_names.h"
 #include "sym/size_syntax.h"
@@ -89,5 +91,7 @@ const char *fxp_reword(fxp_program *program, const char *message, bool in_python
         any = true;
     }
     fxp_put(&r.out, any ? ")" : "");
-    return fxp_buffer_text(&r.out);
+    if (strcmp(fxp_buffer_text(&r.out), message) != 0) return fxp_buffer_text(&r.out);
+    fxp_discard(program->ctx, r.out.bytes, r.out.capacity);
+    return message;
 }

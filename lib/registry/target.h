@@ -8,6 +8,7 @@ typedef struct fxp_target {
     const char *name;             /* "torch", "torch-2.7", "fxport" */
     unsigned releases;            /* all of which must load it; 0 for the protobuf record alone */
     bool ignores_changed_kernels; /* as the writers of format 1.0 did */
+    bool only_judged;             /* nothing is written, so steps that every release loads need not be made */
 } fxp_target;
 
 /* An unknown name unwinds with FXP_MISUSE. */

@@ -231,7 +231,10 @@ static void assume_simplified(fxp_facts *facts, const fxp_expr *condition) {
             fxp_copy(s->ctx, &(fxp_fact_list){condition, known->conditions}, 1, sizeof(fxp_fact_list));
     }
     facts->epoch = epoch; /* no range has changed */
-    fxp_learn_about(facts, condition)->assumed = true;
+    fxp_map_set(s->ctx, &facts->settled, condition, s->yes);
+    const fxp_expr *negation = condition->kind == FXP_EXPR_OR ? s->invalid : fxp_not(s, condition);
+    if (!fxp_is_invalid(negation)) fxp_map_set(s->ctx, &facts->settled, negation, s->no);
+    facts->memos_are_stale = true;
     if (part) fxp_assume_range(facts, part, range);
 }
 

@@ -13,15 +13,14 @@ typedef struct fxp_fact_list {
     const struct fxp_fact_list *next;
 } fxp_fact_list;
 
-/* About a symbol, the `part` of a polynomial (see fxp_affine), or a condition. */
+/* About a symbol, or the `part` of a polynomial (see fxp_affine). */
 typedef struct fxp_known {
     fxp_range range;
-    bool assumed; /* of a condition */
     /* Of a symbol. */
     bool has_example, is_bounded;
+    uint8_t height; /* the longest chain of replacements that ends here */
+    uint32_t age;   /* 0 for an input's dim; only older symbols may stand in for it */
     int64_t example;
-    size_t age; /* 0 for an input's dim; only older symbols may stand in for it */
-    int height; /* the longest chain of replacements that ends here */
     const fxp_expr *replacement;
     const fxp_fact_list *conditions; /* that mention it, and that its range does not say; newest first */
 } fxp_known;
@@ -39,10 +38,11 @@ struct fxp_facts {
     fxp_sym *sym;
     fxp_facts *outer;
     fxp_map known, memos, name_ranges;
+    fxp_map settled; /* from each condition that was assumed to True, and from its negation to False */
     /* A new fact frees all memos for use again. */
     fxp_memo *first_memo, *last_memo;
     bool memos_are_stale;
-    size_t youngest;
+    uint32_t youngest;
     size_t epoch; /* counts the facts about symbols that a definition holds */
     bool contradictory;
     bool binds_wide_name; /* a fact that the dims under that name do not list */

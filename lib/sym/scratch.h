@@ -1,5 +1,5 @@
-/* Work whose answer is only numbers. A search makes many expressions that nothing needs afterwards, so it has
- * a table and an arena of its own, which end with it. */
+/* Work whose answer holds no new expression. A search makes many expressions that nothing needs afterwards,
+ * so it has a table and an arena of its own, which end with it. */
 #ifndef FXP_SYM_SCRATCH_H
 #define FXP_SYM_SCRATCH_H
 

@@ -55,10 +55,9 @@ static const fxp_expr *simplify_against_zero(fxp_facts *facts, const fxp_expr *e
 
 static const fxp_expr *simplify_condition(fxp_facts *facts, const fxp_expr *e) {
     fxp_sym *s = facts->sym;
-    if (!facts->ranges_only) {
-        if (fxp_recall(facts, e)->assumed) return s->yes;
-        if (e->kind != FXP_EXPR_AND && e->kind != FXP_EXPR_OR && fxp_recall(facts, fxp_not(s, e))->assumed)
-            return s->no;
+    for (const fxp_facts *layer = facts; layer && !facts->ranges_only; layer = layer->outer) {
+        const fxp_expr *truth = fxp_map_get(&layer->settled, e);
+        if (truth) return truth;
     }
     switch (e->kind) {
     case FXP_EXPR_NONNEGATIVE:

@@ -1,6 +1,7 @@
 /* Making a guard: find sizes that break it, see what it does to its dims, and assume it from then on. */
 #include <string.h>
 
+#include "sym/scratch.h"
 #include "verify/python_help.h"
 
 /* Guards over more dims than this are not examined dim by dim. */
@@ -121,20 +122,29 @@ void fxp_warn_of_edge(fxp_verifier *v, const fxp_node *node, const fxp_expr *con
         ->help = fxp_data_dim_in(v, condition) ? of_data : help.bytes;
 }
 
+/* What is found out about a new guard. It is worked out in scratch, so it holds no new expression. */
+typedef struct inquiry {
+    const fxp_verifier *verifier;
+    fxp_finding *finding;
+    const fxp_expr *breaks;
+    bool only_bounds;
+    fxp_allowed bounds;
+} inquiry;
+
 /* A guard on one dim that only moves the ends of its range is better said that way. */
-static const fxp_expr *as_bounds(fxp_verifier *v, const fxp_expr *condition, const fxp_expr *symbol,
-                                 fxp_allowed before, fxp_allowed after) {
+static void try_as_bounds(fxp_verifier *v, inquiry *q, const fxp_expr *symbol, fxp_allowed before,
+                          fxp_allowed after) {
     const fxp_range moved = {after.range.min > before.range.min ? after.range.min : FXP_NO_MIN,
                              after.range.max < before.range.max ? after.range.max : FXP_NO_MAX};
-    const fxp_expr *bounds = fxp_allowed_condition(
-        v->sym, symbol, (fxp_allowed){after.range.min == after.range.max ? after.range : moved, .step = 1});
-    return fxp_proves(v->facts, fxp_or(v->sym, fxp_not(v->sym, bounds), condition)) ? bounds : condition;
+    q->bounds = (fxp_allowed){after.range.min == after.range.max ? after.range : moved, .step = 1};
+    const fxp_expr *outside = fxp_not(v->sym, fxp_allowed_condition(v->sym, symbol, q->bounds));
+    q->only_bounds = fxp_proves(v->facts, fxp_or(v->sym, outside, q->finding->guard.condition));
 }
 
-static void examine_dims(fxp_verifier *v, fxp_finding *finding) {
-    const fxp_expr *condition = finding->guard.condition;
+static void examine_dims(fxp_verifier *v, inquiry *q) {
+    fxp_finding *finding = q->finding;
     fxp_facts *guarded = fxp_facts_extend(v->facts);
-    fxp_assume(guarded, condition);
+    fxp_assume(guarded, finding->guard.condition);
     bool all_declared = true;
     for (size_t i = 0; i < finding->symbols.count; i++) {
         const fxp_dim *dim = fxp_find_dim(v->program, finding->symbols.items[i]);
@@ -146,10 +156,20 @@ static void examine_dims(fxp_verifier *v, fxp_finding *finding) {
         if (!fxp_is_narrower(after, before)) continue;
         finding->breaks_promise |= declared;
         if (after.range.min == after.range.max) finding->pinned = dim;
-        if (finding->symbols.count == 1)
-            finding->guard.condition = as_bounds(v, condition, dim->symbol, before, after);
+        if (finding->symbols.count == 1) try_as_bounds(v, q, dim->symbol, before, after);
     }
     finding->breaks_promise |= all_declared;
+}
+
+static void inquire(fxp_sym *s, fxp_facts *facts, void *state) {
+    inquiry *q = state;
+    fxp_verifier scratch = *q->verifier;
+    scratch.ctx = s->ctx;
+    scratch.sym = s;
+    scratch.facts = facts;
+    const char *sizes = counterexample(&scratch, q->finding->as_given, q->breaks);
+    if (sizes) q->finding->counterexample = fxp_copy(q->verifier->ctx, sizes, strlen(sizes) + 1, 1);
+    examine_dims(&scratch, q);
 }
 
 void fxp_add_guard(fxp_verifier *v, fxp_guard guard, const fxp_expr *breaks) {
@@ -158,10 +178,10 @@ void fxp_add_guard(fxp_verifier *v, fxp_guard guard, const fxp_expr *breaks) {
     if (!v->at_sizes) {
         finding.symbols = symbols_of(v, finding.guard.condition);
         finding.guard.on_data = fxp_data_dim_in(v, finding.guard.condition) != NULL;
-        if (!finding.guard.on_data) {
-            finding.counterexample = counterexample(v, guard.condition, breaks);
-            examine_dims(v, &finding);
-        }
+        inquiry q = {v, &finding, .breaks = breaks};
+        if (!finding.guard.on_data) fxp_in_scratch(v->sym, v->facts, inquire, &q);
+        if (q.only_bounds)
+            finding.guard.condition = fxp_allowed_condition(v->sym, finding.symbols.items[0], q.bounds);
     }
     fxp_assume(v->facts, finding.guard.condition);
     if (v->path != v->sym->yes) {

@@ -2,6 +2,7 @@
  * merged.
  */
 #include "graph/source_line.h"
+#include "sym/scratch.h"
 #include "verify/limits.h"
 #include "verify/long_sizes.h"
 #include "verify/python_help.h"
@@ -27,15 +28,29 @@ static fxp_diagnostic *report(fxp_verifier *v, const fxp_guard *guard, fxp_sever
     return fxp_report(v->ctx, severity, code, guard->place, "%s", message);
 }
 
+typedef struct narrowing {
+    const fxp_expr *symbol, *condition;
+    fxp_allowed allowed;
+    bool is_exact; /* the condition says no more than that */
+} narrowing;
+
+static void find_narrowing(fxp_sym *s, fxp_facts *declared, void *state) {
+    narrowing *n = state;
+    fxp_facts *guarded = fxp_facts_extend(declared);
+    fxp_assume(guarded, n->condition);
+    n->allowed = fxp_allowed_under(guarded, s, n->symbol);
+    n->is_exact = fxp_proves(
+        declared, fxp_or(s, fxp_not(s, fxp_allowed_condition(s, n->symbol, n->allowed)), n->condition));
+}
+
 /* "n must be at most 512": only the ends that moved, where that says it all. NULL if it does not. */
 static const char *demand_on_dim(fxp_verifier *v, const fxp_expr *symbol, const fxp_expr *condition,
                                  fxp_allowed *allowed) {
-    fxp_sym *s = v->sym;
-    fxp_facts *declared = v->program->declared_facts, *guarded = fxp_facts_extend(declared);
-    fxp_assume(guarded, condition);
-    *allowed = fxp_allowed_under(guarded, s, symbol);
-    if (!fxp_proves(declared, fxp_or(s, fxp_not(s, fxp_allowed_condition(s, symbol, *allowed)), condition)))
-        return NULL;
+    fxp_facts *declared = v->program->declared_facts;
+    narrowing found = {symbol, .condition = condition};
+    fxp_in_scratch(v->sym, declared, find_narrowing, &found);
+    *allowed = found.allowed;
+    if (!found.is_exact) return NULL;
     fxp_allowed moved = *allowed;
     fxp_range before = fxp_bounds(declared, symbol);
     const fxp_dim *dim = fxp_find_dim(v->program, symbol);

@@ -23,6 +23,8 @@ static void assume_input(fxp_verifier *v, const fxp_node *node) {
     for (int axis = 0; axis < node->annotation->rank; axis++) {
         const fxp_expr *written = node->annotation->sizes[axis];
         if (fxp_is_int(written) && written->value >= 0) continue;
+        if (!v->at_sizes && written->kind == FXP_EXPR_SYMBOL && fxp_bounds(v->facts, written).min >= 0)
+            continue;
         const fxp_expr *size = fxp_substitute(v->sym, written, &v->bindings),
                        *possible = fxp_ge(v->sym, size, v->sym->zero);
         if (!fxp_is_invalid(size) && fxp_prove(v->facts, possible) != FXP_NEVER) {

@@ -177,12 +177,12 @@ static bool is_stated(fxp_program *program, const fxp_dim *dim, bool upper) {
 
 bool fxp_cuts_stated_bound(fxp_program *program, const fxp_expr *condition, const fxp_exprs *symbols) {
     fxp_sym *s = program->sym;
-    fxp_facts *guarded = fxp_facts_extend(program->declared_facts);
-    fxp_assume(guarded, condition);
+    fxp_facts *guarded = NULL;
     fxp_map greatest = {0};
     for (size_t i = 0; i < symbols->count; i++) {
         const fxp_dim *dim = fxp_find_dim(program, symbols->items[i]);
         if (!dim || !(has_end(dim, false) || has_end(dim, true))) continue;
+        if (!guarded) fxp_assume(guarded = fxp_facts_extend(program->declared_facts), condition);
         const fxp_range left = fxp_allowed_under(guarded, s, dim->symbol).range;
         if (left.min > dim->range.min && is_stated(program, dim, false)) return true;
         if (left.max < dim->range.max && is_stated(program, dim, true)) return true;

@@ -130,10 +130,9 @@ void fxp_read_text(fxp_program *program, const fxp_dumps *dumps, size_t index, f
     /* A spec that puts a number in a dim's place does not make the dim's guards known. */
     const bool was_dynamic = fxp_has_dynamic_input(program);
     fxp_spec_reader specs = {.program = program};
-    if (dump.front_matter.first) fxp_lay_spec(&specs, fxp_read_yaml_lines(ctx, dump.front_matter), python);
-    if (reader.trailing_spec.first)
-        fxp_lay_spec(&specs, fxp_read_yaml_lines(ctx, reader.trailing_spec), true);
-    if (spec) fxp_lay_spec(&specs, fxp_read_yaml(ctx, spec), true);
+    if (dump.front_matter.first) fxp_lay_spec(&specs, dump.front_matter, python);
+    if (reader.trailing_spec.first) fxp_lay_spec(&specs, reader.trailing_spec, true);
+    if (spec) fxp_lay_spec(&specs, fxp_yaml_lines_of(ctx, spec), true);
     fxp_check_inputs_typed(&specs, reader.shows_types || reader.is_partial);
     finish_specs(&specs);
     if (python) assume_gradients(&specs);
@@ -148,6 +147,6 @@ void fxp_read_text(fxp_program *program, const fxp_dumps *dumps, size_t index, f
 
 void fxp_apply_spec(fxp_program *program, fxp_source *spec) {
     fxp_spec_reader specs = {.program = program};
-    fxp_lay_spec(&specs, fxp_read_yaml(program->ctx, spec), true);
+    fxp_lay_spec(&specs, fxp_yaml_lines_of(program->ctx, spec), true);
     finish_specs(&specs);
 }

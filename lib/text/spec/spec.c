@@ -255,7 +255,7 @@ static void read_omissions(fxp_spec_reader *r, const fxp_yaml *spec) {
     read_flag(program->ctx, spec, "strides_unknown", &program->strides_unknown);
 }
 
-void fxp_lay_spec(fxp_spec_reader *r, const fxp_yaml *spec, bool overrides) {
+static void lay_tree(fxp_spec_reader *r, const fxp_yaml *spec, bool overrides) {
     fxp_program *program = r->program;
     r->any = true;
     /* An unknown key may be a misspelling of `dims` or `inputs`. */
@@ -271,4 +271,21 @@ void fxp_lay_spec(fxp_spec_reader *r, const fxp_yaml *spec, bool overrides) {
     read_guards(program, fxp_yaml_get(spec, "traced_guards"), FXP_GUARD_TRACED);
     order_guards(program);
     read_omissions(r, spec);
+}
+
+typedef struct layer {
+    fxp_spec_reader *reader;
+    fxp_lines yaml;
+    bool overrides;
+} layer;
+
+static void read_and_lay(fxp_context *scratch, void *state) {
+    const layer *spec = state;
+    lay_tree(spec->reader, fxp_read_yaml_lines(spec->reader->program->ctx, scratch, spec->yaml),
+             spec->overrides);
+}
+
+/* The tree is larger than what it describes, so it is not kept. */
+void fxp_lay_spec(fxp_spec_reader *r, fxp_lines yaml, bool overrides) {
+    fxp_with_scratch(r->program->ctx, read_and_lay, &(layer){r, yaml, overrides});
 }

@@ -15,8 +15,8 @@ typedef struct fxp_spec_reader {
     fxp_map listed;          /* the placeholders that have an entry */
 } fxp_spec_reader;
 
-/* `spec` is NULL if it was not valid YAML. Unless it `overrides`, a type must agree with the graph's own. */
-void fxp_lay_spec(fxp_spec_reader *r, const fxp_yaml *spec, bool overrides);
+/* Unless the spec `overrides`, a type must agree with the graph's own. */
+void fxp_lay_spec(fxp_spec_reader *r, fxp_lines yaml, bool overrides);
 void fxp_lay_inputs(fxp_spec_reader *r, const fxp_yaml *inputs, bool overrides);
 
 /* Reports inputs that have no type. Where `constants_untyped`, one that no node uses is a constant. */

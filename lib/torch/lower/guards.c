@@ -96,6 +96,10 @@ static void assert_condition(fxp_scope *scope, const fxp_guard *guard, const fxp
         for (size_t i = 0; i < condition->count; i++) assert_condition(scope, guard, condition->args[i]);
         return;
     }
+    if (all->only_judged && fxp_is_plain_arithmetic(scope, condition)) {
+        if (!scope->outer) fxp_assume(all->enforced, condition);
+        return;
+    }
     fxp_arg value = fxp_compute_expr(scope, condition);
     if (value.kind == FXP_ARG_NONE) value = fxp_compute_expr(scope, fxp_simplify(all->enforced, condition));
     if (value.kind == FXP_ARG_NONE)

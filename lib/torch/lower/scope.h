@@ -36,7 +36,7 @@ typedef struct fxp_lowering {
     fxp_sym *sym;
     unsigned releases;
     fxp_release oldest;
-    bool ignores_changed_kernels;
+    bool ignores_changed_kernels, only_judged;
     fxp_lowered *result;
 
     fxp_arg *stand_ins;  /* by node id: the step or literal that has the node's value */
@@ -155,6 +155,8 @@ void fxp_need_loadable_type(fxp_scope *scope, const fxp_type *type);
 bool fxp_is_loadable_size(const fxp_expr *e);
 /* A symbol of `e` that cannot be read yet, or NULL. */
 const fxp_expr *fxp_missing_symbol(fxp_scope *scope, const fxp_expr *e);
+/* Whether `e` takes only operators that every release has, over sizes that are read as they stand. */
+bool fxp_is_plain_arithmetic(const fxp_scope *scope, const fxp_expr *e);
 fxp_arg fxp_compute_expr(fxp_scope *scope, const fxp_expr *e);
 /* The tensor's size along an axis; an integer's own value where the axis is negative. */
 fxp_arg fxp_read_extent(fxp_scope *scope, fxp_step *step, int axis, const fxp_expr *size);

@@ -25,6 +25,24 @@ const fxp_expr *fxp_missing_symbol(fxp_scope *scope, const fxp_expr *e) {
     return NULL;
 }
 
+bool fxp_is_plain_arithmetic(const fxp_scope *scope, const fxp_expr *e) {
+    const source *from = fxp_map_get(&scope->sources, e);
+    switch (e->kind) {
+    case FXP_EXPR_INT: return true;
+    case FXP_EXPR_SYMBOL: return from && from->size == e && from->axis >= 0;
+    case FXP_EXPR_FLOORDIV:
+    case FXP_EXPR_MOD: return fxp_is_int(e->args[1]) && fxp_is_plain_arithmetic(scope, e->args[0]);
+    case FXP_EXPR_SUM:
+    case FXP_EXPR_PRODUCT:
+    case FXP_EXPR_NONNEGATIVE:
+    case FXP_EXPR_ZERO: break;
+    default: return false;
+    }
+    for (size_t i = 0; i < e->count; i++)
+        if (!fxp_is_plain_arithmetic(scope, e->args[i])) return false;
+    return true;
+}
+
 static bool solve(fxp_scope *scope, const fxp_expr *symbol, source *from) {
     fxp_sym *s = scope->all->sym;
     from->rest = s->zero;

@@ -236,6 +236,7 @@ const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
                         .sym = program->sym,
                         .releases = target->releases,
                         .ignores_changed_kernels = target->ignores_changed_kernels,
+                        .only_judged = target->only_judged,
                         .memories = {.ctx = ctx},
                         .oldest = fxp_oldest_of(target->releases)};
     if (program->ill_formed || !is_typed(program->graph)) {

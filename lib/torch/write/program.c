@@ -5,8 +5,8 @@
 #include "registry/dialects.h"
 #include "torch/write/record_writer.h"
 
-fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
-                                         const fxp_lowered *lowered) {
+fxp_record_writer *fxp_new_sizeless_writer(fxp_program *program, const fxp_target *target,
+                                           const fxp_lowered *lowered) {
     fxp_record_writer *w = FXP_NEW(program->ctx, fxp_record_writer);
     w->ctx = w->out.ctx = program->ctx;
     w->json = (fxp_json_writer){.out = &w->out, .compact = true};
@@ -15,8 +15,14 @@ fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target 
     w->release = fxp_oldest_of(target->releases);
     w->lowered = lowered ? lowered : fxp_lower(program, target);
     if (!w->lowered) fxp_unwind(w->ctx, FXP_INVALID);
-    w->sizes = fxp_new_size_writer(program, w->release);
     fxp_settle_call_structure(w);
+    return w;
+}
+
+fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
+                                         const fxp_lowered *lowered) {
+    fxp_record_writer *w = fxp_new_sizeless_writer(program, target, lowered);
+    w->sizes = fxp_new_size_writer(program, w->release);
     fxp_find_root_module(w);
     return w;
 }

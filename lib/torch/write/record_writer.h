@@ -37,6 +37,9 @@ typedef struct fxp_record_writer {
 /* Lowers the program if `lowered` is NULL, and unwinds with FXP_INVALID if it does not fit. */
 fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target *target,
                                          const fxp_lowered *lowered);
+/* Reports the same faults, but chooses no hints, and so cannot write. */
+fxp_record_writer *fxp_new_sizeless_writer(fxp_program *program, const fxp_target *target,
+                                           const fxp_lowered *lowered);
 void fxp_write_torch_record(fxp_record_writer *w, const fxp_sink *sink);
 
 /* call_structure.c */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "torch/loads/loadable.h"
+#include "torch/read/record.h"
 #include "torch/write/example_inputs.h"
 #include "torch/write/payloads.h"
 
@@ -48,7 +49,14 @@ static fxp_examples settle_entries(const fxp_record_writer *w, bool strip) {
 }
 
 void fxp_check_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered) {
-    if (lowered) (void)settle_entries(fxp_new_record_writer(program, target, lowered), false);
+    if (!lowered) return;
+    if (fxp_guard_without_code(program, NULL) || (program->archive && program->archive->example_inputs)) {
+        (void)settle_entries(fxp_new_record_writer(program, target, lowered), false);
+        return;
+    }
+    /* No verdict rests on the hints, or on the examples that would be made from them. */
+    (void)fxp_new_sizeless_writer(program, target, lowered);
+    refuse_binary_extras(program);
 }
 
 static void settle_or_refuse(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
