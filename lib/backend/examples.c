@@ -20,14 +20,17 @@ static const fxp_dim *first_without_hint(fxp_program *program) {
     return NULL;
 }
 
+static bool loads_as_it_stands(const fxp_program *program) {
+    return fxp_is_from_archive(program) && program->archive->torch_record;
+}
+
 void fxp_check_backend_examples(const fxp_backend_check *check) {
     fxp_context *ctx = check->ctx;
     fxp_program *program = check->program;
     const fxp_archive *archive = program->archive;
     const char *name = check->backend->name;
-    const bool loads_as_it_stands = fxp_is_from_archive(program) && archive->torch_record;
     const fxp_dim *unhinted =
-        loads_as_it_stands && !archive->proto_record ? first_without_hint(program) : NULL;
+        loads_as_it_stands(program) && !archive->proto_record ? first_without_hint(program) : NULL;
     if (unhinted)
         fxp_error(ctx, FXP_INCOMPLETE_INPUT, FXP_NOWHERE,
                   "%s needs a hint for each dim, and the archive has none for %s", name,
@@ -43,7 +46,7 @@ void fxp_check_backend_examples(const fxp_backend_check *check) {
     if (*obstacle)
         fxp_error(ctx, FXP_INCOMPLETE_INPUT, FXP_NOWHERE, "%s needs example inputs, and %s", name, *obstacle)
             ->help = "set ep.example_inputs = (args, kwargs) before you compile";
-    else if (loads_as_it_stands)
+    else if (loads_as_it_stands(program))
         fxp_error(ctx, FXP_INCOMPLETE_INPUT, FXP_NOWHERE, "%s needs example inputs, and the archive has none",
                   name)
             ->help = "`fxport export` without --strip writes an archive that has some";
