@@ -20,7 +20,8 @@ static void show_signature(fxp_program *program) {
     }
     const fxp_node *output = fxp_graph_node(graph, count - 1);
     for (size_t i = 0; i < fxp_node_get_arg_count(output); i++)
-        show_value(program, "output", fxp_arg_get_node(fxp_node_get_arg(output, i)));
+        if (strcmp(fxp_program_output_kind(program, i), "user_output") == 0)
+            show_value(program, "output", fxp_arg_get_node(fxp_node_get_arg(output, i)));
 }
 
 static fxp_status narrow(fxp_program *program, const arguments *given) {

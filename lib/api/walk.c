@@ -85,6 +85,12 @@ const char *fxp_node_get_input_kind(const fxp_node *node) {
     return node->kind == FXP_PLACEHOLDER && node->input ? fxp_input_kind_name(node->input->kind) : NULL;
 }
 
+const char *fxp_program_output_kind(const fxp_program *program, size_t index) {
+    if (!program->graph || !program->graph->output || index >= program->graph->output->arg_count) return NULL;
+    return fxp_output_kind_name(index < program->outputs.count ? program->outputs.items[index].kind
+                                                               : FXP_OUTPUT_USER);
+}
+
 const fxp_graph *fxp_node_get_subgraph(const fxp_node *node) {
     return node->kind == FXP_GET_ATTR ? node->subgraph : NULL;
 }

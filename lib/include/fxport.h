@@ -308,6 +308,9 @@ FXP_API const fxp_guard *fxp_program_guard(fxp_program *program, size_t index);
  * where the input does not say: then arguments are positional, one result is bare and several are a tuple. */
 FXP_API const char *fxp_program_in_spec(const fxp_program *program);
 FXP_API const char *fxp_program_out_spec(const fxp_program *program);
+/* Of that value of the top-level output: "user_output", which the caller gets, "buffer_mutation" and so on.
+ */
+FXP_API const char *fxp_program_output_kind(const fxp_program *program, size_t index);
 
 FXP_API const char *fxp_dim_get_name(const fxp_dim *dim);
 /* "declared", "auto" or "data" */

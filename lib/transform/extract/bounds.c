@@ -115,20 +115,19 @@ static void bound_by_values(fxp_cut *cut, const fxp_part *wanted) {
         if (!named[value->id]) FXP_PUSH(whole->ctx, cut->inputs, value);
         named[value->id] = cut->inside[value->id] = true;
     }
+    const char *start = cut->from_inputs ? "the inputs" : fxp_format(whole->ctx, "'%s'", wanted->from[0]);
     spread_forward(cut, cut->inside);
     for (size_t i = 0; i < wanted->to_count; i++) {
         const fxp_node *value = value_named(whole, wanted->to[i]);
         if (named[value->id] || !(cut->inside[value->id] || fxp_is_size(value)))
-            fxp_give_up(whole->ctx, FXP_MISUSE, "'%s' is not computed from '%s'%s", value->name,
-                        cut->inputs.items[0]->name,
+            fxp_give_up(whole->ctx, FXP_MISUSE, "'%s' is not computed from %s%s", value->name, start,
                         cut->inputs.count > 1 ? " or the other values that the part starts at" : "");
         add_output(cut, value, (fxp_output_spec){0}, true);
     }
     if (!wanted->to_count) take_outputs(cut, false);
     if (!cut->outputs.count)
         fxp_give_up(whole->ctx, FXP_MISUSE,
-                    "no output is computed from '%s'; say where the part ends with --to",
-                    cut->inputs.items[0]->name);
+                    "no output is computed from %s; say where the part ends with --to", start);
     if (!wanted->to_count) take_outputs(cut, true);
 }
 
