@@ -33,6 +33,15 @@ class ExecuTorch(FormsTest):
         (found,) = self.errors(sample("edge.program.txt").replace('x: "f32[s0, 3]"', 'x: "f32[s0, 5]"'))
         self.assertEqual((found["code"], found["node"]), ("shape-mismatch", "aten_mm_default"))
 
+    def test_the_pointer_of_an_error_message_is_passed_over(self):
+        text = "graph():\n    %x : f32[3] = placeholder\n    %y = call_function[target=aten.sin](args = (%x,))\n    return [y]\n"
+        self.assertEqual(self.printed(text.replace("    %y", "--> %y")), self.printed(text))
+
+    def test_no_edge_call_is_dropped_after_a_return(self):
+        text = sample("edge.program.txt")
+        early = re.sub(r"(?m)^( +)aten_mm_default:", r"\1return (x,)\n\g<0>", text)
+        self.assertIn("after the return", self.errors(early)[0]["message"])
+
     def saved(self, linear):
         entries = {name: data for name, data in entries_of(self.linear("torch-2.4")).items() if "proto/" not in name}
         name = "serialized_exported_program.json"
@@ -61,6 +70,11 @@ class Attributes(FormsTest):
         self.assertRegex(self.printed(text), "_tensor_constant0: .*kind: constant")
         spec = self.write("spec.yaml", "inputs:\n  _tensor_constant0: {kind: buffer}\n")
         self.assertRegex(self.printed(text, "--spec", spec), "_tensor_constant0: .*kind: buffer")
+
+    def test_an_attribute_that_is_read_twice_is_one_input(self):
+        printed = self.printed(sample("reread.readable.txt"))
+        self.assertEqual(printed.count("kind: constant"), 1)
+        self.assertIn("aten.mul_.Tensor](args = (%_tensor_constant0, 2))", printed)
 
 
 class Dictionaries(FormsTest):
@@ -92,6 +106,20 @@ class Logs(FormsTest):
         log = TESTDATA / "text/compiled.log.txt"
         self.fxport("diff", log, log, "--graph", "1")
         self.fxport("diff", log, log, "--graph", "1", "--graph", "2", status=1)
+
+    def test_code_that_inductor_logs_after_a_graph_is_no_part_of_it(self):
+        text = sample("make_fx.readable.txt")
+        code = "aten = torch.ops.aten\ndef call(args):\n    buf0 = torch.ops.aten.sort.default(arg0_1)\n"
+        key = '{"components": ["gm: <lambda>()", "def forward(self, x):", "    y = x.sin();  x = None"]}\n'
+        self.assertEqual(self.printed(text + code + key), self.printed(text))
+
+    def test_dynamo_is_known_by_python_operators_on_tensors(self):
+        (found,) = self.errors(
+            'class GraphModule(torch.nn.Module):\n    def forward(self, L_x_: "f32[4]"):\n        l_x_ = L_x_\n'
+            '        sin: "f32[4]" = torch.ops.aten.sin.default(l_x_);  l_x_ = None\n'
+            '        mul: "f32[4]" = sin * 3;  sin = None\n        return (mul,)\n'
+        )
+        self.assertIn("Dynamo", found["message"])
 
     def test_graphs_above_aten_get_one_error(self):
         (found,) = self.errors(sample("symbolic_trace.txt"))
@@ -164,6 +192,21 @@ class PastedText(FormsTest):
         }.items():
             with self.subTest(name):
                 self.assertEqual(self.printed(pasted).split("\nnotes")[0], self.printed(text).split("\nnotes")[0])
+
+    def test_no_statement_is_lost_at_any_width(self):
+        """PyTorch 2.6 and 2.8 indent comments further than statements, and nothing uses an assertion's result."""
+        text = sample("checked.program.2.8.txt")
+        nodes = lambda given: re.sub(r'"Runtime.*', "", self.printed(given).split("\nnotes")[0])
+        clean, lines = nodes(text), text.splitlines()
+        for width in range(72, 130, 7):
+            fill = lambda line, indent="": textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False)
+            for name, wrapped in {
+                "to the margin": map(fill, lines),
+                "hanging": (fill(line, " " * 18) for line in lines),
+                "by a terminal": (line[at : at + width] for line in lines for at in range(0, len(line) + 1, width)),
+            }.items():
+                with self.subTest(name, width=width):
+                    self.assertEqual(nodes("\n".join(wrapped)), clean)
 
     def test_the_signature_ranges_and_equalities_of_2_1(self):
         printed = self.printed(sample("counter.program.2.1.txt"))

@@ -6,6 +6,8 @@
 typedef struct uses {
     fxp_program *program;
     fxp_map operands, objects, subgraphs;
+    fxp_map first_reads; /* by target */
+    fxp_map repeats;     /* from each later read to the first */
 } uses;
 
 /* NULL unless the argument is such an attribute. */
@@ -66,9 +68,30 @@ static void take_type_of_copy(fxp_context *ctx, const fxp_node *call) {
     constant->annotation = type;
 }
 
+/* make_fx reads an attribute anew for each use. As two inputs, one would miss what is written to the other.
+ */
+static void note_read(uses *u, fxp_node *read) {
+    fxp_context *ctx = u->program->ctx;
+    fxp_node *first = fxp_map_get(&u->first_reads, read->target);
+    if (!first)
+        fxp_map_set(ctx, &u->first_reads, read->target, read);
+    else if (!read->annotation || read->annotation == first->annotation)
+        fxp_map_set(ctx, &u->repeats, read, first);
+}
+
+static void use_first_reads(const uses *u, fxp_arg *args, size_t count) {
+    for (fxp_arg *arg = args; arg < args + count; arg++) {
+        fxp_node *first = loose_attribute(arg) ? fxp_map_get(&u->repeats, arg->node) : NULL;
+        if (first) arg->node = first;
+        if (fxp_is_sequence(arg) && arg->count) use_first_reads(u, arg->items, arg->count);
+    }
+}
+
 static void find_uses(uses *u, const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         fxp_node *node = graph->nodes.items[i];
+        if (node->kind == FXP_GET_ATTR && !node->subgraph && !node->broken) note_read(u, node);
+        if (u->repeats.count && node->arg_count) use_first_reads(u, node->args, node->arg_count);
         if (node->kind == FXP_CALL && node->arg_count) {
             if (strcmp(node->target, FXP_CALL_DELEGATE) == 0) name_object(u, node->args);
             if (strcmp(node->target, "higher_order.flat_apply") == 0) restore_index(u, node);
@@ -119,6 +142,7 @@ static void report_missing(fxp_program *program, fxp_node *node) {
 
 /* False if the node is needed no more. */
 static bool settle(fxp_graph_reader *r, const uses *u, const fxp_graph *graph, fxp_node *node) {
+    if (fxp_map_find(&u->repeats, node)) return false;
     if (!fxp_map_find(&u->operands, node) &&
         (fxp_map_find(&u->objects, node) || (r->shows_types && !node->annotation)))
         return false;

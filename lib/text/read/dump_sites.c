@@ -10,11 +10,6 @@ typedef struct finder {
     bool has_heading;       /* the first program has a title, a class of FX's or types */
 } finder;
 
-/* A line of Python form that ends by dropping the values that are used no more. */
-static bool releases_values(const fxp_line *line) {
-    return fxp_span_ends(line->at, line->end, " = None") && fxp_span_find(line->at, line->end, "; ");
-}
-
 static uint32_t indent_at(fxp_match match) {
     const char *at = match.at;
     while (at > match.line->at && fxp_is_blank(at[-1])) at--;
@@ -51,7 +46,7 @@ static void add_site(finder *f, fxp_match start, bool has_heading) {
 static bool has_body_of_fx(const finder *f, const fxp_line *function) {
     for (const fxp_line *line = function + 1; line < f->stop; line++) {
         if (!fxp_has_content(line) || fxp_span_find(line->at, line->end, ", code:")) continue;
-        if (releases_values(line)) return true;
+        if (fxp_releases_values(line)) return true;
         if (fxp_span_find(line->at, line->end, "def ")) break;
     }
     return false;

@@ -21,9 +21,7 @@ const fxp_line *fxp_partial_graph_end(fxp_lines lines) {
     }
     /* If statements go on, the line before them was only wrapped. */
     for (const fxp_line *line = end; line < lines.stop; line++)
-        if (is_statement(line) && fxp_span_find(line->at, line->end, " = torch.ops.") &&
-            fxp_span_ends(line->at, line->end, " = None"))
-            return NULL;
+        if (fxp_starts_statement(line) && fxp_releases_values(line)) return NULL;
     return end;
 }
 

@@ -27,10 +27,12 @@ const char *fxp_find_class(const fxp_line *line) {
                : NULL;
 }
 
-/* A notebook echoes the string that print_readable() returns, with \n for its line breaks. */
+/* A notebook echoes the string that print_readable() returns, with \n for its line breaks, and a cache's
+ * log has it as a list of strings. */
 const char *fxp_find_function(const fxp_line *line) {
     const char *at = fxp_span_find(line->at, line->end, "def forward(");
-    return at && !fxp_span_find(line->at, at, "\\n") && !fxp_span_find(line->at, at, ", code:") ? at : NULL;
+    if (!at || fxp_span_ends(line->at, at, "\", \"")) return NULL;
+    return !fxp_span_find(line->at, at, "\\n") && !fxp_span_find(line->at, at, ", code:") ? at : NULL;
 }
 
 const char *fxp_find_node(const fxp_line *line) {
@@ -39,6 +41,26 @@ const char *fxp_find_node(const fxp_line *line) {
     while (at && at > line->at && !(at[0] == '%' && fxp_starts_name(at[1]) && !fxp_continues_name(at[-1])))
         at--;
     return at && *at == '%' ? at : NULL;
+}
+
+bool fxp_releases_values(const fxp_line *line) {
+    return fxp_span_ends(line->at, line->end, " = None") && fxp_span_find(line->at, line->end, "; ");
+}
+
+/* Up to 2.1 a type has no quotes. */
+static bool starts_type(const char *at, const char *end) {
+    at += fxp_span_starts(at, end, "\"");
+    const char *name_end = fxp_name_end(at, end);
+    return fxp_span_starts(at, end, "Sym(") ||
+           (fxp_span_starts(name_end, end, "[") && name_end > at && fxp_is_digit(name_end[-1]));
+}
+
+bool fxp_starts_statement(const fxp_line *line) {
+    const char *at = fxp_name_end(line->at, line->end), *end = line->end;
+    if (at == line->at) return false;
+    if (fxp_span_starts(at, end, ": ")) return starts_type(at + strlen(": "), end);
+    return (fxp_span_starts(at, end, " = torch.ops.") || fxp_span_starts(at, end, " = executorch_")) &&
+           fxp_span_starts(fxp_dotted_name_end(at + strlen(" = "), end), end, "(");
 }
 
 fxp_match fxp_search_lines(const fxp_line *line, const fxp_line *stop, fxp_line_search *find) {

@@ -13,6 +13,11 @@ fxp_line_search fxp_find_program_title; /* "ExportedProgram:" */
 fxp_line_search fxp_find_class, fxp_find_function;
 fxp_line_search fxp_find_node; /* a statement of node form */
 
+/* A line of Python form that ends by dropping the values that are used no more. */
+bool fxp_releases_values(const fxp_line *line);
+/* It gives a name a type or calls an operator, which a model's source and a log's own lines hardly do. */
+bool fxp_starts_statement(const fxp_line *line);
+
 typedef struct fxp_match {
     const fxp_line *line; /* NULL if there is none */
     const char *at;

@@ -2,6 +2,9 @@
 #include "registry/registry.h"
 #include "text/read/graph_reader.h"
 
+/* ExecuTorch's errors show the graph with this before the node at fault. */
+#define POINTER "--> "
+
 static bool sees_user_count(fxp_scanner *sc) {
     return fxp_scan_peek(sc) == '[' &&
            (fxp_span_starts(sc->at, sc->end, "[num_users=") || fxp_span_starts(sc->at, sc->end, "[#users="));
@@ -155,6 +158,7 @@ void fxp_read_node_form(fxp_graph_reader *r) {
             noted = read_heading(r, line, false);
         } else {
             fxp_begin_statement(r, line);
+            if (fxp_span_starts(sc->at, sc->end, POINTER)) sc->at += strlen(POINTER);
             if (r->graph && fxp_scan_word(sc, "return"))
                 fxp_read_return(r);
             else if (r->graph)

@@ -44,12 +44,20 @@ static bool is_source_name(const char *at, const char *end) {
     return fxp_span_starts(at, end, "L_") && end[-1] == '_';
 }
 
+static bool gives_tensor(const fxp_line *line) {
+    const char *type = fxp_name_end(line->at, line->end);
+    return fxp_span_starts(type, line->end, ": \"") && !fxp_span_starts(type, line->end, ": \"Sym(");
+}
+
 static void count_statement(tally *t, const fxp_line *line) {
     const char *at = fxp_starts_name(*line->at) ? fxp_span_find(line->at, line->end, " = ") : NULL;
     if (!at) return;
     at += strlen(" = ");
     const char *end = fxp_dotted_name_end(at, line->end);
-    if (!fxp_span_starts(end, line->end, "("))
+    const char *sign = fxp_blanks_end(end, line->end), *sign_end = fxp_span_find(sign, line->end, " ");
+    if (t->of_dynamo && sign > end && sign_end && gives_tensor(line))
+        count_other(t, line, "Python's operator", sign, sign_end);
+    else if (!fxp_span_starts(end, line->end, "("))
         t->of_dynamo |= end == line->end && is_source_name(at, end);
     else if (fxp_span_starts(at, end, "self."))
         count_call(t, line, "the module", at + strlen("self."), end);

@@ -122,10 +122,10 @@ static bool is_class(const fxp_line *line) {
            fxp_span_find(line->at, line->end, "(torch.nn.Module)");
 }
 
-static bool is_statement(const fxp_line *line) {
-    const char *name_end = fxp_name_end(line->at, line->end);
-    return (fxp_span_starts(name_end, line->end, ": \"") || fxp_span_starts(name_end, line->end, " = ")) &&
-           fxp_span_find(name_end, line->end, " = torch.ops.");
+/* The code that Inductor generates, which may follow in a log, calls operators too: `buf3 = torch.ops...`. */
+static bool is_stray_statement(const fxp_line *line) {
+    return fxp_starts_statement(line) && fxp_span_find(line->at, line->end, " = ") &&
+           !(fxp_span_starts(line->at, line->end, "buf") && fxp_is_digit(line->at[strlen("buf")]));
 }
 
 /* 2.1 has the other spellings. A signature may also be printed by itself. */
@@ -158,7 +158,7 @@ static void read_line(python_reader *p, const fxp_line *line) {
         fxp_begin_statement(r, line);
         if (r->graph)
             read_graph_line(p);
-        else if (is_statement(line))
+        else if (is_stray_statement(line))
             fxp_scan_fail(p->sc, "make the return the graph's last line", "this line comes after the return");
     }
 }
