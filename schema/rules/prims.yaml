@@ -16,16 +16,47 @@
 - rule: primitive_rearrange
   signatures:
     prims.view_of.default: (Tensor(a) a) -> Tensor(a)
+    prims.conj.default: (Tensor(a) a) -> Tensor(a)
+    prims.clone.default: (Tensor self, *, MemoryFormat? memory_format=None) -> Tensor
+    prims.copy_strided.default: (Tensor a, SymInt[] stride) -> Tensor
+    prims.fill.default: (Tensor self, Scalar value) -> Tensor
     prims.rev.default: (Tensor a, int[] dims) -> Tensor
     prims.squeeze.default: (Tensor(a) a, int[] dimensions) -> Tensor(a)
     prims.transpose.default: (Tensor(a) a, int[] permutation) -> Tensor(a)
+- rule: primitive_reshape
+  signatures:
+    prims.reshape.default: (Tensor a, SymInt[] shape) -> Tensor
+- rule: primitive_filled
+  signatures:
+    prims.empty.default: (SymInt[] shape, *, ScalarType dtype, Device device, bool requires_grad) -> Tensor
+    prims.empty_permuted.default:
+      (SymInt[] shape, int[] physical_layout, *, ScalarType dtype, Device device, bool requires_grad) -> Tensor
+    prims.empty_strided.default:
+      (SymInt[] shape, SymInt[] strides, *, ScalarType dtype, Device device, bool requires_grad) -> Tensor
+    prims.full.default: (SymInt[] shape, Scalar fill_value, *, ScalarType dtype, Device device, bool requires_grad) -> Tensor
+- rule: cat
+  signatures:
+    prims.cat.default: (Tensor[] tensors, int dim) -> Tensor
+- rule: where
+  signatures:
+    prims.where.default: (Tensor pred, Tensor a, Tensor b) -> Tensor
+- rule: complex_part
+  signatures:
+    prims.real.default: (Tensor(a) self) -> Tensor(a)
+- rule: complex_part
+  with: imaginary
+  signatures:
+    prims.imag.default: (Tensor(a) self) -> Tensor(a)
 - rule: primitive_reduce
   signatures:
     prims.amax.default: (Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor
     prims.amin.default: (Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor
+    prims.xor_sum.default: (Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor
+- rule: primitive_reduce
+  with: widens
+  signatures:
     prims.prod.default: (Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor
     prims.sum.default: (Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor
-    prims.xor_sum.default: (Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor
 - rule: primitive_reduce
   with: to_real
   signatures:
@@ -109,6 +140,7 @@
   with: to_bool any
   signatures:
     prims.isfinite.default: (Tensor self) -> Tensor
+    prims.signbit.default: (Tensor self) -> Tensor
     prims.eq.default: (Tensor self, Tensor other) -> Tensor
     prims.ge.default: (Tensor self, Tensor other) -> Tensor
     prims.gt.default: (Tensor self, Tensor other) -> Tensor

@@ -82,7 +82,7 @@
 - {words: tile, rules: [repeat]}
 - {words: tiled, rules: [pack_int4]}
 - {words: to_float, rules: [size_power]}
-- {words: to_real, rules: [primitive_reduce]}
+- {words: to_real widens, rules: [primitive_reduce]}
 - {words: token, rules: [assert_scalar, assert_tensor]}
 - {words: truth, rules: [item]}
 - {words: upper, rules: [triangle_indices]}

@@ -12,6 +12,7 @@ graph():
     %counts = placeholder
     %image = placeholder
     %size = call_function[target=aten.sym_size.int](args = (%x, 0))
+    %twice = call_function[target=operator.mul](args = (%size, 2))
     %steps : i64[n] = call_function[target=prims.iota](args = (%size,), kwargs = {start: 3, step: 2, dtype: torch.int64, device: cpu, requires_grad: False})
     %spread : f32[n, 5, 4, 6] = call_function[target=prims.broadcast_in_dim](args = (%x, [%size, 5, 4, 6], [0, 2, 3]))
     %crossed = call_function[target=prims.broadcast_in_dim](args = (%x, [6, 1, %size], [2, 1, 0]))  # error: bad-arguments
@@ -21,7 +22,16 @@ graph():
     %turned : f32[6, n, 1] = call_function[target=prims.transpose](args = (%x, [2, 0, 1]))
     %narrow : f32[n, 6] = call_function[target=prims.squeeze](args = (%x, [1]))
     %full = call_function[target=prims.squeeze](args = (%x, [2]))  # error: shape-mismatch
-    %total : i32[n] = call_function[target=prims.sum](args = (%counts, [1]))
+    %regrouped : f32[3, 2*n] = call_function[target=prims.reshape](args = (%x, [3, %twice]))
+    %lost = call_function[target=prims.reshape](args = (%x, [4, %twice]))  # error: shape-mismatch
+    %blank : i32[n, 2] = call_function[target=prims.empty_strided](args = ([%size, 2], [2, 1]), kwargs = {dtype: torch.int32, device: cpu, requires_grad: False})
+    %sevens : i32[n, 2] = call_function[target=prims.fill](args = (%blank, 7))
+    %joined : i32[n, 6] = call_function[target=prims.cat](args = ([%counts, %sevens], 1))
+    %negative : b8[n, 1, 6] = call_function[target=prims.signbit](args = (%x,))
+    %chosen : f32[n, 1, 6] = call_function[target=prims.where](args = (%negative, 0.5, %x))
+    %most : i32[n] = call_function[target=prims.amax](args = (%counts, [1]))
+    %total : i64[n] = call_function[target=prims.sum](args = (%counts, [1]))  # warning: unchecked-op
+    %sum : f32[n, 1] = call_function[target=prims.sum](args = (%x, [2]))
     %variance : f32[1] = call_function[target=prims.var](args = (%x, [0, 2], 0.0))
     %halves : i32[n, 4] = call_function[target=prims.div](args = (%counts, 2))
     %less : b8[n, 1, 6] = call_function[target=prims.lt](args = (%x, %x))

@@ -16,7 +16,9 @@ NEVER_EXPORTED = {
     r"nested(?!_tensor_from_mask_left)|to_padded_tensor|^matmul_backward": lambda x: torch.nested.as_nested_tensor(
         [x, x[:2]]
     ),
-    r"(?<!wrapped_)quantized|^q_|^int_repr": lambda x: torch.quantize_per_tensor(x, 0.1, 0, torch.qint8).int_repr(),
+    r"(?<!wrapped_)(?<![.])quantized|^q_|^int_repr": lambda x: torch.quantize_per_tensor(
+        x, 0.1, 0, torch.qint8
+    ).int_repr(),
     r"^fbgemm_": lambda x: torch.fbgemm_linear_fp16_weight(x, torch.fbgemm_pack_gemm_matrix_fp16(x), x[0]),
     r"^_sobol_": lambda x: torch.quasirandom.SobolEngine(4).draw(4) + x,
     r"^_test_|^_foobar": None,  # PyTorch's own test fixtures

@@ -206,9 +206,10 @@ static const fxp_type *split_exponent(fxp_call *c) {
 }
 
 static const fxp_type *where(fxp_call *c) {
-    const fxp_type *condition = fxp_tensor(c, "condition");
+    const char *chooser = fxp_argument(c, "pred") ? "pred" : "condition";
+    const fxp_type *condition = fxp_tensor(c, chooser);
     if (condition->dtype != FXP_U8) fxp_require_elements(c, condition, FXP_BOOL, "the condition");
-    operands given = gather_operands(c, "condition");
+    operands given = gather_operands(c, chooser);
     fxp_dtype dtype = fxp_promoted(c, &given.promotion);
     fxp_dtype held_as = fxp_is_half(dtype) ? FXP_F64 : dtype;
     fxp_require_representable(c, "self", held_as);

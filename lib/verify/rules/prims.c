@@ -62,7 +62,7 @@ static const fxp_type *collapse(fxp_call *c) {
 
 /* Flips the axes `dims`, drops the axes `dimensions`, or takes them in the order `permutation`. */
 static const fxp_type *rearrange(fxp_call *c) {
-    const fxp_type *source = fxp_tensor(c, "a|input");
+    const fxp_type *source = fxp_tensor(c, "a|input|self");
     fxp_axis_mask(c, "dims|permutation", source->rank);
     const uint64_t dropped = fxp_axis_mask(c, "dimensions", source->rank);
     for (int i = 0; i < source->rank; i++)
@@ -78,10 +78,24 @@ static const fxp_type *rearrange(fxp_call *c) {
     return result;
 }
 
+static const fxp_type *filled(fxp_call *c) {
+    return fxp_sized_by(c, fxp_dtype_argument(c, "dtype", FXP_F32), "shape");
+}
+
+static const fxp_type *reshape(fxp_call *c) {
+    const fxp_type *source = fxp_tensor(c, "a"), *result = fxp_sized_by(c, source->dtype, "shape");
+    fxp_require_equal(c, fxp_numel(c->sym, source), fxp_numel(c->sym, result), "the numbers of elements");
+    return result;
+}
+
 /* Unlike aten's, these keep an integer's dtype, and reduce nothing for an empty list. */
 static const fxp_type *reduce(fxp_call *c) {
     const fxp_type *source = fxp_tensor(c, "inp");
     const uint64_t axes = fxp_argument(c, "dims") ? fxp_axis_mask(c, "dims", source->rank) : UINT64_MAX;
+    /* The trace keeps the dtype, and the kernel gives i64. */
+    if (fxp_has_word(c, "widens") && fxp_category_of(source->dtype) < FXP_CATEGORY_FLOAT &&
+        source->dtype != FXP_I64)
+        fxp_decline(c);
     const fxp_dtype usual = fxp_has_word(c, "to_real") ? fxp_real_dtype(source->dtype) : source->dtype;
     return fxp_reduce_axes(c, fxp_dtype_argument(c, "output_dtype", usual), source, axes, false);
 }
@@ -137,6 +151,8 @@ const fxp_rule fxp_prims_rules[] = {{"iota", iota},
                                     {"split_dim", split_dim},
                                     {"collapse", collapse},
                                     {"primitive_rearrange", rearrange},
+                                    {"primitive_filled", filled},
+                                    {"primitive_reshape", reshape},
                                     {"primitive_reduce", reduce},
                                     {"seeds", seeds},
                                     {"seeded_random", seeded_random},
