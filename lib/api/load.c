@@ -92,6 +92,8 @@ static void load(fxp_program *program, const fxp_file *file, const fxp_file *spe
         read_archive(program, choice, spec);
     } else {
         fxp_read_text(program, choice->list->dumps, choice->index, spec);
+        /* The list of a lone graph is lent to no other program. */
+        if (choice->list->count == 1) FXP_DISCARD_VEC(ctx, choice->list->dumps->lines);
         if (!ctx->error_count) fxp_read_stated_guard_code(program);
     }
     verify(program);

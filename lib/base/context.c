@@ -17,7 +17,7 @@
 #define RED_ZONE 0
 #endif
 
-enum { ALIGNMENT = 8, LARGE = 16 << 10, FIRST_BLOCK = 32 << 10, LAST_SMALL_BLOCK = 256 << 10 };
+enum { ALIGNMENT = 8, LARGE = 16 << 10, FIRST_BLOCK = 8 << 10, LAST_SMALL_BLOCK = 256 << 10 };
 
 struct fxp_block {
     fxp_block *next, *previous;
@@ -70,6 +70,7 @@ void *fxp_alloc(fxp_context *ctx, size_t count, size_t size) {
     if (bytes >= LARGE) return new_block(ctx, bytes);
     size_t span = span_of(bytes);
     if (span > ctx->left) {
+        while (ctx->block_size < span) ctx->block_size *= 2;
         ctx->next = new_block(ctx, ctx->block_size);
         ctx->left = ctx->block_size;
         POISON(ctx->next, ctx->left);

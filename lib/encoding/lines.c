@@ -115,10 +115,10 @@ static const char *line_end(const char *at, const char *end) {
     return found ? found : end;
 }
 
-fxp_line *fxp_split_lines(fxp_context *ctx, fxp_source *source, size_t *count) {
+fxp_line_list fxp_split_lines(fxp_context *ctx, fxp_source *source) {
     decode(ctx, source);
     tidy(ctx, source);
-    FXP_VEC(fxp_line) lines = {0};
+    fxp_line_list lines = {FXP_NEW(ctx, fxp_line), .capacity = 1};
     const char *at = source->text, *end = at + source->length;
     for (uint32_t number = 1; at < end; number++) {
         const char *stop = line_end(at, end);
@@ -128,6 +128,5 @@ fxp_line *fxp_split_lines(fxp_context *ctx, fxp_source *source, size_t *count) {
         if (line.at < line.end) FXP_PUSH(ctx, lines, line);
         at = stop < end ? stop + 1 : end;
     }
-    *count = lines.count;
-    return lines.count ? lines.items : FXP_NEW(ctx, fxp_line);
+    return lines;
 }

@@ -15,6 +15,8 @@ typedef struct fxp_line {
     uint32_t indent;         /* with a tab stop every 8 columns */
 } fxp_line;
 
+typedef FXP_VEC(fxp_line) fxp_line_list;
+
 /* The lines from `first` up to `stop`. */
 typedef struct fxp_lines {
     fxp_source *source;
@@ -22,8 +24,8 @@ typedef struct fxp_lines {
 } fxp_lines;
 
 /* Where needed, replaces the source's text with UTF-8 that has no byte-order mark and no terminal escapes.
- * Blank lines are left out, and the others keep their numbers. */
-fxp_line *fxp_split_lines(fxp_context *ctx, fxp_source *source, size_t *count);
+ * Blank lines are left out, and the others keep their numbers. `items` is never NULL. */
+fxp_line_list fxp_split_lines(fxp_context *ctx, fxp_source *source);
 /* Makes the line start at `at`, and measures its indent from there. */
 void fxp_start_line_at(fxp_line *line, const char *at);
 

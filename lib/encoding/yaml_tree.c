@@ -145,13 +145,24 @@ static bool read_scalar(builder *b, fxp_yaml *node) {
     return true;
 }
 
+typedef FXP_VEC(fxp_yaml_item) item_list;
+
+/* `index` takes the keys of a map once it is too long to search. */
+static const fxp_yaml *find_key(const builder *b, const item_list *items, fxp_map *index, const char *text) {
+    enum { MOST_SEARCHED = 8 };
+    while (index->count + MOST_SEARCHED < items->count) {
+        const fxp_yaml *key = items->items[index->count].key;
+        fxp_map_set(b->tree, index, key->text, key);
+    }
+    for (size_t i = index->count; i < items->count; i++)
+        if (items->items[i].key->text == text) return items->items[i].key;
+    return fxp_map_get(index, text);
+}
+
 /* The maps one level down are those whose keys the user chooses: dims, inputs, operators. */
-static bool is_new_key(builder *b, fxp_map *keys, const fxp_yaml *key, int depth) {
-    fxp_map_slot *slot = fxp_map_insert(b->tree, keys, key->text);
-    const fxp_yaml *earlier = slot->constant;
-    if (!earlier)
-        slot->constant = key;
-    else
+static bool is_new_key(builder *b, const item_list *items, fxp_map *index, const fxp_yaml *key, int depth) {
+    const fxp_yaml *earlier = find_key(b, items, index, key->text);
+    if (earlier)
         fxp_error(b->ctx, depth == 1 ? FXP_DUPLICATE_NAME : FXP_BAD_SPEC, key->place,
                   "'%s' is given twice, first on line %u", key->text, earlier->place.line)
             ->help = "keep one of them";
@@ -159,7 +170,7 @@ static bool is_new_key(builder *b, fxp_map *keys, const fxp_yaml *key, int depth
 }
 
 static bool read_items(builder *b, fxp_yaml *node, int depth) {
-    FXP_VEC(fxp_yaml_item) items = {0};
+    item_list items = {0};
     fxp_map keys = {0};
     while (advance(b)) {
         if (b->event.type == YAML_MAPPING_END_EVENT || b->event.type == YAML_SEQUENCE_END_EVENT) {
@@ -176,7 +187,8 @@ static bool read_items(builder *b, fxp_yaml *node, int depth) {
         if (node->kind == FXP_YAML_MAP && (!key || !advance(b))) return false;
         const fxp_yaml *value = read_node(b, depth + 1);
         if (!value) return false;
-        if (!key || is_new_key(b, &keys, key, depth)) FXP_PUSH(b->tree, items, (fxp_yaml_item){key, value});
+        if (!key || is_new_key(b, &items, &keys, key, depth))
+            FXP_PUSH(b->tree, items, (fxp_yaml_item){key, value});
     }
     return false;
 }
@@ -244,13 +256,14 @@ const fxp_yaml *fxp_read_yaml_lines(fxp_context *ctx, fxp_context *tree, fxp_lin
     yaml_parser_set_input_string(&b->parser, (const unsigned char *)b->text, text.length);
     const fxp_yaml *root = read_document(b, empty);
     fxp_finish(cleanup);
+    fxp_discard(tree, text.bytes, text.capacity);
     return root;
 }
 
 fxp_lines fxp_yaml_lines_of(fxp_context *ctx, fxp_source *source) {
-    size_t count;
-    const fxp_line *first = fxp_split_lines(ctx, source, &count), *stop = first + count;
-    bool fenced = count >= 2 && fxp_span_starts(first->at, first->end, "```") &&
+    const fxp_line_list all = fxp_split_lines(ctx, source);
+    const fxp_line *first = all.items, *stop = first + all.count;
+    bool fenced = all.count >= 2 && fxp_span_starts(first->at, first->end, "```") &&
                   fxp_span_is(stop[-1].at, stop[-1].end, "```");
     return (fxp_lines){source, first + fenced, stop - fenced};
 }

@@ -100,6 +100,11 @@ static void forget_memos(fxp_facts *facts) {
     facts->memos_are_stale = false;
 }
 
+void fxp_trim_memos(fxp_facts *facts) {
+    enum { MOST_MEMOS = 8192 };
+    facts->memos_are_stale |= facts->memos.count > MOST_MEMOS;
+}
+
 fxp_memo *fxp_memo_of(fxp_facts *facts, const fxp_expr *e) {
     if (facts->memos_are_stale) forget_memos(facts);
     fxp_map_slot *slot = fxp_map_insert(facts->sym->ctx, &facts->memos, e);

@@ -50,20 +50,22 @@ static const fxp_expr *finished_size(fxp_call *c, const fxp_expr *size) {
     return fxp_simplify(c->verifier->facts, fxp_substitute(c->sym, size, &c->verifier->renames));
 }
 
-/* Always a copy, because a tensor's type stands for its identity. */
+/* Never the type of another value, because a tensor's type stands for its identity. */
 static fxp_type *finished(fxp_call *c, const fxp_type *raw, const char *device, bool in_tuple) {
-    fxp_type *type = fxp_copy(c->ctx, raw, 1, sizeof *raw);
+    fxp_type *type = raw == c->verifier->newest ? c->verifier->newest : fxp_copy(c->ctx, raw, 1, sizeof *raw);
+    c->verifier->newest = NULL;
+    const fxp_expr **const raw_sizes = raw->sizes;
     if (type->value && fxp_data_dim_in(c->verifier, type->value))
         type->value = fxp_substitute(c->sym, type->value, &c->verifier->renames); /* see reconcile_number */
     else if (type->value)
         type->value = finished_size(c, type->value);
     if (type->value && !in_tuple) type->value = fxp_kept_short(c, type->value, -1);
     for (int i = 0; i < raw->rank; i++) {
-        const fxp_expr *size = finished_size(c, raw->sizes[i]);
+        const fxp_expr *size = finished_size(c, raw_sizes[i]);
         if (!in_tuple) size = fxp_kept_short(c, size, i);
-        if (size == raw->sizes[i]) continue;
-        if (type->sizes == raw->sizes)
-            type->sizes = fxp_copy(c->ctx, raw->sizes, (size_t)raw->rank, sizeof(const fxp_expr *));
+        if (size == raw_sizes[i]) continue;
+        if (type->sizes == raw_sizes)
+            type->sizes = fxp_copy(c->ctx, raw_sizes, (size_t)raw->rank, sizeof(const fxp_expr *));
         type->sizes[i] = size;
     }
     if (fxp_has_too_many_elements(type))

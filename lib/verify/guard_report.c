@@ -39,8 +39,10 @@ static void find_narrowing(fxp_sym *s, fxp_facts *declared, void *state) {
     fxp_facts *guarded = fxp_facts_extend(declared);
     fxp_assume(guarded, n->condition);
     n->allowed = fxp_allowed_under(guarded, s, n->symbol);
-    n->is_exact = fxp_proves(
-        declared, fxp_or(s, fxp_not(s, fxp_allowed_condition(s, n->symbol, n->allowed)), n->condition));
+    const fxp_expr *remainder = fxp_mod(s, n->symbol, fxp_int(s, n->allowed.step));
+    n->is_exact = n->condition == fxp_eq(s, remainder, fxp_int(s, n->allowed.remainder)) ||
+                  fxp_proves(declared, fxp_or(s, fxp_not(s, fxp_allowed_condition(s, n->symbol, n->allowed)),
+                                              n->condition));
 }
 
 /* "n must be at most 512": only the ends that moved, where that says it all. NULL if it does not. */

@@ -20,6 +20,7 @@ static void assume_input(fxp_verifier *v, const fxp_node *node) {
     for (size_t i = 0; i < symbols.count; i++)
         if (!fxp_map_get(&v->bindings, symbols.items[i]))
             fxp_map_set(v->ctx, &v->bindings, symbols.items[i], symbols.items[i]);
+    FXP_DISCARD_VEC(v->ctx, symbols);
     for (int axis = 0; axis < node->annotation->rank; axis++) {
         const fxp_expr *written = node->annotation->sizes[axis];
         if (fxp_is_int(written) && written->value >= 0) continue;

@@ -47,6 +47,7 @@ struct fxp_verifier {
     fxp_facts *facts;
     fxp_value_state *values; /* by node id */
     size_t visits, results, inferred, trusted;
+    fxp_type *newest; /* made by the rule in hand, and so no value's type yet; or NULL */
     fxp_map rules, visited_graphs, edge_warnings;
     bool at_sizes; /* some dims are fixed to numbers, in a program that is known to be good */
     bool untraced; /* with `at_sizes`: as if tracing had assumed nothing, to find what the operators need */

@@ -73,7 +73,8 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
         fxp_node *node = graph->nodes.items[i];
         fxp_value_state *value = &v->values[node->id];
         const fxp_type *given = node->kind == FXP_PLACEHOLDER && inputs ? inputs[next_input++] : NULL;
-        value->type = value->reshaped = NULL;
+        value->type = value->reshaped = v->newest = NULL;
+        fxp_trim_memos(v->facts);
         if (node->kind == FXP_CALL)
             fxp_verify_call(v, node);
         else if (node->kind == FXP_PLACEHOLDER && !node->broken)
@@ -129,6 +130,7 @@ void fxp_verify_program(fxp_program *program) {
     publish(v);
     fxp_report_guards(v);
     fxp_discard(v->ctx, v->values, program->node_count * sizeof *v->values);
+    fxp_map_discard(v->ctx, &v->bindings);
     for (size_t i = 0; i < v->ctx->diagnostics.count; i++) {
         const fxp_diagnostic *found = v->ctx->diagnostics.items[i];
         program->ill_formed |= found->severity == FXP_ERROR &&

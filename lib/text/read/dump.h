@@ -19,6 +19,7 @@ typedef struct fxp_dump_site {
 /* Nothing changes it once it is made, so programs of other contexts may be read from it. */
 typedef struct fxp_dumps {
     fxp_source source;
+    fxp_line_list lines; /* into which the sites point */
     FXP_VEC(fxp_dump_site) sites;
 } fxp_dumps;
 

@@ -147,9 +147,10 @@ static void drop_copies(fxp_context *ctx, fxp_dumps *dumps) {
 }
 
 static finder find_all(fxp_context *ctx, fxp_source *source) {
-    size_t count;
-    const fxp_line *first = fxp_split_lines(ctx, source, &count);
-    finder f = {ctx, FXP_NEW(ctx, fxp_dumps), first, first + count, 0, false};
+    const fxp_line_list lines = fxp_split_lines(ctx, source);
+    const fxp_line *first = lines.items;
+    finder f = {ctx, FXP_NEW(ctx, fxp_dumps), first, first + lines.count, 0, false};
+    f.dumps->lines = lines;
     find_sites(&f);
     const fxp_match node =
         f.dumps->sites.count ? (fxp_match){0} : fxp_search_lines(first, f.stop, fxp_find_node);

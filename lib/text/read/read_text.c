@@ -140,9 +140,11 @@ void fxp_read_text(fxp_program *program, const fxp_dumps *dumps, size_t index, f
         program->guards_left_out_by = FXP_LEFT_OUT_BY_PRINT;
 
     fxp_place start = fxp_line_place(text, dump.graph.first);
-    if (!python || reader.is_partial || ctx->error_count) return;
-    if (!reader.has_signature && !reader.is_unlifted) fxp_check_signature_known(&specs, start);
-    if (!reader.has_ranges) warn_of_missing_ranges(program, start);
+    if (python && !reader.is_partial && !ctx->error_count) {
+        if (!reader.has_signature && !reader.is_unlifted) fxp_check_signature_known(&specs, start);
+        if (!reader.has_ranges) warn_of_missing_ranges(program, start);
+    }
+    fxp_map_discard(ctx, &specs.listed);
 }
 
 void fxp_apply_spec(fxp_program *program, fxp_source *spec) {

@@ -9,6 +9,7 @@
 
 /* The types that one spec gives, and what they make of the symbols in the types that they replace. */
 typedef struct retyping {
+    fxp_context *scratch;
     fxp_map given; /* placeholders */
     fxp_map used;  /* symbols of the new types */
     fxp_exprs replaced;
@@ -155,7 +156,8 @@ static const fxp_type *override_type(fxp_context *ctx, retyping *change, const f
 static bool read_type(fxp_program *program, retyping *change, const fxp_yaml *text, fxp_node *node,
                       bool overrides) {
     fxp_context *ctx = program->ctx;
-    if (!fxp_yaml_expect(ctx, text, FXP_YAML_SCALAR, fxp_format(ctx, "the type of '%s'", node->name))) {
+    if (!fxp_yaml_expect(ctx, text, FXP_YAML_SCALAR,
+                         fxp_format(change->scratch, "the type of '%s'", node->name))) {
         ctx->diagnostics.items[ctx->diagnostics.count - 1]->help = "write it as f32[n, 4]";
         return false;
     }
@@ -171,9 +173,10 @@ static bool read_type(fxp_program *program, retyping *change, const fxp_yaml *te
         return false;
     }
     fxp_exprs symbols = {0};
-    fxp_collect_stated_symbols(ctx, type, &symbols);
-    for (size_t i = 0; i < symbols.count; i++) fxp_map_insert(ctx, &change->used, symbols.items[i]);
-    fxp_map_insert(ctx, &change->given, node);
+    fxp_collect_stated_symbols(change->scratch, type, &symbols);
+    for (size_t i = 0; i < symbols.count; i++)
+        fxp_map_insert(change->scratch, &change->used, symbols.items[i]);
+    fxp_map_insert(change->scratch, &change->given, node);
     node->annotation = old ? override_type(ctx, change, old, type) : type;
     node->input->place = place;
     node->input->value = NULL;
@@ -198,7 +201,8 @@ static bool read_input(fxp_spec_reader *r, retyping *change, const fxp_yaml *ent
     fxp_program *program = r->program;
     fxp_context *ctx = program->ctx;
     if (entry->kind != FXP_YAML_MAP) return read_type(program, change, entry, node, overrides);
-    if (!fxp_yaml_expect_keys(ctx, entry, keys, fxp_format(ctx, "the input '%s'", node->name))) return false;
+    if (!fxp_yaml_expect_keys(ctx, entry, keys, fxp_format(r->scratch, "the input '%s'", node->name)))
+        return false;
     const fxp_yaml *type = fxp_yaml_get(entry, "type");
     if (!node->annotation) node->input->place = entry->place;
     return (!type || read_type(program, change, type, node, overrides)) && read_role(ctx, entry, node) &&
@@ -261,9 +265,9 @@ void fxp_lay_inputs(fxp_spec_reader *r, const fxp_yaml *inputs, bool overrides) 
         fxp_node *node = program->graph->placeholders.items[i];
         fxp_node *twin = fxp_map_get(&placeholders, node->name);
         if (twin) twin->broken = true;
-        fxp_map_set(program->ctx, &placeholders, node->name, node);
+        fxp_map_set(r->scratch, &placeholders, node->name, node);
     }
-    retyping change = {0};
+    retyping change = {.scratch = r->scratch};
     for (size_t i = 0; i < inputs->count; i++) {
         const fxp_yaml *key = inputs->items[i].key;
         fxp_node *node = fxp_map_get(&placeholders, key->text);

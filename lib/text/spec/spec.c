@@ -92,8 +92,9 @@ static void read_example(fxp_context *ctx, const fxp_yaml *entry, fxp_dim *dim) 
     dim->example = 0;
 }
 
-static void read_dim(fxp_program *program, const fxp_yaml *key, const fxp_yaml *entry) {
+static void read_dim(const fxp_spec_reader *r, const fxp_yaml *key, const fxp_yaml *entry) {
     static const char *const keys[] = {"min", "max", "example", "auto", "data", NULL};
+    fxp_program *program = r->program;
     fxp_context *ctx = program->ctx;
     if (!fxp_is_symbol_name(key->text)) {
         fxp_error(ctx, FXP_BAD_SPEC, key->place, "'%s' cannot be the name of a dim", key->text)->help =
@@ -104,7 +105,7 @@ static void read_dim(fxp_program *program, const fxp_yaml *key, const fxp_yaml *
     fxp_dim *dim = fxp_declare_dim(program, key->text, key->place);
     dim->place = key->place;
     if (is_new && fxp_is_data_name(key->text)) dim->kind = FXP_DIM_DATA;
-    bool whole = fxp_yaml_expect_keys(ctx, entry, keys, fxp_format(ctx, "the dim '%s'", key->text));
+    bool whole = fxp_yaml_expect_keys(ctx, entry, keys, fxp_format(r->scratch, "the dim '%s'", key->text));
     if (entry->kind != FXP_YAML_MAP && !whole)
         ctx->diagnostics.items[ctx->diagnostics.count - 1]->help =
             fxp_format(ctx, "write %s: {min: 1, max: 64}", key->text);
@@ -123,7 +124,7 @@ static void read_dims(fxp_spec_reader *r, const fxp_yaml *dims) {
         r->unreadable = true;
         return;
     }
-    for (size_t i = 0; i < dims->count; i++) read_dim(r->program, dims->items[i].key, dims->items[i].value);
+    for (size_t i = 0; i < dims->count; i++) read_dim(r, dims->items[i].key, dims->items[i].value);
 }
 
 /* An entry is a kind, or a map with the kind and its target. */
@@ -281,6 +282,7 @@ typedef struct layer {
 
 static void read_and_lay(fxp_context *scratch, void *state) {
     const layer *spec = state;
+    spec->reader->scratch = scratch;
     lay_tree(spec->reader, fxp_read_yaml_lines(spec->reader->program->ctx, scratch, spec->yaml),
              spec->overrides);
 }

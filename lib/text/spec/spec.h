@@ -8,6 +8,7 @@
 /* What is known after one or more specs. Starts zeroed, but for `program`. */
 typedef struct fxp_spec_reader {
     fxp_program *program;
+    fxp_context *scratch;    /* ends with the spec in hand */
     bool any;                /* a spec was given */
     bool unreadable;         /* and a fault hides what it says of inputs or dims */
     bool states_guards;      /* it lists the traced guards, or says what left them out */

@@ -18,6 +18,7 @@ static fxp_duty *new_duty(fxp_context *ctx, fxp_guard guard) {
 }
 
 void fxp_assign_duties(fxp_lowering *all) {
+    if (!all->program->derived_guards.count) return;
     all->duties = FXP_NEW_ARRAY(all->ctx, fxp_duty *, all->program->node_count);
     for (size_t i = all->program->derived_guards.count; i-- > 0;) {
         fxp_guard guard = all->program->derived_guards.items[i];
@@ -140,6 +141,7 @@ void fxp_assert_ready(fxp_scope *scope) {
 }
 
 void fxp_assert_before(fxp_scope *scope, const fxp_node *node) {
+    if (!scope->all->duties) return;
     for (const fxp_duty *duty = scope->all->duties[node->id]; duty; duty = duty->next)
         take_on(scope, duty->guard);
 }
@@ -147,6 +149,10 @@ void fxp_assert_before(fxp_scope *scope, const fxp_node *node) {
 static void assert_range(fxp_scope *scope, const fxp_dim *dim, fxp_range range) {
     fxp_sym *s = scope->all->sym;
     if (dim->symbol->sort != FXP_SORT_INT || fxp_missing_symbol(scope, dim->symbol)) return;
+    if (scope->all->only_judged && fxp_is_plain_arithmetic(scope, dim->symbol)) {
+        fxp_assume_range(scope->all->enforced, dim->symbol, range);
+        return;
+    }
     fxp_guard guard = {.reason = "the range of the dim", .place = dim->place};
     if (range.min != FXP_NO_MIN)
         assert_condition(scope, &guard, fxp_ge(s, dim->symbol, fxp_int(s, range.min)));

@@ -40,7 +40,7 @@ typedef struct fxp_lowering {
     fxp_lowered *result;
 
     fxp_arg *stand_ins;  /* by node id: the step or literal that has the node's value */
-    fxp_duty **duties;   /* by node id: the guards to assert before it */
+    fxp_duty **duties;   /* by node id: the guards to assert before it; NULL without any */
     fxp_facts *enforced; /* only what PyTorch has checked by this point */
     fxp_map operators;   /* fxp_op -> what calls.c knows of it */
     fxp_map graphs;      /* fxp_graph -> its get_attr's step */

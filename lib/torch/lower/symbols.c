@@ -2,6 +2,9 @@
 #include "sym/names.h"
 #include "torch/lower/scope.h"
 
+/* A size of less weight is looked through about as quickly as it is looked up. */
+enum { REMEMBERED_WEIGHT = 8 };
+
 /* The step's size along `axis`, or its value, is `size`, which is factor * symbol + rest. */
 typedef struct source {
     fxp_step *step;
@@ -69,7 +72,7 @@ static void learn(fxp_scope *scope, fxp_step *step, int axis, const fxp_expr *si
     const fxp_expr *symbol = fxp_missing_symbol(scope, size);
     source from = {.step = step, .axis = axis, .size = size};
     if (symbol && !solve(scope, symbol, &from)) return;
-    fxp_map_insert(all->ctx, &scope->learned, size);
+    if (size->weight >= REMEMBERED_WEIGHT) fxp_map_insert(all->ctx, &scope->learned, size);
     if (!symbol) return;
     fxp_map_set(all->ctx, &scope->sources, symbol, fxp_copy(all->ctx, &from, 1, sizeof from));
     if (all->program->reshapes_in_place)
@@ -127,6 +130,7 @@ static const fxp_expr *unbound_data_symbol(fxp_scope *scope, const fxp_expr *e) 
 static void need_loadable_size(fxp_scope *scope, const fxp_expr *size, bool of_tensor) {
     fxp_lowering *all = scope->all;
     if (fxp_is_constant(size) || fxp_map_find(&scope->loadable, size)) return;
+    if (size->weight < REMEMBERED_WEIGHT && fxp_is_plain_arithmetic(scope, size)) return;
     if (of_tensor) fxp_map_insert(all->ctx, &scope->loadable, size);
     if (of_tensor && !fxp_is_loadable_size(size) && !all->size_reported) {
         all->size_reported = true;

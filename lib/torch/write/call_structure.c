@@ -118,8 +118,6 @@ void fxp_settle_call_structure(fxp_record_writer *w) {
     if (!fits(w, &forward->out, FXP_NOTE_OUT_SPEC, results->leaves))
         forward->out = (fxp_treespec){.root = results};
     forward->names = usable_names(forward->names);
-    forward->in.text = fxp_dump_treespec(w->ctx, &forward->in);
-    forward->out.text = fxp_dump_treespec(w->ctx, &forward->out);
     if (w->releases & ~(fxp_pytree_releases(forward->in.root) & fxp_pytree_releases(forward->out.root)))
         fxp_error(w->ctx, FXP_UNSERIALIZABLE, FXP_NOWHERE,
                   "PyTorch %s cannot load a program that takes or returns a torch.Size",

@@ -23,6 +23,8 @@ fxp_record_writer *fxp_new_record_writer(fxp_program *program, const fxp_target 
                                          const fxp_lowered *lowered) {
     fxp_record_writer *w = fxp_new_sizeless_writer(program, target, lowered);
     w->sizes = fxp_new_size_writer(program, w->release);
+    w->forward.in.text = fxp_dump_treespec(w->ctx, &w->forward.in);
+    w->forward.out.text = fxp_dump_treespec(w->ctx, &w->forward.out);
     fxp_find_root_module(w);
     return w;
 }

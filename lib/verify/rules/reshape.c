@@ -106,7 +106,7 @@ static const fxp_type *flatten(fxp_call *c) {
         fxp_fail(c, FXP_BAD_ARGUMENTS, "start_dim (axis %d) comes after end_dim (axis %d)", first, last);
     if (self->rank == 0) return fxp_unsqueezed(c, self, 0);
     const fxp_expr *merged = fxp_size_product(c, self, first, last + 1);
-    return splice_axes(c, self, first, last, FXP_SHAPED(c, self->dtype, merged));
+    return splice_axes(c, self, first, last, &(fxp_type){.rank = 1, .sizes = &merged});
 }
 
 static const fxp_type *ravel(fxp_call *c) {

@@ -5,7 +5,7 @@ fxp_type *fxp_result(fxp_call *c, fxp_dtype dtype, int rank) {
     if (rank < 0 || rank > FXP_MAX_RANK)
         fxp_fail(c, FXP_LIMIT, "a tensor has at most %d axes, not %d", FXP_MAX_RANK, rank);
     if (!dtype) fxp_fail(c, FXP_DTYPE_MISMATCH, "it is not defined for these dtypes");
-    return fxp_new_tensor(c->ctx, dtype, rank);
+    return c->verifier->newest = fxp_new_tensor(c->ctx, dtype, rank);
 }
 
 fxp_type *fxp_result_of_sizes(fxp_call *c, fxp_dtype dtype, const fxp_expr *const *sizes, int rank) {
