@@ -5,7 +5,7 @@ LIB_OBJECTS += $(BUILD)/generated/registry_rows.o $(BUILD)/generated/rule_tables
 
 GENERATED_HEADERS += $(BUILD)/generated/release_table.h
 
-# What is built before there are generated headers.
+# What is built before there are generated headers. In a cross build, $(EMULATOR) runs it.
 GENERATOR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,schema/generator.c $(wildcard lib/base/*.c lib/encoding/yaml_*.c) \
 	lib/encoding/lines.c)
 
@@ -19,11 +19,11 @@ $(BUILD)/compile_registry $(BUILD)/compile_releases: $(BUILD)/%: $(BUILD)/schema
 
 $(BUILD)/generated/release_table.h: $(BUILD)/compile_releases schema/releases.yaml
 	@mkdir -p $(@D)
-	$(call show,GEN,$@) $^ > $@
+	$(call show,GEN,$@) $(EMULATOR) $^ > $@
 
 $(BUILD)/generated/registry_rows.c: $(BUILD)/compile_registry $(REGISTRY_YAML)
 	@mkdir -p $(@D)
-	$(call show,GEN,$@) $< $(REGISTRY_YAML) > $@
+	$(call show,GEN,$@) $(EMULATOR) $< $(REGISTRY_YAML) > $@
 
 $(BUILD)/generated/rule_tables.c: $(RULE_SOURCES)
 	@mkdir -p $(@D)

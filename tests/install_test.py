@@ -1,4 +1,4 @@
-"""`make setup`, `make install`, `make dist` and `make deb`, and the manual's C program."""
+"""`make setup`, `make install`, `make static`, `make dist` and `make deb`, and the manual's C program."""
 
 import os
 import re
@@ -46,6 +46,13 @@ class Install(FxportTest):
 
         make("uninstall", *places)
         self.assertEqual([path for path in prefix.rglob("*") if not path.is_dir()], [])
+
+    def test_the_static_command_needs_no_other_file(self):
+        make("static")
+        static = BUILD / "static/fxport"
+        self.assertNotRegex(output_of("readelf", "--program-headers", "--dynamic", static), "INTERP|NEEDED")
+        export = "export", self.write("m.fx", LINEAR), "--weights", self.write("w.safetensors", LINEAR_WEIGHTS)
+        self.assertEqual(self.fxport(*export, executable=static, env={}).stdout, self.fxport(*export).stdout)
 
     def test_the_manuals_program_against_both_libraries(self):
         make("install", f"PREFIX={self.folder}")

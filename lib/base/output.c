@@ -1,4 +1,3 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for O_TMPFILE */
 #include "base/output.h"
 
 #include <errno.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/input.h"
+#include "base/linux.h"
 #include "base/text.h"
 
 enum { MOST_LINKS = 40, MOST_ATTEMPTS = 1000, NAME_ROOM = 64, OPEN_FLAGS = O_WRONLY | O_CLOEXEC | O_NOCTTY };
@@ -24,8 +24,8 @@ struct fxp_output {
     int descriptor;
     char *temporary; /* the destination's folder, and room for a name */
     size_t folder_length;
-    bool named;           /* `temporary` exists */
-    char link[NAME_ROOM]; /* by which a file without a name can be given one */
+    bool named;               /* `temporary` exists */
+    char link[FXP_LINK_ROOM]; /* by which a file without a name can be given one */
 };
 
 bool fxp_should_retry(int descriptor, bool writing) {
@@ -58,37 +58,17 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-/* A link such as /proc/self/fd/1 stands for an open file, and not for the name that it shows. */
-static bool is_descriptor(const char *path) {
-    struct stat link, processes;
-    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat("/proc/self/fd", &processes) == 0 &&
-           link.st_dev == processes.st_dev;
-}
-
 /* Unlike realpath, this also follows a link to a file that does not exist yet, and stops at a descriptor. */
 static const char *follow_links(const fxp_output *output) {
     const char *path = output->path;
     for (int i = 0; i < MOST_LINKS; i++) {
         char target[PATH_MAX];
         ssize_t length = readlink(path, target, sizeof target);
-        if (length <= 0 || is_descriptor(path)) return path;
+        if (length <= 0 || fxp_is_descriptor_link(path)) return path;
         int kept = target[0] == '/' ? 0 : folder_length(path);
         path = fxp_format(output->ctx, "%.*s%.*s", kept, path, (int)length, target);
     }
     cannot_write(output, ELOOP);
-}
-
-/* A file without a name vanishes however the process ends, even by SIGKILL. */
-static bool open_nameless(fxp_output *output) {
-#ifdef O_TMPFILE
-    output->descriptor = open(output->folder_length ? output->temporary : ".", OPEN_FLAGS | O_TMPFILE, 0666);
-    if (output->descriptor < 0) return false;
-    (void)snprintf(output->link, sizeof output->link, "/proc/self/fd/%d", output->descriptor);
-    if (access(output->link, F_OK) == 0) return true;
-    (void)close(output->descriptor);
-#endif
-    output->descriptor = -1;
-    return false;
 }
 
 /* Gives the open file a fresh name beside the destination, or creates it under one. */
@@ -113,7 +93,9 @@ static void open_temporary(fxp_output *output, const char *destination) {
     output->folder_length = (size_t)folder_length(destination);
     output->temporary = fxp_alloc(output->ctx, output->folder_length + NAME_ROOM, 1);
     memcpy(output->temporary, destination, output->folder_length);
-    if (!open_nameless(output) && !take_temporary_name(output)) cannot_write(output, errno);
+    output->descriptor =
+        fxp_open_nameless_file(output->folder_length ? output->temporary : ".", OPEN_FLAGS, output->link);
+    if (output->descriptor < 0 && !take_temporary_name(output)) cannot_write(output, errno);
 }
 
 static bool is_file(const struct stat *status, dev_t device, ino_t inode) {
@@ -123,7 +105,7 @@ static bool is_file(const struct stat *status, dev_t device, ino_t inode) {
 void fxp_spare_inputs(fxp_context *ctx, const char *path, const fxp_input *superseded) {
     struct stat old;
     if (stat(path, &old) != 0) return;
-    bool in_place = is_descriptor(follow_links(&(fxp_output){.ctx = ctx, .path = path}));
+    bool in_place = fxp_is_descriptor_link(follow_links(&(fxp_output){.ctx = ctx, .path = path}));
     if (superseded && !in_place && is_file(&old, superseded->device, superseded->inode)) return;
     for (size_t i = 0; i < ctx->files.count; i++) {
         const fxp_input *input = ctx->files.items[i];
@@ -135,7 +117,7 @@ void fxp_spare_inputs(fxp_context *ctx, const char *path, const fxp_input *super
 
 /* A descriptor of this process is shared, so that its position moves on. Another's is appended to. */
 static int open_in_place(const char *path, const struct stat *old) {
-    if (!is_descriptor(path)) return open(path, OPEN_FLAGS);
+    if (!fxp_is_descriptor_link(path)) return open(path, OPEN_FLAGS);
     int number = (int)strtol(path + folder_length(path), NULL, 10);
     struct stat own;
     bool is_own = fstat(number, &own) == 0 && is_file(old, own.st_dev, own.st_ino);
@@ -150,7 +132,7 @@ fxp_output *fxp_open_output(fxp_context *ctx, const char *path) {
     bool exists = stat(path, &old) == 0;
     if (!exists && (errno != ENOENT || !*path)) cannot_write(output, errno);
     const char *destination = follow_links(output);
-    if (exists && (!S_ISREG(old.st_mode) || is_descriptor(destination))) {
+    if (exists && (!S_ISREG(old.st_mode) || fxp_is_descriptor_link(destination))) {
         output->descriptor = open_in_place(destination, &old);
         if (output->descriptor < 0) cannot_write(output, errno);
         return output;

@@ -2,6 +2,7 @@
 #ifndef FXP_BASE_SYSTEM_ALLOCATOR_H
 #define FXP_BASE_SYSTEM_ALLOCATOR_H
 
+#include "base/linux.h"
 #include "fxport.h"
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -13,7 +14,7 @@
 #endif
 
 /* The size of a huge page, less room for the headers of the allocator and the arena. */
-#define FXP_HUGE_BLOCK ((size_t)(2 << 20) - 64)
+#define FXP_HUGE_BLOCK ((size_t)FXP_HUGE_PAGE - 64)
 
 fxp_allocator fxp_system_allocator(void);
 
