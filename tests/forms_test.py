@@ -1,5 +1,6 @@
 """The graphs that people have at hand: other dialects, modules, logs, failed exports, pasted and older text."""
 
+import functools
 import json
 import re
 import textwrap
@@ -34,8 +35,8 @@ class ExecuTorch(FormsTest):
         self.assertEqual((found["code"], found["node"]), ("shape-mismatch", "aten_mm_default"))
 
     def test_the_pointer_of_an_error_message_is_passed_over(self):
-        text = "graph():\n    %x : f32[3] = placeholder\n    %y = call_function[target=aten.sin](args = (%x,))\n    return [y]\n"
-        self.assertEqual(self.printed(text.replace("    %y", "--> %y")), self.printed(text))
+        text = "graph():\n    %w : f32[3] = placeholder\n    %x : f32[3] = placeholder\n    return [x]\n"
+        self.assertEqual(self.printed(text.replace("    %x", "--> %x")), self.printed(text))
 
     def test_no_edge_call_is_dropped_after_a_return(self):
         text = sample("edge.program.txt")
@@ -173,6 +174,17 @@ class FailedExport(FormsTest):
     def test_a_check_is_not_put_after_the_line_that_asks(self):
         self.assertIn("before it is used", self.errors(sample("failed_export.txt"))[0]["help"])
 
+    def test_modes_and_subgraphs_that_export_had_yet_to_finish_are_no_faults(self):
+        (found,) = self.errors(sample("failed_export.modes.txt"))
+        self.assertEqual((found["code"], found["node"]), ("data-dependent", "item"))
+
+    def test_a_branch_that_stopped_dynamo(self):
+        text = sample("failed_export.strict.txt")
+        for given in (text, text[text.index("Traceback") :]):
+            (found,) = self.errors(given)
+            self.assertEqual(found["code"], "data-dependent")
+            self.assertRegex(found["origin"], r"model.py:\d+: if x.sum")
+
     def test_the_traceback_alone(self):
         (found,) = self.errors("Traceback" + sample("failed_export.txt").split("Traceback")[1])
         self.assertEqual(found["code"], "data-dependent")
@@ -180,6 +192,10 @@ class FailedExport(FormsTest):
 
 
 class PastedText(FormsTest):
+    def nodes(self, text):
+        """Whether a blank stood where an assertion's message was broken is not known."""
+        return re.sub(r'"Runtime.*', "", self.printed(text).split("\nnotes")[0])
+
     def test_each_gives_the_clean_program(self):
         text = sample("branch.program.txt")
         lines = text.splitlines()
@@ -196,17 +212,16 @@ class PastedText(FormsTest):
     def test_no_statement_is_lost_at_any_width(self):
         """PyTorch 2.6 and 2.8 indent comments further than statements, and nothing uses an assertion's result."""
         text = sample("checked.program.2.8.txt")
-        nodes = lambda given: re.sub(r'"Runtime.*', "", self.printed(given).split("\nnotes")[0])
-        clean, lines = nodes(text), text.splitlines()
+        clean, lines = self.nodes(text), text.splitlines()
         for width in range(72, 130, 7):
-            fill = lambda line, indent="": textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False)
+            fill = functools.partial(textwrap.fill, width=width, break_long_words=False)
             for name, wrapped in {
-                "to the margin": map(fill, lines),
-                "hanging": (fill(line, " " * 18) for line in lines),
-                "by a terminal": (line[at : at + width] for line in lines for at in range(0, len(line) + 1, width)),
+                "to the margin": [fill(line) for line in lines],
+                "hanging": [fill(line, subsequent_indent=" " * 18) for line in lines],
+                "by a terminal": [line[at : at + width] for line in lines for at in range(0, len(line) + 1, width)],
             }.items():
                 with self.subTest(name, width=width):
-                    self.assertEqual(nodes("\n".join(wrapped)), clean)
+                    self.assertEqual(self.nodes("\n".join(wrapped)), clean)
 
     def test_the_signature_ranges_and_equalities_of_2_1(self):
         printed = self.printed(sample("counter.program.2.1.txt"))

@@ -127,8 +127,8 @@ void fxp_require_guards_known(fxp_program *program, const fxp_node *node, int64_
 /* given_sizes.c: by its node's name or its argument's; NULL if there is none */
 const fxp_node *fxp_input_named(fxp_program *program, const char *name);
 
-/* unfinished.c */
-void fxp_report_unfinished(fxp_verifier *v);
+/* unfinished.c: in place of the walk, for the graph of an export that stopped. */
+void fxp_verify_unfinished(fxp_verifier *v);
 
 /* follow_on.c */
 void fxp_drop_follow_ons(fxp_verifier *v);

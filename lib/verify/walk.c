@@ -119,10 +119,13 @@ void fxp_verify_program(fxp_program *program) {
     if (program->verified) return;
     fxp_verifier *v = fxp_new_verifier(program);
     fxp_assume_inputs(v);
-    fxp_walk_graph(v, program->graph, NULL);
-    fxp_drop_follow_ons(v);
-    fxp_check_outputs(v);
-    if (program->unfinished) fxp_report_unfinished(v);
+    if (program->unfinished) {
+        fxp_verify_unfinished(v);
+    } else {
+        fxp_walk_graph(v, program->graph, NULL);
+        fxp_drop_follow_ons(v);
+        fxp_check_outputs(v);
+    }
     if (fxp_is_contradictory(v->facts) && !v->ctx->error_count)
         fxp_error(v->ctx, FXP_SHAPE_MISMATCH, FXP_NOWHERE,
                   "no sizes meet all the ranges and guards together");

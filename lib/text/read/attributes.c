@@ -123,8 +123,7 @@ static void lift(fxp_context *ctx, fxp_node *node) {
     node->target = NULL;
 }
 
-static void report_missing(fxp_program *program, fxp_node *node) {
-    node->broken = true;
+static void report_missing(fxp_program *program, const fxp_node *node) {
     if (node->annotation && node->annotation->kind == FXP_TYPE_TENSOR) {
         fxp_report_node(program->ctx, node, FXP_ERROR, FXP_UNDEFINED_NAME,
                         "'%s' is a tensor that the subgraph holds itself, which no archive can store",
@@ -148,7 +147,8 @@ static bool settle(fxp_graph_reader *r, const uses *u, const fxp_graph *graph, f
         return false;
     if (graph->parent || fxp_map_find(&u->subgraphs, node) ||
         (node->annotation && node->annotation->kind != FXP_TYPE_TENSOR)) {
-        report_missing(u->program, node);
+        node->broken = true;
+        if (!r->is_partial) report_missing(u->program, node);
     } else {
         lift(u->program->ctx, node);
         r->is_unlifted = true;

@@ -93,9 +93,30 @@ const fxp_question *fxp_read_export_failure(fxp_program *program, fxp_lines line
     return question.asked ? fxp_copy(program->ctx, &question, 1, sizeof question) : NULL;
 }
 
+/* Under strict=True, Dynamo stops at an `if` on a tensor before it has a symbol for the answer. */
+static const char *find_branch_on_tensor(const fxp_line *line) {
+    const char *at = fxp_span_find(line->at, line->end, "Unsupported: Data-dependent branching");
+    return at ? at : fxp_span_find(line->at, line->end, "UserError: Dynamic control flow is not supported");
+}
+
+static void refuse_branch_on_tensor(fxp_context *ctx, fxp_lines lines) {
+    const fxp_line *line = fxp_search_lines(lines.first, lines.stop, find_branch_on_tensor).line;
+    if (!line) return;
+    fxp_diagnostic *error =
+        fxp_error(ctx, FXP_DATA_DEPENDENT, fxp_line_place(lines.source, line),
+                  "export stopped where the model branches on a tensor's values, which only a run can tell");
+    error->origin = find_asking_line(ctx, lines);
+    error->help = "branch with torch.cond(condition, if_true, if_false, operands), or compute both and "
+                  "choose with torch.where";
+    fxp_unwind(ctx, FXP_INVALID);
+}
+
 void fxp_refuse_export_failure(fxp_context *ctx, fxp_lines lines) {
     const fxp_match failure = fxp_find_export_failure(lines);
-    if (!failure.line) return;
+    if (!failure.line) {
+        refuse_branch_on_tensor(ctx, lines);
+        return;
+    }
     const char *asked =
         fxp_intern(ctx, failure.at, (size_t)(closing_bracket(failure.at, failure.line->end) - failure.at));
     fxp_diagnostic *error = fxp_error(ctx, FXP_DATA_DEPENDENT, fxp_line_place(lines.source, failure.line),
@@ -104,6 +125,7 @@ void fxp_refuse_export_failure(fxp_context *ctx, fxp_lines lines) {
     error->origin = find_asking_line(ctx, lines);
     error->help =
         "state the answer before that line with torch._check, or keep both cases with torch.cond; to learn "
-        "which call makes the value, give all that torch.export.export(..., strict=False) prints";
+        "which call makes the value, give all that torch.export.export(..., strict=False) of PyTorch 2.8 or "
+        "later prints";
     fxp_unwind(ctx, FXP_INVALID);
 }

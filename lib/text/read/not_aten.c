@@ -84,18 +84,18 @@ void fxp_require_aten(fxp_program *program, const fxp_dump *dump) {
     }
     /* A few such calls among operators are faults of their own lines. */
     if (t.of_dynamo ? !t.others && t.operators : t.others <= t.operators) return;
-    if (!fxp_find_export_failure(dump->graph).line || !fxp_partial_graph_end(dump->graph)) {
-        fxp_error(program->ctx, FXP_SYNTAX,
-                  fxp_line_place(dump->graph.source, t.first ? t.first : dump->graph.first),
-                  "this is %s, and not a graph of ATen operators%s%s",
-                  t.of_dynamo ? "a graph that Dynamo captured"
-                              : "a graph such as torch.fx.symbolic_trace makes",
-                  t.what ? ": it calls " : "", t.what ? t.what : "")
-            ->help = t.of_dynamo
-                         ? "give print(torch.export.export(model, args)), or what torch.compile logs under "
-                           "TORCH_LOGS=aot_graphs"
-                         : "give print(torch.export.export(model, args))";
-        fxp_unwind(program->ctx, FXP_INVALID);
+    if (fxp_partial_graph_end(dump->graph)) {
+        if (!t.of_dynamo && fxp_find_export_failure(dump->graph).line) return;
+        fxp_refuse_export_failure(program->ctx, dump->graph);
     }
-    fxp_refuse_export_failure(program->ctx, dump->graph);
+    fxp_error(program->ctx, FXP_SYNTAX,
+              fxp_line_place(dump->graph.source, t.first ? t.first : dump->graph.first),
+              "this is %s, and not a graph of ATen operators%s%s",
+              t.of_dynamo ? "a graph that Dynamo captured" : "a graph such as torch.fx.symbolic_trace makes",
+              t.what ? ": it calls " : "", t.what ? t.what : "")
+        ->help = t.of_dynamo
+                     ? "give print(torch.export.export(model, args)), or what torch.compile logs under "
+                       "TORCH_LOGS=aot_graphs"
+                     : "give print(torch.export.export(model, args))";
+    fxp_unwind(program->ctx, FXP_INVALID);
 }
