@@ -374,23 +374,26 @@ static bool bind(call *c) {
     return fxp_bind(c->ctx, signature, c->node, c->bound, &fault);
 }
 
-static bool has_changed(fxp_lowering *all, const char *target) {
-    fxp_map_slot *known = fxp_map_insert(all->ctx, &all->changed_kernels, target);
-    for (size_t i = 0; !known->index && i < FXP_COUNT(changes); i++)
-        if (fxp_has_aten_stem(target, changes[i].operators, true)) known->index = 2;
-    if (!known->index) known->index = 1;
-    return known->index == 2;
+/* A bit for each of the `changes` that names the operator. */
+static size_t rows_of(fxp_lowering *all, const char *target) {
+    _Static_assert(FXP_COUNT(changes) <= 32, "a row is a bit");
+    const fxp_map_slot *known = fxp_map_find(&all->changed_kernels, target);
+    if (known) return known->index;
+    size_t rows = 0;
+    for (size_t i = 0; i < FXP_COUNT(changes); i++)
+        rows |= (size_t)fxp_has_aten_stem(target, changes[i].operators, true) << i;
+    return fxp_map_insert(all->ctx, &all->changed_kernels, target)->index = rows;
 }
 
 /* NULL where the call needs no writing out, or is refused. Without a `type` it is never written out. */
 static fxp_step *with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
     const fxp_lowering *all = scope->all;
     call c = {scope, all->ctx, all->sym, node, type ? type : node->type, NULL, 0};
-    const bool changed = node->op && !node->op->custom && has_changed(scope->all, node->target);
-    for (size_t i = 0; changed && !all->ignores_changed_kernels && i < FXP_COUNT(changes); i++) {
+    if (!node->op || node->op->custom || all->ignores_changed_kernels) return NULL;
+    const size_t rows = rows_of(scope->all, node->target);
+    for (size_t i = 0; rows && i < FXP_COUNT(changes); i++) {
         const kernel_change *change = &changes[i];
-        if (!fxp_has_aten_stem(node->target, change->operators, true) || !bind(&c) || !change->can_differ(&c))
-            continue;
+        if (!(rows >> i & 1) || !bind(&c) || !change->can_differ(&c)) continue;
         /* A variant in place has the same kernel, but what is written out would not write. */
         const bool listed = fxp_has_aten_stem(node->target, change->operators, false);
         bool is_between = fxp_is_amid(c.origin, change->when);

@@ -19,6 +19,7 @@ static const char *replaced_by(const char *target) {
     } twins[] = {{"dim_order_ops._to_dim_order_copy.default", "aten._to_copy.default"},
                  {"dim_order_ops._clone_dim_order.default", "aten._to_copy.default"},
                  {"dim_order_ops._empty_dim_order.default", "aten.empty.memory_format"}};
+    if (fxp_starts_with(target, "aten.")) return NULL;
     for (size_t i = 0; i < FXP_COUNT(twins); i++)
         if (strcmp(target, twins[i].edge) == 0) return twins[i].aten;
     return NULL;

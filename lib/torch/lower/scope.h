@@ -46,7 +46,7 @@ typedef struct fxp_lowering {
     fxp_map graphs;      /* fxp_graph -> its get_attr's step */
     fxp_map builtins;
     const fxp_op *size_ops[FXP_SIZE_OP_COUNT];
-    fxp_map changed_kernels; /* target -> 1 if no release changed its kernel, else 2 */
+    fxp_map changed_kernels; /* target -> the changes that bear on it */
     fxp_memories memories;
     fxp_effects effects; /* of the call in hand */
     bool met_attention, refused;

@@ -74,7 +74,7 @@ typedef struct fxp_torch_record {
     FXP_VEC(fxp_torch_arg) arg_stack; /* the items of the lists being read */
     FXP_VEC(fxp_note) note_stack;
     fxp_map targets; /* as written -> canonical */
-    fxp_json_memo traces, tensors;
+    fxp_json_memo traces, module_stacks, tensors;
     size_t node_count;
     int nesting; /* of dictionaries */
 

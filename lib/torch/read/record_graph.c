@@ -297,12 +297,15 @@ static fxp_torch_arg read_input(fxp_torch_record *record, fxp_torch_graph *graph
 }
 
 static const char *read_metadata_value(fxp_torch_record *record, const char *key) {
-    if (strcmp(key, "stack_trace") != 0) return fxp_json_string(&record->json);
-    const char *trace = fxp_json_recall(&record->json, &record->traces);
-    if (trace) return trace;
-    trace = fxp_json_string(&record->json);
-    fxp_json_remember(&record->json, &record->traces, trace);
-    return trace;
+    fxp_json_memo *memo = strcmp(key, "stack_trace") == 0       ? &record->traces
+                          : strcmp(key, "nn_module_stack") == 0 ? &record->module_stacks
+                                                                : NULL;
+    if (!memo) return fxp_json_string(&record->json);
+    const char *value = fxp_json_recall(&record->json, memo);
+    if (value) return value;
+    value = fxp_json_string(&record->json);
+    fxp_json_remember(&record->json, memo, value);
+    return value;
 }
 
 static fxp_notes read_metadata(fxp_torch_record *record) {
