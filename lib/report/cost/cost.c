@@ -59,13 +59,31 @@ static const fxp_expr *without_imports(void *sym, const fxp_expr *e) {
     return fxp_choice(s, (up ? fxp_gt : fxp_lt)(s, real, cut), fxp_add_int(s, cut, up ? 1 : -1), cut);
 }
 
+/* Nor has it sqrt, and a size has no power to stand for it. */
+static void put_formula(fxp_buffer *out, fxp_sym *s, const fxp_expr *e) {
+    static const char root[] = "math.sqrt(";
+    fxp_buffer python = {.ctx = s->ctx};
+    FXP_VEC(bool) in_root = {0}; /* for each open bracket */
+    fxp_put_python_expr(&python, without_imports(s, e), NULL);
+    for (const char *at = fxp_buffer_text(&python); *at; at++) {
+        const bool is_root = fxp_starts_with(at, root);
+        if (is_root) {
+            fxp_put(out, "pow");
+            at = strchr(at, '(');
+        }
+        if (*at == '(') FXP_PUSH(s->ctx, in_root, is_root);
+        if (*at == ')' && in_root.count && in_root.items[--in_root.count]) fxp_put(out, ", 0.5");
+        fxp_put_char(out, *at);
+    }
+}
+
 const char *fxp_amount_text(fxp_glossary *named, const fxp_expr *const *amounts, size_t count) {
     fxp_buffer out = {.ctx = named->sym->ctx};
     for (size_t i = 0; i < count; i++) {
         const fxp_expr *written = fxp_written_out(named->sym, amounts[i]);
         fxp_list_names_of_size(named, written);
         fxp_put(&out, i ? ", " : count > 1 ? "max(" : "");
-        fxp_put_python_expr(&out, without_imports(named->sym, written), NULL);
+        put_formula(&out, named->sym, written);
     }
     if (count > 1) fxp_put_char(&out, ')');
     return fxp_buffer_text(&out);
@@ -73,6 +91,6 @@ const char *fxp_amount_text(fxp_glossary *named, const fxp_expr *const *amounts,
 
 const char *fxp_definition_text(fxp_sym *s, const fxp_expr *name) {
     fxp_buffer out = {.ctx = s->ctx};
-    fxp_put_python_expr(&out, without_imports(s, name->definition->value), NULL);
+    put_formula(&out, s, name->definition->value);
     return fxp_buffer_text(&out);
 }
