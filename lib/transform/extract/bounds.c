@@ -119,7 +119,9 @@ static void bound_by_values(fxp_cut *cut, const fxp_part *wanted) {
     spread_forward(cut, cut->inside);
     for (size_t i = 0; i < wanted->to_count; i++) {
         const fxp_node *value = value_named(whole, wanted->to[i]);
-        if (named[value->id] || !(cut->inside[value->id] || fxp_is_size(value)))
+        if (named[value->id])
+            fxp_give_up(whole->ctx, FXP_MISUSE, "the part would both start and end at '%s'", value->name);
+        if (!cut->inside[value->id] && !fxp_is_size(value))
             fxp_give_up(whole->ctx, FXP_MISUSE, "'%s' is not computed from %s%s", value->name, start,
                         cut->inputs.count > 1 ? " or the other values that the part starts at" : "");
         add_output(cut, value, (fxp_output_spec){0}, true);
@@ -145,7 +147,7 @@ static _Noreturn void refuse_module(fxp_program *program, const char *path) {
             if (fxp_is_within_module(known, path))
                 fxp_give_up(ctx, FXP_MISUSE,
                             "'%s' runs only inside a branch or a loop, which can be taken only whole", path);
-            fxp_consider(&suggestion, known);
+            if (!fxp_is_within_module(path, known)) fxp_consider(&suggestion, known);
             if (outermost.length < LONGEST_LIST)
                 fxp_putf(&outermost, "%s%s", outermost.length ? ", " : "it has ", known);
         }

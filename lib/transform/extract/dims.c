@@ -13,15 +13,19 @@ static const fxp_guard *guard_at(const fxp_program *program, size_t index) {
     return index < program->derived_guards.count ? &program->derived_guards.items[index] : NULL;
 }
 
+static fxp_range range_of_callers(const fxp_dim *dim) {
+    return (fxp_range){dim->kind == FXP_DIM_AUTO && dim->range.min == USUAL_MINIMUM ? 0 : dim->range.min,
+                       dim->range.max};
+}
+
 fxp_part_dims fxp_new_part_dims(const fxp_cut *cut, fxp_program *part) {
     fxp_program *whole = cut->whole;
     fxp_part_dims dims = {cut, part, .facts = fxp_facts_new(whole->sym)};
     for (size_t i = 0; i < whole->dims.count + whole->data_dims.count; i++) {
         const fxp_dim *dim =
             i < whole->dims.count ? whole->dims.items[i] : whole->data_dims.items[i - whole->dims.count];
-        fxp_range range = dim->range;
-        if (dim->kind == FXP_DIM_AUTO && range.min == USUAL_MINIMUM) range.min = 0;
-        if (dim->symbol->sort == FXP_SORT_INT) fxp_assume_range(dims.facts, dim->symbol, range);
+        if (dim->symbol->sort == FXP_SORT_INT)
+            fxp_assume_range(dims.facts, dim->symbol, range_of_callers(dim));
         if (i >= whole->dims.count) fxp_map_set(whole->ctx, &dims.sources, dim->symbol, dim);
     }
     const fxp_guard *guard;
@@ -35,8 +39,11 @@ static bool is_dim_of_part(const fxp_part_dims *dims, const fxp_expr *symbol) {
     return dim && dim->kind != FXP_DIM_DATA;
 }
 
+/* Not if an input holds it too: the types that follow from that input are then in a new dim. */
 static bool is_found_in_part(const fxp_part_dims *dims, const fxp_expr *symbol) {
     const fxp_dim *dim = fxp_map_get(&dims->sources, symbol);
+    for (size_t i = 0; dim && i < dims->new_dims.count; i++)
+        if (fxp_mentions(dims->new_dims.items[i].size, symbol)) return false;
     return dim && dim->source && dims->cut->role[dim->source->id] == FXP_KEPT;
 }
 
@@ -46,6 +53,12 @@ static bool has_only_known(const fxp_part_dims *dims, const fxp_exprs *symbols, 
             !(with_data && is_found_in_part(dims, symbols->items[i])))
             return false;
     return true;
+}
+
+bool fxp_is_in_part_dims(const fxp_part_dims *dims, const fxp_expr *e) {
+    fxp_exprs symbols = {0};
+    fxp_collect_symbols(dims->part->ctx, e, &symbols);
+    return has_only_known(dims, &symbols, false);
 }
 
 /* In the dims of the part; NULL if it takes others. */
@@ -123,6 +136,7 @@ static const fxp_expr *new_dim(fxp_part_dims *dims, const fxp_expr *size, const 
                                                  fxp_int(s, allowed.remainder))});
     take_example(whole, dim, size);
     rename_unknown_term(dims, size, dim->symbol);
+    FXP_PUSH(whole->ctx, dims->new_dims, (fxp_new_dim){dim->symbol, size});
     return dim->symbol;
 }
 
@@ -209,10 +223,35 @@ const fxp_type *fxp_annotation_in_part(fxp_part_dims *dims, const fxp_node *node
     return claim;
 }
 
+/* Tracing relied on the ranges of the dims that the part has only within others, and on how those hang
+ * together. */
+static void carry_hidden_dims(fxp_part_dims *dims, fxp_exprs conditions) {
+    fxp_program *whole = dims->cut->whole, *part = dims->part;
+    fxp_sym *s = whole->sym;
+    for (size_t i = 0; i < whole->dims.count; i++) {
+        const fxp_dim *dim = whole->dims.items[i];
+        const fxp_range range = range_of_callers(dim);
+        const fxp_expr *size =
+            is_dim_of_part(dims, dim->symbol) ? NULL : fxp_solved_in_part(dims, dim->symbol);
+        if (!size) continue;
+        if (range.min != FXP_NO_MIN) FXP_PUSH(s->ctx, conditions, fxp_ge(s, size, fxp_int(s, range.min)));
+        if (range.max != FXP_NO_MAX) FXP_PUSH(s->ctx, conditions, fxp_le(s, size, fxp_int(s, range.max)));
+    }
+    fxp_facts *stated = fxp_facts_new(s);
+    for (size_t i = 0; i < part->dims.count; i++)
+        if (part->dims.items[i]->symbol->sort == FXP_SORT_INT)
+            fxp_assume_range(stated, part->dims.items[i]->symbol, part->dims.items[i]->range);
+    for (size_t i = 0; i < part->guards.count; i++) fxp_assume(stated, part->guards.items[i].condition);
+    for (size_t i = 0; i < conditions.count; i++)
+        if (!fxp_is_invalid(conditions.items[i]) && !fxp_proves(stated, conditions.items[i]))
+            FXP_PUSH(s->ctx, part->guards, (fxp_guard){FXP_GUARD_PROMISED, .condition = conditions.items[i]});
+}
+
 void fxp_carry_guards(fxp_part_dims *dims) {
     fxp_program *whole = dims->cut->whole, *part = dims->part;
     fxp_map carried = {0};
     const fxp_guard *guard;
+    const fxp_exprs ties = fxp_solve_part_dims(dims);
     for (size_t i = 0; (guard = guard_at(whole, i)) != NULL; i++) {
         if (!guard->condition) {
             fxp_warning(whole->ctx, FXP_INCOMPLETE_INPUT, guard->place,
@@ -221,6 +260,7 @@ void fxp_carry_guards(fxp_part_dims *dims) {
             continue;
         }
         const fxp_expr *condition = translated(dims, guard->condition, false);
+        if (!condition) condition = fxp_solved_in_part(dims, guard->condition);
         if (!condition || condition == whole->sym->yes ||
             fxp_map_insert(whole->ctx, &carried, condition)->index++)
             continue;
@@ -231,7 +271,8 @@ void fxp_carry_guards(fxp_part_dims *dims) {
                      (fxp_guard){guard->kind == FXP_GUARD_TRACED ? FXP_GUARD_TRACED : FXP_GUARD_PROMISED,
                                  condition, .place = guard->place});
     }
-    /* How a new dim follows from the old ones is lost, so the calls may have to ask for it again. */
+    if (dims->new_dims.count) carry_hidden_dims(dims, ties);
+    /* How a new dim follows from the old ones may be lost, so the calls may have to ask for it again. */
     for (size_t i = 0; i < part->dims.count && dims->renamed.count; i++)
         if (part->dims.items[i]->kind == FXP_DIM_DECLARED) part->dims.items[i]->kind = FXP_DIM_AUTO;
 }

@@ -72,9 +72,11 @@ static void follow_call(follower *f, const fxp_node *call) {
             writes_within |= writes_to_operand(f, fxp_subgraph_argument(call, i));
     fxp_find_effects(f->ctx, call, &f->effects);
     const fxp_operands *shared = &f->effects.shared, *written = writes_within ? shared : &f->effects.written;
-    for (size_t i = 0; i < written->count; i++)
+    /* It follows each torch.tensor(), and changes neither elements nor shape. */
+    const bool only_detaches = strcmp(call->target, "aten.detach_.default") == 0;
+    for (size_t i = 0; i < written->count && !only_detaches; i++)
         if (!is_number(written->items[i])) FXP_PUSH(f->ctx, flow->writes[call->id], written->items[i]);
-    if (f->effects.returned && fxp_has_trait(call->op, FXP_CHANGES_SHAPE))
+    if (f->effects.returned && fxp_has_trait(call->op, FXP_CHANGES_SHAPE) && !only_detaches)
         FXP_PUSH(f->ctx, flow->writes[call->id], f->effects.returned);
     for (size_t i = 0; i < shared->count && !is_number(call); i++) {
         if (is_number(shared->items[i])) continue;

@@ -88,23 +88,28 @@ static void take_in(opener *o, const fxp_graph *graph, const fxp_node *block) {
     }
 }
 
-/* The names of the top-level graph keep their meaning. A node from a block has its own where that is free. */
+/* The names of the top-level graph's values keep their meaning. A node from a block answers to its own where
+ * that is free, as is that of the block: PyTorch names a block after its result. */
 static void give_names(opener *o, const fxp_graph *top) {
-    fxp_map *names = &o->graph->nodes_by_name, named = {0};
+    fxp_map *names = &o->graph->nodes_by_name, outer_names = {0};
     for (size_t i = 0; i + 1 < top->nodes.count; i++) {
         const fxp_node *node = top->nodes.items[i];
         fxp_node *stand_in = o->stands_for[node->id];
-        fxp_map_set(o->ctx, names, node->name, stand_in ? stand_in : node);
-        if (stand_in && !fxp_map_insert(o->ctx, &named, stand_in)->index++) stand_in->name = node->name;
+        if (!stand_in) continue;
+        fxp_map_set(o->ctx, names, node->name, stand_in);
+        if (!fxp_map_find(&outer_names, stand_in)) fxp_map_set(o->ctx, &outer_names, stand_in, node->name);
     }
     for (size_t i = 0; i + 1 < o->graph->nodes.count; i++) {
         fxp_node *node = o->graph->nodes.items[i];
-        if (fxp_map_find(&named, node)) continue;
-        const char *own = node->name;
-        for (size_t number = i; fxp_map_get(names, node->name); number++)
+        const char *own = node->name, *outer = fxp_map_get(&outer_names, node);
+        for (size_t number = i; !outer && fxp_map_get(names, node->name); number++)
             node->name = fxp_name(o->ctx, fxp_format(o->ctx, "%s_%zu", own, number));
-        fxp_map_set(o->ctx, names, node->name, node);
+        if (!fxp_map_get(names, node->name)) fxp_map_set(o->ctx, names, node->name, node);
+        if (outer) node->name = outer;
     }
+    for (size_t i = 0; i + 1 < top->nodes.count; i++)
+        if (!fxp_map_get(names, top->nodes.items[i]->name))
+            fxp_map_set(o->ctx, names, top->nodes.items[i]->name, top->nodes.items[i]);
 }
 
 fxp_program *fxp_open_blocks(const fxp_program *whole, const fxp_node **block_of) {

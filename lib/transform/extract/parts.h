@@ -57,20 +57,30 @@ typedef struct fxp_cut {
 
 /* bounds.c: sets all but `role`, and of the inputs only those that were named. */
 fxp_cut fxp_mark_bounds(fxp_program *whole, const fxp_part *wanted);
+#define FXP_CUT_ELSEWHERE "start or end the part at other values, or extract from ep.run_decompositions()"
 _Noreturn void fxp_refuse_cut(fxp_context *ctx, const fxp_node *node, const char *help, const char *format,
                               ...) FXP_PRINTF(4, 5);
 
 /* select.c: finds all that the outputs need. */
 void fxp_select_nodes(fxp_cut *cut);
+/* inputs.c: `last_read` has, by memory, the position of the part's last read of it. */
+void fxp_settle_inputs(fxp_cut *cut, const uint32_t *last_read);
 
 /* dims.c: the dims of the part. A size of an input that is made of dims which no input has gets one of its
  * own. */
+typedef struct fxp_new_dim {
+    const fxp_expr *symbol, *size; /* the second in the dims of the whole */
+} fxp_new_dim;
+
 typedef struct fxp_part_dims {
     const fxp_cut *cut;
     fxp_program *part;
     fxp_facts *facts; /* the sizes that a caller of the whole may pass */
     fxp_map renamed;  /* a size of the whole -> the same in the new dims */
     fxp_map sources;  /* a data-dependent symbol -> its dim in the whole */
+    FXP_VEC(fxp_new_dim) new_dims;
+    FXP_VEC(struct fxp_equation) equations;
+    fxp_map expressed; /* what the equations make of a size */
 } fxp_part_dims;
 
 fxp_part_dims fxp_new_part_dims(const fxp_cut *cut, fxp_program *part);
@@ -81,6 +91,12 @@ const fxp_type *fxp_type_as_input(fxp_part_dims *dims, const fxp_node *value);
 /* Once all inputs are known. NULL where the verifier is to find it anew. */
 const fxp_type *fxp_annotation_in_part(fxp_part_dims *dims, const fxp_node *node);
 void fxp_carry_guards(fxp_part_dims *dims);
+bool fxp_is_in_part_dims(const fxp_part_dims *dims, const fxp_expr *e);
+
+/* equations.c: once all inputs are known. Gives the conditions that tie the new dims to each other. */
+fxp_exprs fxp_solve_part_dims(fxp_part_dims *dims);
+/* After that: a size or a condition of the whole in the dims of the part, or NULL. */
+const fxp_expr *fxp_solved_in_part(fxp_part_dims *dims, const fxp_expr *e);
 
 /* sizes.c: computes sizes of the whole from the values of the part. */
 typedef struct fxp_size_maker {

@@ -3,9 +3,6 @@
  * changes. */
 #include "transform/extract/parts.h"
 
-static const char cut_elsewhere[] =
-    "start or end the part at other values, or extract from ep.run_decompositions()";
-
 typedef struct selector {
     fxp_cut *cut;
     fxp_context *ctx;
@@ -149,7 +146,7 @@ static void keep_transforms_whole(selector *s) {
             depth == 1 && node->kind == FXP_CALL && fxp_ends_with(node->target, "._remove_batch_dim");
         if (depth && !comes_out && !is_number(node) &&
             (role[node->id] == FXP_GIVEN || is_output(s->cut, node)))
-            fxp_refuse_cut(s->ctx, node, cut_elsewhere,
+            fxp_refuse_cut(s->ctx, node, FXP_CUT_ELSEWHERE,
                            "'%s' is inside a vmap or the like, where a part cannot start or end", node->name);
         used |= depth && !step && role[node->id] == FXP_KEPT;
         depth += step;
@@ -157,100 +154,6 @@ static void keep_transforms_whole(selector *s) {
             if (nesting_step(s->graph->nodes.items[k]))
                 role[s->graph->nodes.items[k]->id] = used ? FXP_KEPT : FXP_LEFT_OUT;
         used &= depth > 0;
-    }
-}
-
-/* What the part has of one memory. */
-typedef struct memory_use {
-    const fxp_node *given, *other_root;
-    uint32_t taken_at; /* an input stands for it from here on */
-    uint32_t last_write;
-} memory_use;
-
-static void list_inputs(selector *s, memory_use *uses) {
-    fxp_cut *cut = s->cut;
-    bool *listed = FXP_NEW_ARRAY(s->ctx, bool, cut->whole->node_count);
-    uint32_t *taken_at = FXP_NEW_ARRAY(s->ctx, uint32_t, cut->whole->node_count);
-    for (size_t i = 0; i < cut->inputs.count; i++) {
-        listed[cut->inputs.items[i]->id] = true;
-        taken_at[cut->inputs.items[i]->id] = s->flow->position[cut->inputs.items[i]->id];
-    }
-    for (uint32_t i = 0; i < s->graph->nodes.count; i++) {
-        const fxp_node *node = s->graph->nodes.items[i];
-        const fxp_node_list *operands = &s->flow->operands[node->id];
-        if (cut->from_inputs && cut->role[node->id] == FXP_GIVEN) {
-            listed[node->id] = true;
-            FXP_PUSH(s->ctx, cut->inputs, node);
-        }
-        for (size_t k = 0; k < operands->count && cut->role[node->id] == FXP_KEPT; k++) {
-            const fxp_node *operand = operands->items[k];
-            if (cut->role[operand->id] != FXP_GIVEN || listed[operand->id]) continue;
-            listed[operand->id] = true;
-            taken_at[operand->id] = i;
-            FXP_PUSH(s->ctx, cut->inputs, operand);
-        }
-    }
-    for (size_t i = 0; i < cut->inputs.count; i++) {
-        const fxp_node *input = cut->inputs.items[i];
-        memory_use *use = &uses[s->flow->memory[input->id]];
-        if (!use->given || taken_at[input->id] < use->taken_at) use->taken_at = taken_at[input->id];
-        *(use->given ? &use->other_root : &use->given) = input;
-    }
-}
-
-static void check_write(const selector *s, const fxp_node *call, const fxp_node *written, memory_use *use) {
-    const uint32_t position = s->flow->position[call->id];
-    const bool kept = s->cut->role[call->id] == FXP_KEPT,
-               read = s->last_read[s->flow->memory[written->id]] > position;
-    if (kept) use->last_write = position;
-    if (!use->given || !read) return;
-    if (kept && use->other_root)
-        fxp_refuse_cut(
-            s->ctx, call, cut_elsewhere,
-            "'%s' writes to memory that '%s' and '%s' may share, and in the part they would be apart",
-            call->name, use->given->name, use->other_root->name);
-    const uint32_t since =
-        fxp_has_trait(call->op, FXP_CHANGES_SHAPE) ? s->flow->position[use->given->id] : use->taken_at;
-    if (!kept && position > since)
-        fxp_refuse_cut(
-            s->ctx, call, cut_elsewhere,
-            "'%s' is outside the part, and may change its input '%s' before the part is done with it",
-            call->name, use->given->name);
-}
-
-static bool lies_as_an_input_does(const fxp_type *type) { return type->contiguous && !type->storage_offset; }
-
-static void check_memory(selector *s) {
-    fxp_cut *cut = s->cut;
-    memory_use *uses = FXP_NEW_ARRAY(s->ctx, memory_use, cut->whole->node_count);
-    list_inputs(s, uses);
-    for (size_t i = 0; i < s->graph->nodes.count; i++) {
-        const fxp_node *node = s->graph->nodes.items[i];
-        if (cut->role[node->id] == FXP_KEPT && s->flow->owns_memory[node->id])
-            uses[s->flow->memory[node->id]].other_root = node;
-    }
-    for (size_t i = 0; i < s->graph->nodes.count; i++) {
-        const fxp_node *node = s->graph->nodes.items[i];
-        const fxp_node_list *writes = &s->flow->writes[node->id], *operands = &s->flow->operands[node->id];
-        for (size_t k = 0; k < writes->count; k++)
-            check_write(s, node, writes->items[k], &uses[s->flow->memory[writes->items[k]->id]]);
-        if (cut->role[node->id] != FXP_KEPT) continue;
-        if (node->kind == FXP_CALL ? strcmp(node->target, "higher_order.with_effects") == 0
-                                   : node->kind == FXP_PLACEHOLDER && node->input->kind == FXP_INPUT_TOKEN)
-            fxp_refuse_cut(s->ctx, node, "extract from the program before run_decompositions()",
-                           "'%s' passes on a token of the whole program's side effects", node->name);
-        const fxp_node *given = fxp_has_trait(node->op, FXP_READS_STRIDES)
-                                    ? uses[s->flow->memory[operands->items[0]->id]].given
-                                    : NULL;
-        if (given && given->kind != FXP_PLACEHOLDER && !s->flow->owns_memory[given->id] &&
-            !lies_as_an_input_does(given->type))
-            fxp_refuse_cut(s->ctx, node, "start the part at the tensor that it views",
-                           "'%s' reads the memory behind '%s', which is a view", node->name, given->name);
-    }
-    for (size_t i = 0; i < cut->outputs.count; i++) {
-        fxp_part_output *output = &cut->outputs.items[i];
-        output->copied = output->as_made && uses[s->flow->memory[output->value->id]].last_write >
-                                                s->flow->position[output->value->id];
     }
 }
 
@@ -277,5 +180,5 @@ void fxp_select_nodes(fxp_cut *cut) {
     add_assertions(&s);
     keep_transforms_whole(&s);
     go_back(&s);
-    check_memory(&s);
+    fxp_settle_inputs(cut, s.last_read);
 }
