@@ -10,6 +10,7 @@ import sys
 import unittest
 import zipfile
 
+from graphs import blocks
 from support import ROOT, SANITIZED, TESTDATA, FxportTest
 
 if SANITIZED:
@@ -95,6 +96,32 @@ class PythonCheck(FxportTest):
         for name, (_, *parameters) in _native._FUNCTIONS.items():
             (listed,) = re.findall(rf"^FXP_API [^(]*\bfxp_{name}\(([^;]*)\);", header, re.M)
             self.assertEqual(0 if listed == "void" else listed.count(",") + 1, len(parameters), name)
+
+
+class PythonCost(FxportTest):
+    def test_the_cost_is_that_of_the_command(self):
+        graph = self.write("m.fx", blocks())
+        found = fxport.cost(graph, {"x:0": 5})
+        self.assertEqual((found.flops, found.weight_bytes, found.peak["node"]), (3200, 512, "both"))
+        self.assertEqual(f"{found}\n", self.fxport("cost", graph, "--dim=x:0=5").out)
+        self.assertEqual(fxport.cost(io.BytesIO(blocks().encode())).flops, "640*n")
+
+    def test_what_fits(self):
+        graph = self.write("m.fx", blocks())
+        self.assertEqual(fxport.cost(graph, fit="1GiB", solve="x:0").largest, 99)
+        found = fxport.cost(graph, fit=100)
+        self.assertEqual((found.fits, found.largest), (False, None))
+
+    def test_no_answer_is_an_error(self):
+        graph = self.write("m.fx", blocks())
+        for path, options, cause in [
+            (FAULTY, {}, "error"),
+            (self.folder / "absent.pt2", {}, "absent.pt2"),
+            (graph, {"dims": {"n": 100}}, "constraint-violation"),
+            (graph, {"dims": {"n": 2**64}}, "64 bits"),
+            (graph, {"fit": "lots"}, "no amount of memory"),
+        ]:
+            self.assertRaisesRegex(fxport.Error, cause, fxport.cost, path, **options)
 
 
 class PythonLibraryCalls(FxportTest):

@@ -1,8 +1,10 @@
 """`cost` against PyTorch's counter and a real run, and `extract` against the values inside one."""
 
 import itertools
+import sys
 import tempfile
 import unittest
+import warnings
 from pathlib import Path
 
 import torch
@@ -11,6 +13,9 @@ from torch import nn, randn
 from torch.export import Dim
 from torch.utils import _pytree as pytree
 from watched import Watched, cost, counted_flops, extract
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+from package import fxport  # noqa: E402
 
 
 def module(forward, **parts):
@@ -26,6 +31,7 @@ class Saved(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.whole, self.part = (Path(scratch.name) / name for name in ("whole.pt2", "part.pt2"))
         torch.manual_seed(0)
+        warnings.simplefilter("ignore")
 
     def save(self, model, *inputs, dims=None):
         ep = torch.export.export(model, inputs, dynamic_shapes=dims)
@@ -79,6 +85,12 @@ class Cost(Saved):
                 x = randn(5, 3, 6)
                 ep = self.save(layer.eval(), x)
                 self.assertEqual(cost(ep, self.whole, x)["flops"], counted_flops(layer, x))
+
+    def test_a_live_program(self):
+        model = nn.Linear(4, 3)
+        ep = torch.export.export(model, (randn(2, 4),), dynamic_shapes=({0: Dim("n")},))
+        self.assertEqual(fxport.cost(ep, {"input:0": 7}).flops, counted_flops(model, randn(7, 4)))
+        self.assertEqual(fxport.cost(ep, fit=60 + 28 * 9).largest, 9)
 
     def test_views_and_copies(self):
         steps = [

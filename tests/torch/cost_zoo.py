@@ -20,6 +20,7 @@ from torch.utils import _pytree as pytree
 from watched import Watched, cost, counted_flops, extract
 
 SMALL = dict(hidden_size=128, intermediate_size=384, num_hidden_layers=3, num_attention_heads=4, vocab_size=1000)
+GPT2 = dict(vocab_size=1000, n_embd=128, n_layer=3, n_head=4)
 BATCH, ROWS, IMAGES = {0: Dim.AUTO}, {0: Dim.AUTO, 1: Dim.AUTO}, {0: Dim.AUTO, 2: Dim.AUTO, 3: Dim.AUTO}
 
 
@@ -88,7 +89,7 @@ def segformer():
 
 MODELS = {
     "bert": lambda: text(hf.BertModel(hf.BertConfig(**SMALL))),
-    "gpt2": lambda: text(hf.GPT2LMHeadModel(hf.GPT2Config(1000, n_embd=128, n_layer=3, n_head=4, use_cache=False))),
+    "gpt2": lambda: text(hf.GPT2LMHeadModel(hf.GPT2Config(**GPT2, use_cache=False))),
     "llama": lambda: text(llama()),
     "llama_cache": llama_with_cache,
     "t5": t5,
@@ -108,7 +109,10 @@ def parts_agree(ep, path, values):
     stacks = [list(node.meta.get("nn_module_stack", {}).values()) for node in calls]
     parents = list(dict.fromkeys(stack[-2][0] for stack in stacks if len(stack) > 2))
     cuts = [["--module", f"{parents[len(parents) * i // 4]}@0"] for i in (1, 2, 3)]
-    cuts.append(["--from", next(node.name for node in calls[len(calls) // 2 :] if node.users)])
+    needed = {ep.graph.output_node()}
+    for node in reversed(ep.graph.nodes):
+        needed.update(node.all_input_nodes if node in needed else ())
+    cuts.append(["--from", next(node.name for node in calls[len(calls) // 2 :] if node in needed)])
     agreed = 0
     for cut in cuts:
         try:

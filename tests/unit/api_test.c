@@ -164,6 +164,27 @@ static void lists_dims_guards_and_call_structure(void **state) {
     fxp_program_free(program);
 }
 
+static void extracts_a_part_or_leaves_the_program_alone(void **state) {
+    (void)state;
+    fxp_program *program = fxp_program_new(NULL);
+    assert_null(fxp_program_output_kind(program, 0));
+    assert_int_equal(load_text(program, "---\ninputs: {x: 'f32[3]'}\n---\ngraph():\n    %x = placeholder\n"
+                                        "    %wave = call_function[target=aten.sin](args = (%x,))\n"
+                                        "    %out = call_function[target=aten.neg](args = (%wave,))\n"
+                                        "    return (out,)\n"),
+                     FXP_OK);
+    assert_int_equal(fxp_program_extract(program, &(fxp_part){0}), FXP_MISUSE);
+    assert_int_equal(fxp_program_extract(program, &(fxp_part){.module = "absent"}), FXP_MISUSE);
+    assert_int_equal(fxp_graph_node_count(fxp_program_graph(program)), 4);
+    assert_int_equal(
+        fxp_program_extract(program, &(fxp_part){.from = (const char *[]){"wave"}, .from_count = 1}), FXP_OK);
+    assert_int_equal(fxp_graph_node_count(fxp_program_graph(program)), 3);
+    assert_string_equal(fxp_node_get_name(fxp_graph_node(fxp_program_graph(program), 0)), "wave");
+    assert_string_equal(fxp_program_output_kind(program, 0), "user_output");
+    assert_null(fxp_program_output_kind(program, 1));
+    fxp_program_free(program);
+}
+
 /* Exports, loads the archive back, and writes every report on it. */
 static bool use_everything(const fxp_allocator *allocator, collected *reports) {
     collected archive = {0};
@@ -177,6 +198,7 @@ static bool use_everything(const fxp_allocator *allocator, collected *reports) {
                 fxp_program_explain(loaded, "limit", &sink) == FXP_OK &&
                 fxp_program_print(loaded, FXP_PRINT_PYTHON, &sink) == FXP_OK &&
                 fxp_program_shapes(loaded, &(fxp_dim_size){"n", 3}, 1, FXP_REPORT_JSON, &sink) == FXP_OK &&
+                fxp_program_cost(loaded, NULL, 0, "1KiB", "n", FXP_REPORT_JSON, &sink) == FXP_OK &&
                 fxp_program_inspect(loaded, FXP_REPORT_TEXT, &sink) == FXP_OK &&
                 fxp_program_view(loaded, FXP_VIEW_HTML, &sink) == FXP_OK &&
                 fxp_program_diff(text, loaded, FXP_REPORT_JSON, &sink, &changes) == FXP_OK && changes == 0;
@@ -247,6 +269,7 @@ int main(void) {
         cmocka_unit_test(two_threads_use_it_at_once),
         cmocka_unit_test(gives_the_verdict_on_a_program),
         cmocka_unit_test(lists_dims_guards_and_call_structure),
+        cmocka_unit_test(extracts_a_part_or_leaves_the_program_alone),
         cmocka_unit_test(running_out_of_memory_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
