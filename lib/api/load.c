@@ -37,6 +37,13 @@ fxp_status fxp_program_choose_graph(fxp_program *program, const char *graph) {
     FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, choose_graph(program, graph));
 }
 
+const char *fxp_program_graph_name(const fxp_program *program, size_t index) {
+    const fxp_graph_list *list = ((const fxp_handle *)program)->choice.list;
+    if (!list || index >= list->count) return NULL;
+    const char *name = fxp_graph_name(list, index);
+    return name ? name : "";
+}
+
 static void verify(fxp_program *program) {
     fxp_verify_program(program);
     if (!program->ctx->error_count) fxp_tie_weights(program);

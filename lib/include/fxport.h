@@ -87,6 +87,9 @@ FXP_API fxp_status fxp_program_advise_in_python(fxp_program *program);
 FXP_API fxp_status fxp_program_choose_graph(fxp_program *program, const char *graph);
 /* Reads either text form or an archive, and verifies it. `spec` may be NULL. A program loads once. */
 FXP_API fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec);
+/* The name of each graph of the input, from index 0: empty if it has none, and NULL past the end. They are
+ * known once a load has been tried, also one that was FXP_MISUSE for want of a choice. */
+FXP_API const char *fxp_program_graph_name(const fxp_program *program, size_t index);
 /* States that the input left out no guard, and no value of a constant input that matters. */
 FXP_API fxp_status fxp_program_assume_complete(fxp_program *program);
 /* What the last FXP_IO_ERROR, FXP_NO_MEMORY or FXP_MISUSE was about; empty if there was none. */

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
-from ._check import BackendVerdict, Report, TargetVerdict, check, dims
+from ._check import BackendVerdict, Report, TargetVerdict, check, dims, graphs
 from ._cost import Cost, cost
 from ._errors import Diagnostic, DiagnosticWarning, Error
 from ._native import library
@@ -26,6 +26,7 @@ __all__ = [
     "cost",
     "dims",
     "dumps",
+    "graphs",
     "load",
     "load_module",
     "save",

@@ -22,6 +22,7 @@ class Diagnostic:
     origin: str | None = None
     help: str | None = None
     path: str | None = None
+    graph: int | None = None
 
     def __str__(self) -> str:
         lines = [f"{self.severity}[{self.code}]: {self.message}"]

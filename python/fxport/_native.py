@@ -63,6 +63,7 @@ _FUNCTIONS: dict[str, list[Any]] = {
     "program_failure": [c_char_p, c_void_p],
     "program_add_ops": [c_int, c_void_p, POINTER(File)],
     "program_advise_in_python": [c_int, c_void_p],
+    "program_graph_name": [c_char_p, c_void_p, c_size_t],
     "program_choose_graph": [c_int, c_void_p, c_char_p],
     "program_load": [c_int, c_void_p, POINTER(File), POINTER(File)],
     "program_attach_contents": [c_int, c_void_p, POINTER(Contents)],

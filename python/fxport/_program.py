@@ -54,6 +54,7 @@ def decoded(text: bytes | None) -> str | None:
 def _in_python(help: str) -> str:
     """The library's advice names the command's flags."""
     help = help.replace("`fxport export --keep-unsafe` passes the content on", "fxport.load takes allow_unsafe=True")
+    help = help.replace("choose one with --graph:", "give `graph` one of:").replace("; --graph ", "; `graph` ")
     return re.sub(r"--target (fxport|torch(?:-2\.\d+)?)", r'target="\1"', help)
 
 
@@ -157,7 +158,7 @@ class Program:
         if status == _native.NO_MEMORY:
             raise MemoryError
         if status > _native.INVALID:
-            raise Error(decoded(library.fxp_program_failure(self.handle)) or "")
+            raise Error(_in_python(decoded(library.fxp_program_failure(self.handle)) or ""))
         return status == _native.OK
 
     def call(self, function: Callable[..., int], *arguments: object) -> None:
@@ -167,6 +168,12 @@ class Program:
     def choose(self, graph: str | int | None) -> None:
         if graph is not None:
             self.call(library.fxp_program_choose_graph, encoded(str(graph)))
+
+    def graph_names(self) -> list[str]:
+        names: list[str] = []
+        while (name := decoded(library.fxp_program_graph_name(self.handle, len(names)))) is not None:
+            names.append(name)
+        return names
 
     def write(self, file: IO[bytes], function: Callable[..., int], *arguments: object) -> None:
         """For a function whose last parameter is a sink."""
