@@ -3,14 +3,8 @@
 #ifndef FXP_TESTS_FUZZ_ARCHIVE_ROUND_TRIP_H
 #define FXP_TESTS_FUZZ_ARCHIVE_ROUND_TRIP_H
 
+#include "reports.h"
 #include "text_round_trip.h"
-
-static bool discard_report(void *user, const void *bytes, size_t size) {
-    (void)user;
-    (void)bytes;
-    (void)size;
-    return true;
-}
 
 /* Gives no bytes if the input is refused. `weights` may be NULL. */
 static printed_text export_input(const fxp_file *input, const fxp_file *weights) {
@@ -29,6 +23,7 @@ static printed_text export_input(const fxp_file *input, const fxp_file *weights)
 }
 
 static void export_and_round_trip(const fxp_file *input, const fxp_file *weights) {
+    try_reports(input);
     printed_text first = export_input(input, weights);
     if (!first.bytes) return;
     fxp_file exported = {"exported", first.bytes, first.size};
