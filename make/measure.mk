@@ -1,4 +1,4 @@
-# `make bench` times fxport; PARTS picks from small, llama, scaling and weights.
+# `make bench` times fxport; PARTS picks from small, llama, onnx, deep, scaling, weights and python.
 # `make coverage` runs the tests on an instrumented build and sums up the lines of lib/ that they reach.
 .PHONY: bench coverage
 

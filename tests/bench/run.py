@@ -1,12 +1,14 @@
-"""Times whole fxport processes: run.py [PART]..., where a part is small, llama, scaling, weights or python.
+"""Times whole fxport processes: run.py [PART]..., where a part is small, llama, onnx, deep, scaling, weights or python.
 
-The llama and python parts read their model from ../shared, and time PyTorch beside it where that can be installed.
+The llama, onnx and python parts read their model from ../shared, and time PyTorch or ONNX beside it where those can be
+installed.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import resource
 import shutil
 import struct
 import subprocess
@@ -28,27 +30,34 @@ WEIGHT_GIB = int(os.environ.get("WEIGHT_GIB", "8"))
 @dataclass
 class Cost:
     seconds: float
+    cpu: float
     mib: float
 
     def __str__(self) -> str:
-        return f"{self.seconds * 1000:9.1f} ms {self.mib:7.1f} MiB"
+        return f"{self.seconds * 1000:9.1f} ms {self.cpu * 1000:9.1f} ms CPU {self.mib:7.1f} MiB"
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def measure(*command: object, runs: int = 20, status: int = 0, before: Callable[[], None] = lambda: None) -> Cost:
-    """The best wall time of several runs, and the peak memory of one more under GNU time."""
-    words, times = [str(word) for word in command], []
+    """The best wall and CPU times of several runs, and the peak memory of one more under GNU time."""
+    words, times, cpus = [str(word) for word in command], [], []
     for _ in range(runs):
         before()
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), cpu_of_children()
         code = subprocess.call(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         times.append(time.perf_counter() - start)
+        cpus.append(cpu_of_children() - cpu)
         if code != status:
             sys.exit(f"exit {code} from: {' '.join(words)}")
     before()
     with tempfile.NamedTemporaryFile("r") as peak:
         timed = ["time", "-q", "-f", "%M", "-o", peak.name, *words]
         subprocess.call(timed, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        return Cost(min(times), int(peak.read()) / 1024)
+        return Cost(min(times), min(cpus), int(peak.read()) / 1024)
 
 
 def written(path: Path, lines: Iterable[str]) -> Path:
@@ -62,8 +71,8 @@ def small(scratch: Path) -> None:
     print(f"{'check, 12 nodes':44}{measure(FXPORT, 'check', graph, runs=200)}   goal: under 3 ms")
 
 
-def find_pytorch() -> str | None:
-    found = subprocess.run([SHARED / "tools/torch-env", "2.14"], stdout=subprocess.PIPE, text=True, check=False)
+def find_pytorch(environment: str = "2.14") -> str | None:
+    found = subprocess.run([SHARED / "tools/torch-env", environment], stdout=subprocess.PIPE, text=True, check=False)
     if found.returncode:
         print("skipped: the comparison with PyTorch, which could not be installed")
         return None
@@ -92,16 +101,40 @@ def llama(scratch: Path) -> None:
     own = scratch / "own.pt2"
     pytorch = None if os.environ.get("NO_PYTORCH") else time_pytorch(model / "torch.pt2")
     measure(FXPORT, "export", model / "torch.pt2", "--target", "fxport", "-o", own, runs=1)
+    export = ["export", model / "program.txt", "--assume-complete", "-o"]
     rows: list[tuple[str, list[object], str, int]] = [
-        ("check torch.pt2", ["check", model / "torch.pt2"], "load", 250),
-        ("export program.txt", ["export", model / "program.txt", "-o", scratch / "out.pt2"], "save", 200),
-        ("check of the --target fxport archive", ["check", own], "load", 1000),
+        ("check torch.pt2", ["check", model / "torch.pt2"], "load", 1200),
+        ("export program.txt", [*export, scratch / "out.pt2"], "save", 500),
+        ("the same to /dev/null", [*export, os.devnull], "save", 0),
+        ("check of the --target fxport archive", ["check", own], "load", 2000),
         ("check program.txt", ["check", model / "program.txt"], "", 0),
+        ("cost torch.pt2", ["cost", model / "torch.pt2"], "", 0),
     ]
     for label, arguments, step, goal in rows:
         cost = measure(FXPORT, *arguments)
-        ratio = f"   {pytorch[step] / cost.seconds:.0f} times {step}, goal: {goal}" if pytorch and step else ""
-        print(f"{'Llama: ' + label:44}{cost}{ratio}")
+        ratio = f"   {pytorch[step] / cost.seconds:.0f} times {step}" if pytorch and step else ""
+        print(f"{'Llama: ' + label:44}{cost}{ratio}{f', goal: {goal}' if ratio and goal else ''}")
+
+
+def onnx(scratch: Path) -> None:
+    if os.environ.get("NO_PYTORCH") or not (model := find_llama()) or not (interpreter := find_pytorch("onnx")):
+        return
+    archive = scratch / "loadable.pt2"
+    measure(FXPORT, "export", model / "torch.pt2", "-o", archive, runs=1)
+    converted = Path(FXPORT).parent / "onnx/llama.onnx"
+    timer = [interpreter, str(Path(__file__).with_name("onnx_tools.py")), str(archive), str(converted)]
+    theirs = json.loads(subprocess.check_output(timer))
+    ours = measure(FXPORT, "check", model / "torch.pt2")
+    print(f"{theirs['title']}\n{'Llama: check torch.pt2':44}{ours}")
+    for label, (wall, cpu) in theirs["steps"].items():
+        ratios = f"{wall / ours.seconds:.1f} times as long, {cpu / ours.cpu:.1f} in CPU time"
+        print(f"{'Llama: ' + label:44}{wall * 1000:9.1f} ms {cpu * 1000:9.1f} ms CPU   {ratios}")
+
+
+def deep(scratch: Path) -> None:
+    for what, (generate, count) in graphs.DEEP.items():
+        cost = measure(FXPORT, "check", "--strict", written(scratch / "deep.fx", generate(count)), runs=5)
+        print(f"{f'check, {count:,} {what}':44}{cost}   goal: under 1 s")
 
 
 def scaling(scratch: Path) -> None:
@@ -110,9 +143,9 @@ def scaling(scratch: Path) -> None:
         for count in counts:
             graph = written(scratch / "scaled.fx", generate(count))
             cost = measure(FXPORT, "check", graph, runs=3, status=int(kind == "diagnostics"))
-            each = Cost(cost.seconds / count, cost.mib / count)
+            each = Cost(cost.seconds / count, cost.cpu / count, cost.mib / count)
             first = first or each
-            growth = f"   each: time x{each.seconds / first.seconds:.2f}, memory x{each.mib / first.mib:.2f}"
+            growth = f"   each: CPU time x{each.cpu / first.cpu:.2f}, memory x{each.mib / first.mib:.2f}"
             print(f"{f'check, {count:,} {kind}':44}{cost}{growth if count > counts[0] else ''}")
 
 
@@ -151,7 +184,7 @@ def python(scratch: Path) -> None:
         subprocess.run([*map(str, command)], env=os.environ | {"PYTHONPATH": str(scratch)}, check=True)
 
 
-PARTS = {part.__name__: part for part in (small, llama, scaling, weights, python)}
+PARTS = {part.__name__: part for part in (small, llama, onnx, deep, scaling, weights, python)}
 if not set(sys.argv[1:]) <= set(PARTS):
     sys.exit(__doc__)
 for chosen in sys.argv[1:] or PARTS:
