@@ -430,6 +430,14 @@ PROGRAMS = [
         says("refer to a single memory location"),
         seed=1855,
     ),
+    Known(
+        "a dynamic number of classes is -1",
+        "The kernel then counts the classes in the data, so the result would not have the size that the graph gives it.",
+        FXPORT_REFUSES,
+        "one_hot",
+        lambda d: "break the guard" in d.message and "num_classes must be at least 1" in d.message,
+        seed=101394,
+    ),
 ]
 
 # Here an older release raises, also when run eagerly, where the newest does not. Each seed shows it in 2.4.

@@ -1,6 +1,7 @@
 /* Look-ups of a table's rows. */
 #include "verify/rules/indexing.h"
 #include "verify/support/elements.h"
+#include "verify/verifier.h"
 
 static const char row_count[] = "the number of rows in the table";
 
@@ -129,7 +130,12 @@ static const fxp_type *one_hot(fxp_call *c) {
         if (self->least) fxp_require_at_least(c, self->least, 0, "the least class");
         return rows_for(c, FXP_I64, self, fxp_data_size(c, "one_hot", self, s->one, NULL));
     }
-    fxp_require_at_least(c, classes, 1, "num_classes");
+    const fxp_expr *any = fxp_ge(s, classes, s->one);
+    /* PyTorch may run where it is -1, so a counterexample is looked for elsewhere. */
+    if (!fxp_holds(c, any))
+        fxp_require_unless(
+            c, any, fxp_and(s, fxp_not(s, any), fxp_not(s, fxp_eq(s, classes, fxp_int(s, -1)))),
+            fxp_format(c->ctx, "num_classes must be at least 1, and is %s", FXP_SHOW(c, classes)));
     fxp_require_indices(c, self, classes, false, NULL, "num_classes");
     return rows_for(c, FXP_I64, self, classes);
 }
