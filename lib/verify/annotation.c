@@ -254,10 +254,7 @@ static const fxp_type *reconcile(comparison *k, const fxp_type *claim, const fxp
 static bool is_misrecorded(fxp_verifier *v, const fxp_arg *arg) {
     for (size_t i = 0; fxp_is_sequence(arg) && i < arg->count; i++)
         if (is_misrecorded(v, &arg->items[i])) return true;
-    const fxp_type *type = arg->kind == FXP_ARG_NODE && arg->node ? v->values[arg->node->id].type : NULL;
-    for (size_t i = 0; type && i < type->count; i++)
-        if (type->items[i]->misrecorded) return true;
-    return type && type->misrecorded;
+    return arg->kind == FXP_ARG_NODE && arg->node && v->values[arg->node->id].misrecorded;
 }
 
 /* Whether the claim shows a known fault of export's, or differs because an operand's type did. */

@@ -20,6 +20,7 @@ typedef struct fxp_value_state {
     bool used;
     bool borrowed; /* the object may be one of its call's operands */
     bool casts_result;
+    bool misrecorded; /* `type` is, or one of its items */
 } fxp_value_state;
 
 /* A change of shape in place, to a tensor that may go by another name too. */

@@ -61,6 +61,12 @@ static const fxp_type *attribute_type(fxp_verifier *v, const fxp_node *node) {
     return NULL;
 }
 
+static bool holds_misrecorded(const fxp_type *type) {
+    for (size_t i = 0; type && i < type->count; i++)
+        if (type->items[i]->misrecorded) return true;
+    return type && type->misrecorded;
+}
+
 void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *const *inputs) {
     /* A subgraph is walked once for each call of it, which nesting could make exponential. */
     v->visits += graph->nodes.count;
@@ -81,6 +87,7 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
             value->type = graph->parent ? subgraph_input_type(v, node, given) : fxp_input_type(v, node);
         else if (node->kind == FXP_GET_ATTR && !node->broken)
             value->type = attribute_type(v, node);
+        value->misrecorded = holds_misrecorded(value->type);
         fxp_note_made(v, node);
     }
     for (size_t i = 0; i < graph->subgraphs.count; i++)
