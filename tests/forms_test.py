@@ -152,6 +152,11 @@ class Packages(FormsTest):
         self.fxport("export", path, "--graph", "1", "-o", path, status=2)
         self.assertEqual(path.read_bytes(), self.PAIR.read_bytes())
 
+    def test_a_program_that_cannot_be_read_leaves_the_next_to_be_judged(self):
+        path = self.write("pair.pt2", zipped(entries_of(self.PAIR.read_bytes()) | {"pair/models/encoder.json": b"{"}))
+        lines = self.fxport("check", path, "--format", "json", status=1).out.splitlines()
+        self.assertEqual([each.get("failure") for each in map(json.loads, lines)], [None, None])
+
     def test_older_releases_take_one_program(self):
         self.assertIn("--graph", self.fxport("export", self.PAIR, "--target", "torch-2.6", status=1).err)
 

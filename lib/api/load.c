@@ -81,7 +81,7 @@ static void read_archive(fxp_program *program, const fxp_graph_choice *choice, f
     if (spec) fxp_apply_spec(program, spec);
 }
 
-static void load(fxp_program *program, const fxp_file *file, const fxp_file *spec_file) {
+static void list_graphs(fxp_program *program, const fxp_file *file) {
     fxp_context *ctx = program->ctx;
     fxp_handle *handle = fxp_handle_of(program);
     fxp_graph_choice *choice = &handle->choice;
@@ -92,8 +92,20 @@ static void load(fxp_program *program, const fxp_file *file, const fxp_file *spe
 
     const fxp_input *input = choice->list ? choice->list->input : fxp_open_public_file(ctx, file);
     program->path = input->name;
-    fxp_source *spec = spec_file ? read_text_file(ctx, spec_file) : NULL;
     if (!choice->list) choice->list = fxp_list_graphs(ctx, input);
+}
+
+/* A call of its own, because unwinding closes what a call has opened, and the file outlives a graph that is
+ * given up: it may be lent to the next. */
+static fxp_status open_input(fxp_program *program, const fxp_file *file) {
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, list_graphs(program, file));
+}
+
+static void load(fxp_program *program, const fxp_file *spec_file) {
+    fxp_context *ctx = program->ctx;
+    fxp_handle *handle = fxp_handle_of(program);
+    fxp_graph_choice *choice = &handle->choice;
+    fxp_source *spec = spec_file ? read_text_file(ctx, spec_file) : NULL;
     fxp_settle_choice(ctx, choice);
     if (choice->list->zip) {
         read_archive(program, choice, spec);
@@ -109,7 +121,9 @@ static void load(fxp_program *program, const fxp_file *file, const fxp_file *spe
 }
 
 fxp_status fxp_program_load(fxp_program *program, const fxp_file *input, const fxp_file *spec) {
-    FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, load(program, input, spec));
+    const fxp_status opened = open_input(program, input);
+    if (opened != FXP_OK) return opened;
+    FXP_RETURN_STATUS_OF(program, FXP_STAGE_NEW, load(program, spec));
 }
 
 static void assume_complete(fxp_program *program) {
