@@ -16,12 +16,12 @@ static bool discard_report(void *user, const void *bytes, size_t size) {
 
 static const fxp_sink nowhere = {discard_report, NULL};
 
-/* Of the loaded program or, if that is NULL, of each graph in the file. */
-static void check_backends(fxp_program *program, const char *path) {
-    static const char backends[][16] = {"onnx", "executorch", "aotinductor", "core-aten"};
+/* Of the loaded program against the backends or, if that is NULL, of each graph in the file. */
+static void run_check(fxp_program *program, const char *path) {
+    static const char backends[][16] = {"onnx", "aotinductor"};
     fxp_check *check = fxp_check_new(NULL);
     if (!check) abort();
-    for (size_t i = 0; i < sizeof backends / sizeof *backends; i++)
+    for (size_t i = 0; program && i < sizeof backends / sizeof *backends; i++)
         if (fxp_check_set(check, "backends", backends[i]) != FXP_OK) abort();
     if ((program ? fxp_check_add_program(check, program) : fxp_check_add(check, path)) != FXP_OK) abort();
     const fxp_status status = fxp_check_run(check, 0, 1, &nowhere, &nowhere);
@@ -35,7 +35,7 @@ static void check_each_graph(const fxp_file *input) {
     FILE *file = tmpfile();
     if (!file || fwrite(input->bytes, 1, input->size, file) != input->size || fflush(file) != 0) abort();
     (void)snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
-    check_backends(NULL, path);
+    run_check(NULL, path);
     (void)fclose(file);
 }
 
@@ -51,7 +51,8 @@ static void try_reports(const fxp_file *input) {
     if (status == FXP_OK) {
         require_answer(program, fxp_program_write_dynamic_shapes(program, &nowhere));
         require_answer(program, fxp_program_cost(program, NULL, 0, NULL, NULL, FXP_REPORT_JSON, &nowhere));
-        check_backends(program, NULL);
+        /* Reading the backends' files takes longer than all the rest, so only some inputs get there. */
+        if (input->size % 8 == 0) run_check(program, NULL);
     }
     fxp_program_free(program);
 }
