@@ -109,6 +109,19 @@ class Counts(CostTest):
         self.assertEqual(self.cost(endless, f"--dim={name}=5")["peak_bytes"], 20)
         self.assertIn(f"what fits depends on {name}", self.refusal(endless, "--fit=1GiB"))
 
+    def test_a_bound_that_leads_back_to_its_size(self):
+        text = one_input(
+            "found = aten.nonzero(%x)",
+            "count = aten.sym_size.int(%found, 0)",
+            "more = operator.add(%count, 2)",
+            "capped = torch.sym_min(64, %more)",
+            "same = operator.eq(%more, %capped)",
+            "checked = aten._assert_scalar(%same, 'too many')",
+            "out = aten.zeros([%more])",
+            x="f32[n]",
+        )
+        self.assertEqual(self.cost(text, "--dim=n=5")["by_operator"]["aten.zeros.default"]["peak_bytes"], 4 * 7)
+
     def test_branches_and_loops(self):
         square = subgraph("square", ["a", "w"], "b = aten.mm(%a, %w)", "return (b,)")
         copy = subgraph("copy", ["a", "w"], "b = aten.clone(%a)", "return (b,)")

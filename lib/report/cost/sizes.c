@@ -189,11 +189,17 @@ static void bound_data_sizes(fxp_cost *cost, fxp_cost_types *types) {
     /* A bound that was met on the way round a circle of equalities lacks what lay behind it. */
     for (size_t i = 0; i < program->data_dims.count; i++)
         limit_of(&b, program->data_dims.items[i]->symbol, true);
+    fxp_map settled = {0};
     for (size_t i = 0; i < program->data_dims.count; i++) {
         const fxp_dim *dim = program->data_dims.items[i];
-        fxp_map_set(program->ctx, &b.limits[true], dim->symbol,
-                    tighter(&b, limit_of(&b, dim->symbol, true), limit_of_symbol(&b, dim, true), true));
+        const fxp_expr *limit =
+            tighter(&b, limit_of(&b, dim->symbol, true), limit_of_symbol(&b, dim, true), true);
+        fxp_map_set(program->ctx, &b.limits[true], dim->symbol, limit);
+        fxp_map_set(program->ctx, &settled, dim->symbol, limit);
     }
+    /* So does that of any other size on the circle. */
+    b.limits[true] = settled;
+    b.limits[false] = (fxp_map){0};
     FXP_EACH_NODE (node, program->graph)
         if (types->exact[node->id] && node->type && type_depends_on_data(&b, node->type))
             types->bounded[node->id] = at_bounds(&b, node->type);
