@@ -32,6 +32,13 @@ function centerOn(element) {
   canvas.scrollBy(across, box.y + box.height / 2 - view.y - view.height / 2);
 }
 
+// Scrolls sideways no more than it takes. Of an element that is too wide, the left end shows.
+function reveal(element) {
+  const box = element.getBoundingClientRect();
+  const left = box.x - canvas.getBoundingClientRect().x - PADDING;
+  canvas.scrollBy(Math.min(left, Math.max(left + box.width + 2 * PADDING - canvas.clientWidth, 0)), 0);
+}
+
 // A touchpad sends many small steps, and a wheel a few large ones.
 function onWheel(event) {
   if (!event.ctrlKey && !event.metaKey) return;

@@ -81,6 +81,7 @@ function toggle(group) {
   group.open = !group.open;
   if (group.open) camera.zoom = Math.max(camera.zoom, READABLE_ZOOM);
   redrawAround(group);
+  reveal(elementOfItem.get(group));
   select(group);
   elementOfItem.get(group).focus({ preventScroll: true });
 }
