@@ -24,6 +24,9 @@
 /* Calls such as t_ on a tensor that another call may have handed back under a second name. */
 #define FXP_MAX_DOUBTFUL_RESHAPES 1000
 
+/* Formulas of which the peak of memory may be the greatest. */
+#define FXP_MAX_PEAK_LEVELS 2048
+
 #define FXP_MAX_ZIP_ENTRIES 1000000
 #define FXP_MAX_PROGRAMS 256 /* of one package */
 /* A deflated entry that is read whole may grow to the first size, or else by the ratio. */

@@ -20,7 +20,6 @@ from torch.utils import _pytree as pytree
 from watched import Watched, cost, counted_flops, extract
 
 SMALL = dict(hidden_size=128, intermediate_size=384, num_hidden_layers=3, num_attention_heads=4, vocab_size=1000)
-GPT2 = dict(vocab_size=1000, n_embd=128, n_layer=3, n_head=4)
 BATCH, ROWS, IMAGES = {0: Dim.AUTO}, {0: Dim.AUTO, 1: Dim.AUTO}, {0: Dim.AUTO, 2: Dim.AUTO, 3: Dim.AUTO}
 
 
@@ -50,8 +49,14 @@ def images(model, side=None, call=lambda m, x: m(x)):
     return Called(model, call), inputs, (BATCH if side else IMAGES,)
 
 
-def llama(**more):
-    return hf.LlamaForCausalLM(hf.LlamaConfig(**SMALL, num_key_value_heads=2, use_cache=False, **more))
+def gpt2():
+    """PyTorch fails to decompose it with fused attention."""
+    sizes = dict(vocab_size=1000, n_embd=128, n_layer=3, n_head=4, bos_token_id=0, eos_token_id=0)
+    return text(hf.GPT2LMHeadModel(hf.GPT2Config(**sizes, use_cache=False, attn_implementation="eager")))
+
+
+def llama():
+    return hf.LlamaForCausalLM(hf.LlamaConfig(**SMALL, num_key_value_heads=2, use_cache=False))
 
 
 def llama_with_cache():
@@ -89,7 +94,7 @@ def segformer():
 
 MODELS = {
     "bert": lambda: text(hf.BertModel(hf.BertConfig(**SMALL))),
-    "gpt2": lambda: text(hf.GPT2LMHeadModel(hf.GPT2Config(**GPT2, use_cache=False))),
+    "gpt2": gpt2,
     "llama": lambda: text(llama()),
     "llama_cache": llama_with_cache,
     "t5": t5,

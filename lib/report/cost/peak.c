@@ -4,7 +4,7 @@
 #include "sym/terms.h"
 
 /* Proofs only shorten a formula, so they get little time. */
-enum { MOST_PROOFS = 64, FXP_MAX_PEAK_LEVELS = 2048 };
+enum { MOST_PROOFS = 64 };
 
 static bool is_never_negative(fxp_cost_types *types, const fxp_expr *monomial) {
     const fxp_map_slot *known = fxp_map_find(&types->never_negative, monomial);

@@ -126,13 +126,14 @@ static const fxp_expr *limit_of(bounder *b, const fxp_expr *e, bool upper) {
     if (limit) return limit;
     fxp_map_set(ctx, &b->limits[upper], e, b->sym->invalid); /* bounds may lead back here */
     const fxp_dim *dim = fxp_map_get(&b->data_dims, e);
+    const fxp_definition *definition = fxp_definition_of(e);
     b->depth++;
     if (!depends_on_data(b, e))
         limit = fxp_substitute(b->sym, e, &b->cost->numbers);
     else if (b->depth > DEEPEST_BOUND)
         limit = b->sym->invalid;
-    else if (fxp_definition_of(e))
-        limit = limit_of(b, e->definition->bounding, upper);
+    else if (definition)
+        limit = limit_of(b, definition->bounding, upper);
     else
         limit = dim ? limit_of_symbol(b, dim, upper) : limit_by_operands(b, e, upper);
     b->depth--;
