@@ -109,10 +109,17 @@ static const char *kind_of(const fxp_arg *arg, const contents *found) {
     }
 }
 
+static const char *dynamic_axes(const fxp_type *tensor) {
+    for (int axis = tensor ? tensor->rank : 0; axis-- > 0;)
+        if (!fxp_is_int(tensor->sizes[axis])) return axis == tensor->rank - 1 ? "last" : "leading";
+    return "none";
+}
+
 static const char *aspect_of(fxp_context *ctx, const fxp_arg *arg, const contents *found,
                              const char *aspect) {
     if (found->untyped) return NULL;
     if (strcmp(aspect, ".kind") == 0) return kind_of(arg, found);
+    if (strcmp(aspect, ".dynamic") == 0) return dynamic_axes(found->first);
     if (strcmp(aspect, ".rank") == 0)
         return found->first ? fxp_format(ctx, "%d", found->first->rank) : "none";
     if (strcmp(aspect, ".length") == 0)
@@ -156,7 +163,7 @@ static bool is_about_all(const char *fact) {
 bool fxp_is_fact(fxp_context *ctx, const fxp_op *op, const char *fact) {
     const char *aspect = fact + strcspn(fact, "."), *subject = fxp_intern(ctx, fact, (size_t)(aspect - fact));
     if (is_about_all(fact)) return true;
-    return (!*aspect || fxp_lists_word(".kind .rank .length", aspect)) &&
+    return (!*aspect || fxp_lists_word(".kind .rank .length .dynamic", aspect)) &&
            (strcmp(subject, "result") == 0 || fxp_param_index(op->signature, subject) >= 0);
 }
 

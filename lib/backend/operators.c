@@ -29,20 +29,31 @@ static const char *replacement_for(reporter *r, const char *op) {
                       fxp_yaml_get(entry, "write")->text);
 }
 
+/* Lists the operators on tensors among `ops`. Returns whether the backend takes them all. */
+static bool put_parts(const fxp_backend_check *check, const fxp_yaml *ops, fxp_buffer *parts) {
+    for (size_t i = 0; ops && i < ops->count; i++) {
+        const char *op = ops->items[i].value->text;
+        if (!fxp_starts_with(op, "aten.") || fxp_starts_with(op, "aten.sym_")) continue;
+        if (!fxp_takes_as_it_is(check->ctx, check->backend, op)) return false;
+        fxp_putf(parts, "%s%s", parts->length ? ", " : "", op);
+    }
+    return true;
+}
+
 /* For a backend that is given the graph as it stands. */
 static const char *decomposition_for(reporter *r, const fxp_node *call) {
     const fxp_backend_check *check = r->check;
-    if (check->backend->prunes || !fxp_built_in_file(check->ctx, "core-aten")) return NULL;
+    if (check->backend->prunes) return NULL;
     if (!r->core) r->core = fxp_read_backend(check->program, "core-aten");
-    const fxp_yaml *into = fxp_decomposition_of(check->ctx, r->core, call);
+    const fxp_yaml *chosen = fxp_decomposition_of(check->ctx, r->core, call);
+    if (!chosen) return NULL;
+    const fxp_yaml *sometimes = fxp_yaml_get(chosen, "sometimes");
     fxp_buffer parts = {.ctx = check->ctx};
-    for (size_t i = 0; into && i < into->count; i++) {
-        const char *op = into->items[i].value->text;
-        if (!fxp_takes_as_it_is(check->ctx, check->backend, op)) return NULL;
-        fxp_putf(&parts, "%s%s", i ? ", " : "", op);
-    }
-    return parts.length ? fxp_format(check->ctx, "ep.run_decompositions() turns it into %s", parts.bytes)
-                        : NULL;
+    if (!put_parts(check, fxp_yaml_get(chosen, "into"), &parts)) return NULL;
+    const size_t certain = parts.length;
+    if (!put_parts(check, sometimes, &parts) || !parts.length) return NULL;
+    return fxp_format(check->ctx, "ep.run_decompositions() turns it into %s%s",
+                      parts.length > certain ? "some of " : "", parts.bytes);
 }
 
 static const char *help_for(reporter *r, const finding *found) {
@@ -60,9 +71,14 @@ static const char *help_for(reporter *r, const finding *found) {
 
 /* NULL for what goes without saying. */
 static const char *fact_in_words(fxp_context *ctx, const char *fact, const char *value) {
+    if (fxp_ends_with(fact, ".dynamic")) {
+        const char *sizes = strcmp(value, "none") == 0   ? "static sizes"
+                            : strcmp(value, "last") == 0 ? "a dynamic last size"
+                                                         : "dynamic sizes";
+        if (fxp_starts_with(fact, "any.")) return sizes;
+        return fxp_format(ctx, "%s in %.*s", sizes, (int)strcspn(fact, "."), fact);
+    }
     if (!fxp_starts_with(fact, "any.")) return fxp_format(ctx, "%s=%s", fact, value);
-    if (strcmp(fact, "any.dynamic") == 0)
-        return strcmp(value, "none") == 0 ? "static sizes" : "dynamic sizes";
     if (strcmp(value, "true") != 0) return NULL;
     return strcmp(fact, "any.empty") == 0 ? "an empty tensor" : "complex values";
 }

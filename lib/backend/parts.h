@@ -61,7 +61,7 @@ fxp_support fxp_support_of(fxp_context *ctx, const fxp_backend *backend, const f
 bool fxp_takes_as_it_is(fxp_context *ctx, const fxp_backend *backend, const char *op);
 /* Whether it takes some calls of the overload, as they are or decomposed. */
 bool fxp_takes_some_calls(fxp_context *ctx, const fxp_backend *backend, const char *op);
-/* The list of what this call is always decomposed into, or NULL. */
+/* The case that says what this call is decomposed into, or NULL. */
 const fxp_yaml *fxp_decomposition_of(fxp_context *ctx, const fxp_backend *backend, const fxp_node *call);
 
 /* The checks. */

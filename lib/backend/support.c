@@ -52,14 +52,17 @@ static const char *first_lacking(fxp_context *ctx, const fxp_backend *backend, c
 }
 
 static fxp_support support_in_case(fxp_context *ctx, const fxp_backend *backend, const fxp_yaml *each,
-                                   bool listed) {
+                                   const char *op) {
     const fxp_yaml *when = fxp_yaml_get(each, "when"), *into = fxp_yaml_get(each, "into");
     const fxp_yaml *fails = fxp_yaml_get(each, "fails"), *unsure = fxp_yaml_get(each, "unsure");
     if (fails) return (fxp_support){FXP_REFUSED, when, fails->text};
     if (unsure) return (fxp_support){FXP_DOUBTFUL, when, unsure->text};
-    if (!into) return (fxp_support){listed ? FXP_TAKEN : FXP_REFUSED, when, NULL};
+    if (!into)
+        return (fxp_support){fxp_takes_as_it_is(ctx, backend, op) ? FXP_TAKEN : FXP_REFUSED, when, NULL};
     const char *lacking = first_lacking(ctx, backend, into);
-    if (lacking) return (fxp_support){FXP_REFUSED, when, fxp_format(ctx, "it needs %s", lacking)};
+    if (lacking)
+        return (fxp_support){FXP_REFUSED, when,
+                             lacking == op ? NULL : fxp_format(ctx, "it needs %s", lacking)};
     lacking = first_lacking(ctx, backend, fxp_yaml_get(each, "sometimes"));
     if (lacking)
         return (fxp_support){FXP_DOUBTFUL, when, fxp_format(ctx, "some such calls need %s", lacking)};
@@ -92,7 +95,7 @@ fxp_support fxp_support_of(fxp_context *ctx, const fxp_backend *backend, const f
     const char *op = call->target;
     const entry found = resolve(ctx, backend, &op);
     const fxp_yaml *chosen = case_for(ctx, found.cases, call);
-    if (chosen) return support_in_case(ctx, backend, chosen, found.listed);
+    if (chosen) return support_in_case(ctx, backend, chosen, op);
     if (found.cases && !found.excluded)
         return (fxp_support){.level = FXP_DOUBTFUL, .reason = "no such call was tried"};
     if (found.listed) return (fxp_support){.level = FXP_TAKEN};
@@ -102,13 +105,12 @@ fxp_support fxp_support_of(fxp_context *ctx, const fxp_backend *backend, const f
 bool fxp_takes_some_calls(fxp_context *ctx, const fxp_backend *backend, const char *op) {
     const entry found = resolve(ctx, backend, &op);
     for (size_t i = 0; found.cases && i < found.cases->count; i++)
-        if (support_in_case(ctx, backend, found.cases->items[i].value, found.listed).level == FXP_TAKEN)
-            return true;
+        if (support_in_case(ctx, backend, found.cases->items[i].value, op).level == FXP_TAKEN) return true;
     return found.listed && !found.cases;
 }
 
 const fxp_yaml *fxp_decomposition_of(fxp_context *ctx, const fxp_backend *backend, const fxp_node *call) {
     const char *op = call->target;
     const fxp_yaml *chosen = case_for(ctx, resolve(ctx, backend, &op).cases, call);
-    return chosen ? fxp_yaml_get(chosen, "into") : NULL;
+    return chosen && fxp_yaml_get(chosen, "into") ? chosen : NULL;
 }

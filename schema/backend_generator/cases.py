@@ -40,7 +40,7 @@ def ops_of(seen: Observation) -> set[str]:
 def verdict(seen: Observation, takes: Takes) -> str:
     if seen.failure or not all(map(takes, ops_of(seen))):
         return "fails"
-    return "fixes" if seen.fixes_a_size else "passes"
+    return "fixes" if seen.fixes_a_size else "doubtful" if seen.doubt else "passes"
 
 
 def leaf(op: str, calls: list[Observation], takes: Takes) -> Case:
@@ -49,6 +49,8 @@ def leaf(op: str, calls: list[Observation], takes: Takes) -> Case:
         return {"unsure": MIXED}
     if verdicts == {"fixes"}:
         return {"unsure": "its decomposition may fix a dynamic size"}
+    if verdicts == {"doubtful"}:
+        return {"unsure": calls[0].doubt}
     each = [ops_of(seen) for seen in calls if seen.steps or not seen.failure] or [set()]
     always, ever = set.intersection(*each), set.union(*each)
     if verdicts == {"fails"} and all(map(takes, always)):
@@ -115,7 +117,7 @@ def oddness(when: When) -> float:
 
 def is_edge(fact: str, values: list[str]) -> bool:
     """Whether these values are special, so that they cast no doubt on any that were not tried."""
-    return set(values) <= ({"0", "none"} if fact.endswith((".rank", ".length")) else {"symbolic"})
+    return set(values) <= ({"0", "none"} if fact.endswith((".rank", ".length")) else {"symbolic", "none"})
 
 
 def exceptions_and_rule(op: str, calls: list[Observation], takes: Takes) -> list[Case]:

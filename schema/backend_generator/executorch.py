@@ -16,8 +16,8 @@ from torch.utils._dtype_abbrs import dtype_abbrs
 
 from . import core_aten
 from .backend_file import cases_of, text_of
-from .cases import is_bookkeeping, ops_of
-from .exploring import parameters
+from .cases import is_bookkeeping, ops_of, verdict
+from .exploring import parameters, with_fewer_dynamic_sizes
 from .facts import Facts, facts_of
 from .journal import Journal
 from .samples import Call, Samples, overload
@@ -28,6 +28,7 @@ DTYPES = {
     **{"Bool": torch.bool, "Byte": torch.uint8, "Char": torch.int8, "Short": torch.int16, "Int": torch.int32},
     **{"Long": torch.int64, "UInt16": torch.uint16, "Half": torch.float16, "BFloat16": torch.bfloat16},
     **{"Float": torch.float32, "Double": torch.float64},
+    **{"ComplexFloat": torch.complex64, "ComplexDouble": torch.complex128},
 }
 SPELLED = [dtype_abbrs[dtype] for dtype in DTYPES.values()]
 OPTIONS = ("dtype", "layout", "device", "pin_memory")  # which a factory's out variant lacks
@@ -80,7 +81,8 @@ class Checkout:
         return [*mapped, *map(self.name_of, built_in)]
 
     def control_flow(self) -> list[str]:
-        emitted = re.findall(r"torch\.ops\.(higher_order\.\w+)", self.read("exir/emit/_emitter.py"))
+        """The emitter also names while_loop, only to refuse it."""
+        emitted = re.findall(r"target is torch\.ops\.(higher_order\.\w+)", self.read("exir/emit/_emitter.py"))
         return [*emitted, "higher_order.executorch_call_delegate"]
 
     def outside_aten(self) -> set[str]:
@@ -90,10 +92,13 @@ class Checkout:
     def takes(self, op: str) -> bool:
         return op in self.ops or is_bookkeeping(op)
 
+    def rows_of(self, op: str) -> tuple[dict[str, list[str]], list[dict[str, str]]]:
+        stem, _, name = op.rpartition(".")
+        return self.rows.get(op) or self.rows.get(f"{stem}_copy.{name}") or ({}, [])
+
     def admits(self, op: str, facts: Facts) -> bool:
         """Whether a row of edge.yaml has these dtypes."""
-        namespace, stem, name = op.split(".") if op.startswith("aten.") else ("", "", "")
-        aliases, rows = self.rows.get(op) or self.rows.get(f"{namespace}.{stem}_copy.{name}") or ({}, None)
+        aliases, rows = self.rows_of(op)
         if not rows:
             return True
         first_result = overload(op)._schema.returns[0].name or "__ret_0"
@@ -101,12 +106,20 @@ class Checkout:
         given = dict.fromkeys(given, facts["result"]) if op in self.promoted else given
         given |= {first_result: facts["result"]} if first_result in rows[0] and facts["result"] in SPELLED else {}
         spelled = {alias: [dtype_abbrs[DTYPES[each]] for each in names] for alias, names in aliases.items()}
-        return any(all(dtype in spelled[row[param]] for param, dtype in given.items()) for row in rows)
+
+        def fits(row: dict[str, str]) -> bool:
+            """Within a row, an alias stands for one dtype."""
+            pairs = {(row[param], dtype) for param, dtype in given.items()}
+            return len(pairs) == len(dict(pairs)) and all(dtype in spelled[alias] for alias, dtype in pairs)
+
+        return any(map(fits, rows))
 
     def judged(self, seen: Observation) -> Observation:
         refused = [op for op, facts in seen.steps if not self.admits(op, facts)]
         why = f"the edge dialect does not have {refused[0]} in these dtypes" if refused else None
-        return dataclasses.replace(seen, failure=seen.failure or why)
+        unlisted = any(facts.get("any.complex") == "true" and not self.rows_of(op)[1] for op, facts in seen.steps)
+        doubt = "few portable kernels take complex values, and no list says which" if unlisted else None
+        return dataclasses.replace(seen, failure=seen.failure or why, doubt=doubt)
 
 
 def in_every_dtype(call: Call) -> Iterator[Observation]:
@@ -118,7 +131,8 @@ def in_every_dtype(call: Call) -> Iterator[Observation]:
         varied = call.with_values(**{name: call.given[name].to(dtype) for name, dtype in chosen.items()})
         if varied.is_valid():
             facts = facts_of(varied.given, varied.run())
-            yield Observation(varied, facts, [(call.op, facts)])
+            # With the call that it came from, since pickle cannot load a uint16 tensor.
+            yield Observation(call, facts, [(call.op, facts)])
 
 
 def describe(samples: Samples, journal: Journal, root: Path) -> str:
@@ -126,17 +140,20 @@ def describe(samples: Samples, journal: Journal, root: Path) -> str:
     table = core_aten.table() | torch._decomp.get_decompositions([overload(ALSO_DECOMPOSED)])
     tool = Tool(lambda program: program.run_decompositions(dict(table)))
 
+    def passes(seen: Observation) -> bool:
+        return verdict(checkout.judged(seen), checkout.takes) != "fails"
+
     def widened(op: str, calls: list[Observation]) -> list[Observation]:
         if any(ALSO_DECOMPOSED in ops_of(seen) for seen in calls):
             return observe([seen.call for seen in calls], tool)
         stays = checkout.takes(op) and all(ops_of(seen) == {op} for seen in calls)
-        return [*calls, *(in_every_dtype(calls[0].call) if stays else ())]
+        fewer_dynamic = observe(with_fewer_dynamic_sizes(calls, passes), tool)
+        return [*calls, *fewer_dynamic, *(in_every_dtype(calls[0].call) if stays else ())]
 
     found = core_aten.surveyed(samples, journal)
     for op, calls in found.seen.items():
         every = journal.entry("executorch", op, functools.partial(widened, op, calls))
-        real = [seen for seen in every if seen.facts["any.complex"] == "false"]
-        found.seen[op] = [checkout.judged(seen) for seen in real or every or calls]
+        found.seen[op] = [checkout.judged(seen) for seen in every or calls]
     version = checkout.read("version.txt").strip()
     keys = {
         "name": "executorch",

@@ -104,6 +104,14 @@ def variants(bases: list[Call], allowed: Callable[[Call], bool]) -> Iterator[Cal
         yield from (dataclasses.replace(bases[0], dynamic=axes) for axes in ("batch", "all"))
 
 
+def with_fewer_dynamic_sizes(seen: list[Observation], passes: Callable[[Observation], bool]) -> list[Call]:
+    """For the calls that fail only with dynamic sizes. In a model, weights and the last axis are mostly static."""
+    static = {each.call.text() for each in seen if each.call.dynamic == "none" and passes(each)}
+    failing = [dataclasses.replace(each.call, dynamic="none") for each in seen if not passes(each)]
+    bases = {call.text(): call for call in failing if call.text() in static}
+    return [dataclasses.replace(base, dynamic=axes) for base in bases.values() for axes in ("leading", "first")]
+
+
 def explore(
     learned: list[Call], held_out: list[Call], tool: Tool, passes: Callable[[Observation], bool]
 ) -> list[Observation]:
@@ -128,7 +136,7 @@ def explore(
         others = [call for call in by_novelty(learned)[0] if call.text() not in tried]
         again = list(variants(bases[1:], allowed)) if bases[1:] else []
         seen += attempt([*others[:MORE_SAMPLES], *dynamic, *again])
-    return seen
+    return seen + attempt(with_fewer_dynamic_sizes(seen, passes))
 
 
 @functools.cache

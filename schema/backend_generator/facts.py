@@ -45,6 +45,11 @@ def value_of(value: Any) -> str:
     return str(value).removeprefix("torch.") if kind == "other" else kind
 
 
+def dynamic_axes(tensor: Any) -> str:
+    dynamic = [is_symbolic(size) for size in tensor.shape]
+    return "none" if not any(dynamic) else "last" if dynamic[-1] else "leading"
+
+
 def facts_of(given: dict[str, Any], result: Any = None) -> Facts:
     facts = {}
     for name, value in [*given.items(), ("result", result)]:
@@ -55,6 +60,7 @@ def facts_of(given: dict[str, Any], result: Any = None) -> Facts:
         facts[name] = value_of(value)
         facts[f"{name}.kind"] = kind_of(value)
         facts[f"{name}.rank"] = str(tensors[0].dim()) if tensors else "none"
+        facts[f"{name}.dynamic"] = dynamic_axes(tensors[0]) if tensors else "none"
         facts[f"{name}.length"] = str(len(value)) if isinstance(value, (list, tuple)) else "none"
     operands = tensors_in(list(given.values()))
     axes = {axis for tensor in operands for axis, size in enumerate(tensor.shape) if is_symbolic(size)}

@@ -22,6 +22,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long; a next run goes on")
 
 
+def write_whole(path: Path, value: object) -> None:
+    """A run that is killed leaves no half of a file for the next to read."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(pickle.dumps(value))
+    partial.replace(path)
+
+
 class Journal:
     def __init__(self, cache: Path, seconds: float) -> None:
         self.cache, self.deadline = cache, time.monotonic() + seconds
@@ -31,7 +39,6 @@ class Journal:
         if not path.exists():
             if time.monotonic() > self.deadline:
                 sys.exit(f"out of time before {op}; run it again to go on")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(pickle.dumps(work()))
+            write_whole(path, work())
         entry: Entry = pickle.loads(path.read_bytes())
         return entry

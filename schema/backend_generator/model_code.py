@@ -43,6 +43,8 @@ def methods() -> Iterator[Callable[[], Any]]:
             x.index_put([mask[:, 0]], x[0]),
             x.index_put([mask], x[mask]),
         ),
+        lambda: (x.index_put([ids], x[:2]), x.index_put([ids, ids], x[0, :2]), x.index_put([ids, ids], x[0, 0])),
+        lambda: (x[0].index_put([ids], x[0, :2]), x.index_put([ids], x[0, 0]), heads.index_put([ids[:1]], heads[:1])),
         lambda: (aten.copy(x, x[0]), aten.copy(x, mask), aten.fill(x, 1.0), aten.fill(x, x[0, 0]), aten.zero(x)),
         lambda: (mask & mask, mask | mask, mask ^ mask, ids & 1, ids | 1, ids ^ 1, ids << 1, ids >> 1),
         lambda: (ids << ids, ids >> ids, 1 - x, 2**x, x % 2, ids % 2, x // 2, ids // 2, x.fmod(2), x.clamp_min(0)),
@@ -78,7 +80,28 @@ def methods() -> Iterator[Callable[[], Any]]:
     )
 
 
+def rarer_spellings() -> Iterator[Callable[[], Any]]:
+    x, ids, image = randn(3, 4), torch.tensor([0, 2]), randn(2, 1, 1, 4)
+    for name in "greater greater_equal less less_equal not_equal multiply floor_divide".split():
+        yield functools.partial(getattr(aten, name).Scalar, x, 2)
+    yield from (
+        lambda: (x.float_power(2), torch.float_power(2, x), torch.remainder(2, x), x.divide(2, rounding_mode="floor")),
+        lambda: (torch.isin(ids, 2), torch.isin(2, ids), torch.bucketize(2, ids), x.clip(x[0], x[1]), x.adjoint()),
+        lambda: (x.movedim(0, 1), x.moveaxis(0, 1), aten.split.sizes(x, [1, 2]), aten.meshgrid([x[0], x[1]])),
+        lambda: (image.squeeze((2,)), image.squeeze((1, 2)), aten.squeeze_copy(image, [2]), aten.to.other(x, ids)),
+        lambda: (x.slice_scatter(x[:, :3], 1, 0, -1), x.slice_scatter(x[:, :2], 1, -2, 2**63 - 1)),
+        lambda: (
+            aten.norm.Scalar(x, 2),
+            torch.vander(x[0]),
+            torch.chain_matmul(x, x.T, x),
+            x.clone().fill_diagonal_(0),
+        ),
+        lambda: (nn.utils.rnn.pad_sequence([x, x[:2]]), aten.view_copy(x, torch.int32), aten.lift_fresh(x)),
+    )
+
+
 def run_model_code() -> Iterator[Callable[[], Any]]:
     torch.manual_seed(0)
     yield from layers()
     yield from methods()
+    yield from rarer_spellings()

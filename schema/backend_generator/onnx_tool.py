@@ -18,7 +18,7 @@ from .backend_file import cases_of, text_of
 from .cases import is_bookkeeping
 from .journal import Journal
 from .samples import Samples
-from .survey import survey
+from .survey import aten_overloads, survey
 from .tracing import Tool, target_name
 
 
@@ -83,6 +83,8 @@ def describe(samples: Samples, journal: Journal) -> str:
     }
     # The registry passes over the operators of a package that is not installed.
     names = [each.qualified_name.replace("::", ".") for each in get_torchlib_ops()]
-    ops = {*translated(), *(name for name in names if name.startswith("torchvision."))}
+    ops = {name for name in names if name.startswith("torchvision.")}
+    # Some translations are for TorchScript's own overloads, which no exported graph has.
+    ops |= {op for op in translated() if not op.startswith("aten.") or op in aten_overloads()}
     cases = cases_of(survey("onnx", TOOL, takes, samples, journal), takes, map(str, table()))
     return text_of("PyTorch (BSD-3-Clause) and onnxscript (MIT)", keys, ops, cases)

@@ -17,6 +17,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from .journal import write_whole
 from .model_code import run_model_code
 
 # How many samples of each operator are taken in each dtype. One that lacks float32 gets the most in another.
@@ -55,7 +56,8 @@ def bind(op: Any, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
 class Call:
     op: str
     given: dict[str, Any]  # by parameter, in the signature's order
-    dynamic: str = "none"  # which sizes of its tensors are dynamic: none, batch or all
+    # Which sizes are dynamic: none, batch, leading (all but the last), first (those of the first tensor) or all.
+    dynamic: str = "none"
 
     def changed(self, change: Callable[[Any], Any]) -> Call:
         return dataclasses.replace(self, given={name: mapped(change, value) for name, value in self.given.items()})
@@ -145,6 +147,8 @@ def operator_samples() -> Iterator[Callable[[], Any]]:
                 continue
             for sample in samples[:: 1 + len(samples) // count]:
                 yield functools.partial(info.op, sample.input, *sample.args, **sample.kwargs)
+            for alias, sample in itertools.product(info.aliases, samples[:: 1 + len(samples) // min(count, 12)]):
+                yield functools.partial(alias.op, sample.input, *sample.args, **sample.kwargs)
             for sample in samples[:6] if info.inplace_variant else ():
                 yield functools.partial(info.inplace_variant, copied(sample.input), *sample.args, **sample.kwargs)
 
@@ -165,9 +169,7 @@ class Samples:
     def __init__(self, cache: Path) -> None:
         path = cache / f"samples-{torch.__version__}"
         if not path.exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            recorded = record(operator_samples())
-            path.write_bytes(pickle.dumps({op: pickle.dumps(calls) for op, calls in recorded.items()}))
+            write_whole(path, {op: pickle.dumps(calls) for op, calls in record(operator_samples()).items()})
         self.packed: dict[str, bytes] = pickle.loads(path.read_bytes())
         self.from_models = record(run_model_code())
         self.ops = sorted({*self.packed, *self.from_models})

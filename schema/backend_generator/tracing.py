@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import gc
 import logging
 import warnings
 from collections.abc import Callable
@@ -24,6 +25,7 @@ class Observation:
     steps: list[tuple[str, Facts]] = dataclasses.field(default_factory=list)  # the calls that it became
     failure: str | None = None
     fixes_a_size: bool = False
+    doubt: str | None = None  # why it may fail at a later step, which was not run
 
 
 @dataclasses.dataclass
@@ -34,7 +36,8 @@ class Tool:
 
 
 def prepare_torch() -> None:
-    """Each decomposition lists PyTorch's composite operators anew, which takes longer than the rest."""
+    """Saves the time of collecting garbage, and of listing PyTorch's composite operators for each decomposition."""
+    gc.set_threshold(100_000)
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
     torch._export.utils._materialize_cpp_cia_ops = functools.cache(torch._export.utils._materialize_cpp_cia_ops)
@@ -58,12 +61,15 @@ def facts_at(node: Any) -> Facts:
 
 def inputs_of(call: Call) -> list[tuple[Any, dict[int, Any]]]:
     """Each input with its dynamic axes. A Size is the length of an input of its own."""
-    inputs = []
+    inputs: list[tuple[Any, dict[int, Any]]] = []
     for value in call.leaves():
         if isinstance(value, Size):
             inputs.append((torch.zeros(value.value), {0: torch.export.Dim.AUTO}))
         elif isinstance(value, torch.Tensor):
-            count = {"none": 0, "batch": 1, "all": value.dim()}[call.dynamic]
+            rank = value.dim()
+            count = {"none": 0, "batch": 1, "leading": rank - 1, "first": 0 if inputs else rank, "all": rank}[
+                call.dynamic
+            ]
             axes = [axis for axis, size in enumerate(value.shape[:count]) if size > 1]
             inputs.append((copied(value), dict.fromkeys(axes, torch.export.Dim.AUTO)))
     return inputs

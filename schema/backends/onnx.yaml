@@ -38,14 +38,14 @@ ops: [aten.__lshift__.Scalar, aten.__rshift__.Scalar, aten._embedding_bag.defaul
   aten.divide.Scalar, aten.divide.Tensor, aten.dot.default, aten.dropout.default, aten.einsum.default, aten.elu.default,
   aten.embedding.default, aten.embedding_bag.default, aten.embedding_bag.padding_idx, aten.embedding_renorm.default,
   aten.empty.memory_format, aten.empty_like.default, aten.empty_strided.default, aten.eq.Scalar, aten.eq.Tensor,
-  aten.eq.default, aten.equal.default, aten.erf.default, aten.erfc.default, aten.exp.default, aten.exp2.default,
-  aten.expand.default, aten.expand_as.default, aten.expm1.default, aten.fill.Scalar, aten.fill.Tensor,
-  aten.flatten.using_ints, aten.flip.default, aten.floor.default, aten.floor_divide.default, aten.fmod.Scalar,
-  aten.fmod.Tensor, aten.frac.default, aten.full.default, aten.full_like.default, aten.gather.default, aten.ge.Scalar,
-  aten.ge.Tensor, aten.gelu.default, aten.glu.default, aten.greater.Tensor, aten.greater_equal.Tensor,
-  aten.grid_sampler.default, aten.grid_sampler_2d.default, aten.group_norm.default, aten.gt.Scalar, aten.gt.Tensor,
-  aten.hamming_window.default, aten.hann_window.default, aten.hardsigmoid.default, aten.hardswish.default,
-  aten.hardtanh.default, aten.hardtanh_backward.default, aten.heaviside.default, aten.im2col.default, aten.index.Tensor,
+  aten.equal.default, aten.erf.default, aten.erfc.default, aten.exp.default, aten.exp2.default, aten.expand.default,
+  aten.expand_as.default, aten.expm1.default, aten.fill.Scalar, aten.fill.Tensor, aten.flatten.using_ints,
+  aten.flip.default, aten.floor.default, aten.floor_divide.default, aten.fmod.Scalar, aten.fmod.Tensor,
+  aten.frac.default, aten.full.default, aten.full_like.default, aten.gather.default, aten.ge.Scalar, aten.ge.Tensor,
+  aten.gelu.default, aten.glu.default, aten.greater.Tensor, aten.greater_equal.Tensor, aten.grid_sampler.default,
+  aten.grid_sampler_2d.default, aten.group_norm.default, aten.gt.Scalar, aten.gt.Tensor, aten.hamming_window.default,
+  aten.hann_window.default, aten.hardsigmoid.default, aten.hardswish.default, aten.hardtanh.default,
+  aten.hardtanh_backward.default, aten.heaviside.default, aten.im2col.default, aten.index.Tensor,
   aten.index_put.default, aten.index_select.default, aten.instance_norm.default, aten.is_nonzero.default,
   aten.isclose.default, aten.isfinite.default, aten.isinf.default, aten.isnan.default, aten.isneginf.default,
   aten.isposinf.default, aten.layer_norm.default, aten.le.Scalar, aten.le.Tensor, aten.leaky_relu.default,
@@ -60,16 +60,16 @@ ops: [aten.__lshift__.Scalar, aten.__rshift__.Scalar, aten._embedding_bag.defaul
   aten.max_pool1d_with_indices.default, aten.max_pool2d.default, aten.max_pool2d_with_indices.default,
   aten.max_pool3d.default, aten.max_pool3d_with_indices.default, aten.maximum.default, aten.mean.default, aten.mean.dim,
   aten.min.default, aten.min.dim, aten.minimum.default, aten.mish.default, aten.mm.default, aten.mse_loss.default,
-  aten.mul.Tensor, aten.mul.default, aten.multinomial.default, aten.multiply.Tensor, aten.mv.default,
-  aten.narrow.default, aten.native_batch_norm.default, aten.native_dropout.default, aten.native_group_norm.default,
-  aten.native_layer_norm.default, aten.ne.Scalar, aten.ne.Tensor, aten.ne.default, aten.neg.default,
-  aten.new_empty.default, aten.new_empty_strided.default, aten.new_full.default, aten.new_ones.default,
-  aten.new_zeros.default, aten.nll_loss.default, aten.nll_loss_forward.default, aten.nonzero.default,
-  aten.normal.Tensor_Tensor, aten.normal.Tensor_float, aten.normal.float_Tensor, aten.normal.float_float,
-  aten.normal_functional.default, aten.ones.default, aten.ones_like.default, aten.pad.default, aten.permute.default,
-  aten.pixel_shuffle.default, aten.pixel_unshuffle.default, aten.polar.default, aten.pow.Scalar, aten.pow.Tensor_Scalar,
-  aten.pow.Tensor_Tensor, aten.prelu.default, aten.prod.default, aten.prod.dim_int, aten.rad2deg.default,
-  aten.rand.default, aten.rand_like.default, aten.randint.default, aten.randint.low, aten.randint_like.default,
+  aten.mul.Tensor, aten.multinomial.default, aten.multiply.Tensor, aten.mv.default, aten.narrow.default,
+  aten.native_batch_norm.default, aten.native_dropout.default, aten.native_group_norm.default,
+  aten.native_layer_norm.default, aten.ne.Scalar, aten.ne.Tensor, aten.neg.default, aten.new_empty.default,
+  aten.new_empty_strided.default, aten.new_full.default, aten.new_ones.default, aten.new_zeros.default,
+  aten.nll_loss.default, aten.nll_loss_forward.default, aten.nonzero.default, aten.normal.Tensor_Tensor,
+  aten.normal.Tensor_float, aten.normal.float_Tensor, aten.normal.float_float, aten.normal_functional.default,
+  aten.ones.default, aten.ones_like.default, aten.pad.default, aten.permute.default, aten.pixel_shuffle.default,
+  aten.pixel_unshuffle.default, aten.polar.default, aten.pow.Scalar, aten.pow.Tensor_Scalar, aten.pow.Tensor_Tensor,
+  aten.prelu.default, aten.prod.default, aten.prod.dim_int, aten.rad2deg.default, aten.rand.default,
+  aten.rand_like.default, aten.randint.default, aten.randint.low, aten.randint_like.default,
   aten.randint_like.low_dtype, aten.randn.default, aten.randn_like.default, aten.reciprocal.default,
   aten.reflection_pad1d.default, aten.reflection_pad2d.default, aten.reflection_pad3d.default, aten.relu.default,
   aten.relu6.default, aten.remainder.Scalar, aten.remainder.Tensor, aten.repeat.default, aten.repeat_interleave.Tensor,
@@ -81,26 +81,25 @@ ops: [aten.__lshift__.Scalar, aten.__rshift__.Scalar, aten._embedding_bag.defaul
   aten.sign.default, aten.silu.default, aten.sin.default, aten.sinc.default, aten.sinh.default, aten.slice.Tensor,
   aten.slice_scatter.default, aten.softmax.int, aten.softplus.default, aten.sort.default, aten.special_erf.default,
   aten.special_erfc.default, aten.special_erfcx.default, aten.special_expm1.default, aten.special_log_softmax.default,
-  aten.special_sinc.default, aten.special_softmax.default, aten.split.Tensor, aten.split.default,
-  aten.split_with_sizes.default, aten.sqrt.default, aten.squeeze.default, aten.squeeze.dim, aten.stack.default,
-  aten.sub.Scalar, aten.sub.Tensor, aten.subtract.Scalar, aten.subtract.Tensor, aten.sum.default, aten.sum.dim_IntList,
-  aten.sym_size.int, aten.t.default, aten.tan.default, aten.tanh.default, aten.tensor.bool, aten.tensor.float,
-  aten.tensor.int, aten.tile.default, aten.topk.default, aten.transpose.int, aten.tril.default, aten.triu.default,
-  aten.true_divide.Scalar, aten.true_divide.Tensor, aten.trunc.default, aten.type_as.default, aten.unbind.int,
-  aten.unflatten.int, aten.unfold.default, aten.unique_dim.default, aten.unsafe_split.Tensor, aten.unsqueeze.default,
-  aten.upsample_bicubic2d.default, aten.upsample_bicubic2d.vec, aten.upsample_bilinear2d.default,
-  aten.upsample_bilinear2d.vec, aten.upsample_linear1d.default, aten.upsample_nearest1d.default,
-  aten.upsample_nearest1d.vec, aten.upsample_nearest2d.default, aten.upsample_nearest2d.vec,
-  aten.upsample_nearest3d.default, aten.upsample_nearest3d.vec, aten.upsample_trilinear3d.default,
-  aten.upsample_trilinear3d.vec, aten.view.default, aten.view_as.default, aten.view_as_complex.default,
-  aten.view_as_complex_copy.default, aten.view_as_real.default, aten.view_as_real_copy.default, aten.view_copy.default,
-  aten.where.Scalar, aten.where.ScalarOther, aten.where.ScalarSelf, aten.where.self, aten.xlogy.Scalar_Other,
-  aten.xlogy.Scalar_Self, aten.xlogy.Tensor, aten.zeros.default, aten.zeros_like.default, higher_order.cond,
-  higher_order.scan, math.ceil, math.floor, math.trunc, onnx_symbolic._symbolic.default,
-  onnx_symbolic._symbolic_multi_out.default, operator.abs, operator.add, operator.and_, operator.eq, operator.floordiv,
-  operator.ge, operator.getitem, operator.gt, operator.le, operator.lshift, operator.lt, operator.mod, operator.mul,
-  operator.ne, operator.neg, operator.or_, operator.pow, operator.rshift, operator.sub, operator.truediv,
-  prims.abs.default, prims.acos.default, prims.acosh.default, prims.add.default, prims.asin.default,
+  aten.special_sinc.default, aten.special_softmax.default, aten.split.Tensor, aten.split_with_sizes.default,
+  aten.sqrt.default, aten.squeeze.default, aten.squeeze.dim, aten.stack.default, aten.sub.Scalar, aten.sub.Tensor,
+  aten.subtract.Scalar, aten.subtract.Tensor, aten.sum.default, aten.sum.dim_IntList, aten.sym_size.int, aten.t.default,
+  aten.tan.default, aten.tanh.default, aten.tile.default, aten.topk.default, aten.transpose.int, aten.tril.default,
+  aten.triu.default, aten.true_divide.Scalar, aten.true_divide.Tensor, aten.trunc.default, aten.type_as.default,
+  aten.unbind.int, aten.unflatten.int, aten.unfold.default, aten.unique_dim.default, aten.unsafe_split.Tensor,
+  aten.unsqueeze.default, aten.upsample_bicubic2d.default, aten.upsample_bicubic2d.vec,
+  aten.upsample_bilinear2d.default, aten.upsample_bilinear2d.vec, aten.upsample_linear1d.default,
+  aten.upsample_nearest1d.default, aten.upsample_nearest1d.vec, aten.upsample_nearest2d.default,
+  aten.upsample_nearest2d.vec, aten.upsample_nearest3d.default, aten.upsample_nearest3d.vec,
+  aten.upsample_trilinear3d.default, aten.upsample_trilinear3d.vec, aten.view.default, aten.view_as.default,
+  aten.view_as_complex.default, aten.view_as_complex_copy.default, aten.view_as_real.default,
+  aten.view_as_real_copy.default, aten.view_copy.default, aten.where.Scalar, aten.where.ScalarOther,
+  aten.where.ScalarSelf, aten.where.self, aten.xlogy.Scalar_Other, aten.xlogy.Scalar_Self, aten.xlogy.Tensor,
+  aten.zeros.default, aten.zeros_like.default, higher_order.cond, higher_order.scan, math.ceil, math.floor, math.trunc,
+  onnx_symbolic._symbolic.default, onnx_symbolic._symbolic_multi_out.default, operator.abs, operator.add, operator.and_,
+  operator.eq, operator.floordiv, operator.ge, operator.getitem, operator.gt, operator.le, operator.lshift, operator.lt,
+  operator.mod, operator.mul, operator.ne, operator.neg, operator.or_, operator.pow, operator.rshift, operator.sub,
+  operator.truediv, prims.abs.default, prims.acos.default, prims.acosh.default, prims.add.default, prims.asin.default,
   prims.asinh.default, prims.atan.default, prims.atanh.default, prims.broadcast_in_dim.default, prims.ceil.default,
   prims.convert_element_type.default, prims.cos.default, prims.cosh.default, prims.device_put.default,
   prims.div.default, prims.eq.default, prims.erf.default, prims.exp.default, prims.floor.default, prims.ge.default,
@@ -213,8 +212,8 @@ cases:
   aten._embedding_bag.out: aten._embedding_bag.default
   aten._embedding_bag_dense_backward.out: aten._embedding_bag_dense_backward.default
   aten._embedding_bag_forward_only.default:
-    - {when: {scale_grad_by_freq: [false], any.dynamic: [batch, more]}, fails: "translating it raises TypeError"}
-    - {when: {scale_grad_by_freq: [false, true]}}
+    - {when: {weight.dynamic: [last, leading], scale_grad_by_freq: [false]}, fails: "translating it raises TypeError"}
+    - {when: {scale_grad_by_freq: [false, true], weight.dynamic: [last, leading, none]}}
   aten._embedding_bag_forward_only.out: aten._embedding_bag_forward_only.default
   aten._embedding_bag_per_sample_weights_backward.out: aten._embedding_bag_per_sample_weights_backward.default
   aten._embedding_bag_sparse_backward.default: []
@@ -472,9 +471,7 @@ cases:
   aten._sample_dirichlet.out: aten._sample_dirichlet.default
   aten._saturate_weight_to_fp16.default: []
   aten._scaled_dot_product_attention_math.default: []
-  aten._scaled_dot_product_flash_attention_for_cpu.default:
-    - {when: {any.dynamic: [more]}, fails: "translating it raises AssertionError"}
-    - {unsure: "some such calls get through and others do not"}
+  aten._scaled_dot_product_flash_attention_for_cpu.default: [{unsure: "some such calls get through and others do not"}]
   aten._scaled_mm.out: aten._scaled_mm.default
   aten._scaled_mm_v2.out: aten._scaled_mm_v2.default
   aten._segment_reduce_backward.out: aten._segment_reduce_backward.default
@@ -674,7 +671,9 @@ cases:
     - {}
   aten.addr.out: aten.addr.default
   aten.addr_.default: aten.addr.default
-  aten.adjoint.default: []
+  aten.adjoint.default:
+    - {when: {any.complex: [true]}, into: [aten._conj.default, aten.transpose.int]}
+    - {into: [aten.transpose.int]}
   aten.affine_grid_generator.default: []
   aten.affine_grid_generator.out: aten.affine_grid_generator.default
   aten.affine_grid_generator_backward.default: []
@@ -709,11 +708,11 @@ cases:
     - {into: [aten.clone.default]}
   aten.amax.default:
     - {when: {dim: [none]}, fails: "translating it raises ValueError"}
-    - {when: {dim: [0, 1, mixed, negative, none, positive]}}
+    - {}
   aten.amax.out: aten.amax.default
   aten.amin.default:
     - {when: {dim: [none]}, fails: "translating it raises ValueError"}
-    - {when: {dim: [0, 1, mixed, negative, none, positive]}}
+    - {}
   aten.amin.out: aten.amin.default
   aten.aminmax.default:
     - {when: {dim: [0]}, into: [aten.amax.default, aten.amin.default]}
@@ -739,25 +738,37 @@ cases:
   aten.arange.start: [{into: [aten.arange.start], sometimes: [aten.sym_size.int]}]
   aten.arange.start_out: []
   aten.arange.start_step: [{into: [aten.arange.start_step], sometimes: [aten.sym_size.int]}]
-  aten.arccos.default: []
+  aten.arccos.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.acos.default]}
   aten.arccos.out: aten.arccos.default
   aten.arccos_.default: aten.arccos.default
-  aten.arccosh.default: []
+  aten.arccosh.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.acosh.default]}
   aten.arccosh.out: aten.arccosh.default
   aten.arccosh_.default: aten.arccosh.default
-  aten.arcsin.default: []
+  aten.arcsin.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.asin.default]}
   aten.arcsin.out: aten.arcsin.default
   aten.arcsin_.default: aten.arcsin.default
-  aten.arcsinh.default: []
+  aten.arcsinh.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.asinh.default]}
   aten.arcsinh.out: aten.arcsinh.default
   aten.arcsinh_.default: aten.arcsinh.default
-  aten.arctan.default: []
+  aten.arctan.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.atan.default]}
   aten.arctan.out: aten.arctan.default
-  aten.arctan2.default: []
+  aten.arctan2.default: [{into: [aten.atan2.default]}]
   aten.arctan2.out: aten.arctan2.default
   aten.arctan2_.default: aten.arctan2.default
   aten.arctan_.default: aten.arctan.default
-  aten.arctanh.default: []
+  aten.arctanh.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.atanh.default]}
   aten.arctanh.out: aten.arctanh.default
   aten.arctanh_.default: aten.arctanh.default
   aten.argmax.out: aten.argmax.default
@@ -897,8 +908,8 @@ cases:
   aten.bucketize.Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {when: {self.rank: [0]}, fails: "decomposing it raises GuardOnDataDependentSymNode"}
-    - {when: {any.dynamic: [batch, more]}, fails: "promoting its dtypes raises NotImplementedError"}
-    - {into: [aten.add.Tensor, aten.bitwise_and.Tensor, aten.bitwise_not.default, aten.floor_divide.default, aten.index.Tensor, aten.lt.Tensor, aten.ones_like.default, aten.sub.Tensor, aten.where.ScalarOther, aten.where.self, aten.zeros.default], sometimes: [aten._to_copy.default, aten.ge.Tensor, aten.gt.Tensor]}
+    - {when: {boundaries.dynamic: [last]}, fails: "promoting its dtypes raises NotImplementedError"}
+    - {when: {boundaries.dynamic: [last, none]}, into: [aten.add.Tensor, aten.bitwise_and.Tensor, aten.bitwise_not.default, aten.floor_divide.default, aten.index.Tensor, aten.lt.Tensor, aten.ones_like.default, aten.sub.Tensor, aten.where.ScalarOther, aten.where.self, aten.zeros.default], sometimes: [aten._to_copy.default, aten.ge.Tensor, aten.gt.Tensor, aten.sym_size.int]}
   aten.bucketize.Tensor_out: aten.bucketize.Tensor
   aten.can_cast.default: []
   aten.cartesian_prod.default:
@@ -919,7 +930,9 @@ cases:
   aten.ceil_.default: aten.ceil.default
   aten.celu.out: aten.celu.default
   aten.celu_.default: aten.celu.default
-  aten.chain_matmul.default: []
+  aten.chain_matmul.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.mm.default, aten.view.default]}
   aten.chain_matmul.out: aten.chain_matmul.default
   aten.chalf.default: [{fails: "translating it raises KeyError"}]
   aten.channel_shuffle.default:
@@ -932,8 +945,8 @@ cases:
   aten.choose_qparams_optimized.default: []
   aten.chunk.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {any.dynamic: [batch, more]}, fails: "optimizing its translation raises AttributeError"}
-    - {into: [aten.split.Tensor]}
+    - {when: {self.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
+    - {when: {self.dynamic: [last, leading, none]}, into: [aten.split.Tensor]}
   aten.clamp.Tensor_out: aten.clamp.Tensor
   aten.clamp.out: aten.clamp.default
   aten.clamp_.Tensor: aten.clamp.Tensor
@@ -946,7 +959,7 @@ cases:
   aten.clamp_min.out: aten.clamp_min.default
   aten.clamp_min_.Tensor: aten.clamp_min.Tensor
   aten.clamp_min_.default: aten.clamp_min.default
-  aten.clip.Tensor: []
+  aten.clip.Tensor: [{into: [aten.clamp.Tensor]}]
   aten.clip.Tensor_out: aten.clip.Tensor
   aten.clip.default: [{into: [aten.clamp.default]}]
   aten.clip.out: aten.clip.default
@@ -968,6 +981,10 @@ cases:
     - {when: {real: [bf16, f16]}, fails: "translating it raises KeyError"}
     - {when: {real: [bf16, f16, f32, f64]}}
   aten.complex.out: aten.complex.default
+  aten.concat.default:
+    - {when: {any.complex: [true]}}
+    - {when: {dim: [0], any.empty: [true]}, fails: "translating it raises AssertionError"}
+    - {when: {dim: [0, 1, negative]}}
   aten.concat.names: []
   aten.concat.names_out: aten.concat.names
   aten.concat.out: aten.concat.default
@@ -989,22 +1006,23 @@ cases:
     - {}
   aten.conv1d.padding:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {bias: [f32], any.dynamic: [more]}, fails: "translating it raises TypeError"}
-    - {when: {bias: [bf16, f16, f32, f64, i32, i64, none]}, into: [aten.convolution.default], sometimes: [aten.squeeze.dim, aten.unsqueeze.default]}
+    - {when: {weight.dynamic: [last], bias: [f32]}, fails: "translating it raises TypeError"}
+    - {when: {bias: [bf16, f16, f32, f64, i32, i64, none], weight.dynamic: [last, leading, none]}, into: [aten.convolution.default], sometimes: [aten.squeeze.dim, aten.unsqueeze.default]}
   aten.conv2d.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
   aten.conv2d.padding:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {stride: [1], any.dynamic: [more]}, fails: "translating it raises TypeError"}
-    - {when: {stride: [1, positive]}, into: [aten.convolution.default], sometimes: [aten.constant_pad_nd.default, aten.squeeze.dim, aten.unsqueeze.default]}
+    - {when: {weight.dynamic: [last], stride: [1]}, fails: "translating it raises TypeError"}
+    - {when: {input.dynamic: [leading], bias.dynamic: [none]}, fails: "translating it raises TypeError"}
+    - {when: {input.dynamic: [last, leading, none], stride: [1, positive], weight.dynamic: [last, leading, none]}, into: [aten.convolution.default], sometimes: [aten.constant_pad_nd.default, aten.squeeze.dim, aten.unsqueeze.default]}
   aten.conv3d.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
   aten.conv3d.padding:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {bias: [none], any.dynamic: [more]}, fails: "translating it raises TypeError"}
-    - {when: {bias: [bf16, f16, f32, f64, i16, i32, i64, i8, none, u8]}, into: [aten.convolution.default], sometimes: [aten.constant_pad_nd.default, aten.squeeze.dim, aten.unsqueeze.default]}
+    - {when: {weight.dynamic: [last, leading]}, fails: "translating it raises TypeError"}
+    - {when: {weight.dynamic: [last, leading, none]}, into: [aten.convolution.default], sometimes: [aten.constant_pad_nd.default, aten.squeeze.dim, aten.unsqueeze.default]}
   aten.conv_depthwise3d.out: aten.conv_depthwise3d.default
   aten.conv_tbc.out: aten.conv_tbc.default
   aten.conv_tbc_backward.default: []
@@ -1045,7 +1063,7 @@ cases:
     - {}
   aten.cosh.out: aten.cosh.default
   aten.cosh_.default: aten.cosh.default
-  aten.cosine_embedding_loss.default: [{into: [aten.add.Scalar, aten.add.Tensor, aten.clamp_min.default, aten.div.Tensor, aten.empty_like.default, aten.eq.Scalar, aten.fill.Scalar, aten.mul.Tensor, aten.sqrt.default, aten.sub.Scalar, aten.sub.Tensor, aten.sum.dim_IntList, aten.where.self, aten.zeros_like.default]}]
+  aten.cosine_embedding_loss.default: [{into: [aten.add.Scalar, aten.add.Tensor, aten.clamp_min.default, aten.div.Tensor, aten.empty_like.default, aten.eq.Scalar, aten.fill.Scalar, aten.mul.Tensor, aten.sqrt.default, aten.sub.Scalar, aten.sub.Tensor, aten.sum.dim_IntList, aten.where.self, aten.zeros_like.default], sometimes: [aten.mean.default, aten.sum.default]}]
   aten.cosine_similarity.default: [{into: [aten.clamp_min.default, aten.clone.default, aten.div.Tensor, aten.linalg_vector_norm.default, aten.mul.Tensor, aten.sum.dim_IntList], sometimes: [aten._to_copy.default]}]
   aten.count_nonzero.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -1109,6 +1127,9 @@ cases:
   aten.deg2rad_.default: aten.deg2rad.default
   aten.dequantize.self_out: aten.dequantize.self
   aten.dequantize.tensors_out: aten.dequantize.tensors
+  aten.det.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {}
   aten.detach.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
@@ -1156,6 +1177,7 @@ cases:
   aten.div.Scalar_mode_out: aten.div.Scalar_mode
   aten.div.Scalar_out: aten.div.Scalar
   aten.div.Tensor: [{into: [aten.div.Tensor], sometimes: [aten.sym_size.int]}]
+  aten.div.Tensor_mode: [{into: [aten.div.Tensor_mode], sometimes: [aten.sym_size.int]}]
   aten.div.out: aten.div.Tensor
   aten.div.out_mode: aten.div.Tensor_mode
   aten.div_.Scalar: aten.div.Scalar
@@ -1163,7 +1185,7 @@ cases:
   aten.div_.Tensor: aten.div.Tensor
   aten.div_.Tensor_mode: aten.div.Tensor_mode
   aten.divide.Scalar_mode: []
-  aten.divide.Tensor_mode: []
+  aten.divide.Tensor_mode: [{into: [aten.div.Tensor_mode], sometimes: [aten.sym_size.int]}]
   aten.divide.out: aten.divide.Tensor
   aten.divide.out_mode: aten.divide.Tensor_mode
   aten.divide_.Scalar: aten.divide.Scalar
@@ -1199,8 +1221,9 @@ cases:
   aten.embedding.out: aten.embedding.default
   aten.embedding_backward.default: []
   aten.embedding_bag.padding_idx:
-    - {when: {padding_idx: [0, negative, positive], any.dynamic: [none]}}
-    - {when: {padding_idx: [0, negative, none, positive]}, fails: "translating it raises AssertionError"}
+    - {when: {indices.dynamic: [none], per_sample_weights: [f32], padding_idx: [negative]}, unsure: "some such calls get through and others do not"}
+    - {when: {indices.dynamic: [none], padding_idx.kind: [int]}}
+    - {when: {padding_idx: [0, negative, none, positive], padding_idx.kind: [int, none], per_sample_weights: [bf16, f16, f32, f64, none]}, fails: "translating it raises AssertionError"}
   aten.embedding_dense_backward.default: []
   aten.embedding_dense_backward.out: aten.embedding_dense_backward.default
   aten.embedding_renorm.out: aten.embedding_renorm.default
@@ -1301,16 +1324,16 @@ cases:
   aten.fft_fft.out: aten.fft_fft.default
   aten.fft_fft2.default:
     - {when: {s: [none]}, into: [aten._fft_c2c.default, aten._to_copy.default]}
-    - {when: {s: [none, positive]}, fails: "no translation takes complex values"}
+    - {fails: "no translation takes complex values"}
   aten.fft_fft2.out: aten.fft_fft2.default
   aten.fft_fftn.default:
     - {when: {s: [none]}, into: [aten._fft_c2c.default, aten._to_copy.default]}
-    - {when: {s: [none, positive]}, fails: "no translation takes complex values"}
+    - {fails: "no translation takes complex values"}
   aten.fft_fftn.out: aten.fft_fftn.default
   aten.fft_fftshift.default:
     - {when: {any.complex: [true]}, into: [aten.roll.default]}
-    - {when: {any.dynamic: [batch, more]}, fails: "translating it raises TypeError"}
-    - {into: [aten.roll.default]}
+    - {when: {self.dynamic: [last, leading]}, fails: "translating it raises TypeError"}
+    - {when: {self.dynamic: [last, leading, none]}, into: [aten.roll.default]}
   aten.fft_hfft.default: [{into: [aten._conj.default, aten._fft_c2r.default, aten.clone.default], sometimes: [aten._to_copy.default]}]
   aten.fft_hfft.out: aten.fft_hfft.default
   aten.fft_hfft2.default: [{into: [aten._conj.default, aten._fft_c2r.default, aten.clone.default], sometimes: [aten._fft_c2c.default, aten._to_copy.default, aten.slice.Tensor]}]
@@ -1325,12 +1348,12 @@ cases:
   aten.fft_ifft2.out: aten.fft_ifft2.default
   aten.fft_ifftn.default:
     - {when: {s: [none]}, into: [aten._fft_c2c.default, aten._to_copy.default]}
-    - {when: {s: [none, positive]}, fails: "no translation takes complex values"}
+    - {fails: "no translation takes complex values"}
   aten.fft_ifftn.out: aten.fft_ifftn.default
   aten.fft_ifftshift.default:
     - {when: {any.complex: [true]}, into: [aten.roll.default]}
-    - {when: {any.dynamic: [batch, more]}, fails: "translating it raises TypeError"}
-    - {into: [aten.roll.default]}
+    - {when: {self.dynamic: [last, leading]}, fails: "translating it raises TypeError"}
+    - {when: {self.dynamic: [last, leading, none]}, into: [aten.roll.default]}
   aten.fft_ihfft.default: [{into: [aten._conj.default, aten._fft_r2c.default], sometimes: [aten._to_copy.default]}]
   aten.fft_ihfft.out: aten.fft_ihfft.default
   aten.fft_ihfft2.default: [{into: [aten._conj_physical.default, aten._fft_c2c.default, aten._fft_r2c.default], sometimes: [aten._to_copy.default, aten.constant_pad_nd.default, aten.slice.Tensor, aten.sym_size.int, operator.sub]}]
@@ -1343,11 +1366,10 @@ cases:
   aten.fft_irfft2.out: aten.fft_irfft2.default
   aten.fft_irfftn.default:
     - {when: {any.complex: [true], s: [none]}, into: [aten._fft_c2r.default]}
-    - {when: {any.complex: [true], s: [none, positive]}, fails: "translating it raises NotImplementedError"}
-    - {when: {any.complex: [true]}, unsure: "no such call was tried"}
+    - {when: {any.complex: [true]}, fails: "translating it raises NotImplementedError"}
     - {when: {dim: [negative]}, into: [aten._fft_c2r.default, aten._to_copy.default], sometimes: [aten.sym_size.int, operator.mul, operator.sub]}
     - {when: {self.rank: [1, 3], dim: [none], norm: [none]}, into: [aten._fft_c2r.default, aten._to_copy.default], sometimes: [aten.slice.Tensor]}
-    - {when: {dim: [mixed, negative, none], norm: [none, ortho], self.rank: [1, 2, 3]}, fails: "translating it raises NotImplementedError"}
+    - {when: {dim: [mixed, negative, none], self.rank: [1, 2, 3]}, fails: "translating it raises NotImplementedError"}
   aten.fft_irfftn.out: aten.fft_irfftn.default
   aten.fft_rfft.default: [{into: [aten._fft_r2c.default], sometimes: [aten._to_copy.default, aten.constant_pad_nd.default, aten.sym_size.int, operator.sub]}]
   aten.fft_rfft.out: aten.fft_rfft.default
@@ -1365,8 +1387,8 @@ cases:
   aten.fill.Tensor_out: aten.fill.Tensor
   aten.fill_.Scalar: aten.fill.Scalar
   aten.fill_.Tensor: aten.fill.Tensor
-  aten.fill_diagonal_.default: []
-  aten.fix.default: []
+  aten.fill_diagonal_.default: [{into: [aten.as_strided.default, aten.clone.default, aten.fill.Scalar, prims.as_strided_scatter.default], sometimes: [aten.sym_size.int]}]
+  aten.fix.default: [{into: [aten.trunc.default]}]
   aten.fix.out: aten.fix.default
   aten.fix_.default: aten.fix.default
   aten.flatten.DimnameList: []
@@ -1384,9 +1406,13 @@ cases:
   aten.flipud.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.flip.default]}
-  aten.float_power.Scalar: []
+  aten.float_power.Scalar:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.pow.Scalar], sometimes: [aten._to_copy.default]}
   aten.float_power.Scalar_out: aten.float_power.Scalar
-  aten.float_power.Tensor_Scalar: []
+  aten.float_power.Tensor_Scalar:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.pow.Tensor_Scalar], sometimes: [aten._to_copy.default]}
   aten.float_power.Tensor_Scalar_out: aten.float_power.Tensor_Scalar
   aten.float_power.Tensor_Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -1396,7 +1422,7 @@ cases:
   aten.float_power_.Tensor: aten.float_power.Tensor_Tensor
   aten.floor.out: aten.floor.default
   aten.floor_.default: aten.floor.default
-  aten.floor_divide.Scalar: []
+  aten.floor_divide.Scalar: [{into: [aten.div.Tensor_mode], sometimes: [aten.sym_size.int]}]
   aten.floor_divide.Scalar_out: aten.floor_divide.Scalar
   aten.floor_divide.default: [{into: [aten.floor_divide.default], sometimes: [aten.sym_size.int]}]
   aten.floor_divide.out: aten.floor_divide.default
@@ -1437,6 +1463,7 @@ cases:
   aten.gcd.default: [{into: [prims.gcd.default], sometimes: [aten._to_copy.default, aten.expand.default]}]
   aten.gcd.out: aten.gcd.default
   aten.gcd_.default: aten.gcd.default
+  aten.ge.Scalar: [{into: [aten.ge.Scalar], sometimes: [aten.sym_size.int]}]
   aten.ge.Scalar_out: aten.ge.Scalar
   aten.ge.Tensor_out: aten.ge.Tensor
   aten.ge_.Scalar: aten.ge.Scalar
@@ -1449,7 +1476,7 @@ cases:
   aten.geometric.out: aten.geometric.default
   aten.geometric_.default: [{into: [aten.add.Tensor, aten.clone.default, aten.div.Tensor, aten.floor.default, aten.log1p.default, aten.neg.default, aten.rand_like.default], sometimes: [aten._to_copy.default]}]
   aten.geqrf.a: aten.geqrf.default
-  aten.ger.default: []
+  aten.ger.default: [{into: [aten.mul.Tensor, aten.view.default], sometimes: [aten.sym_size.int]}]
   aten.ger.out: aten.ger.default
   aten.get_gradients.default: []
   aten.glu.out: aten.glu.default
@@ -1468,12 +1495,12 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.add.Tensor, aten.cat.default, aten.div.Tensor, aten.mul.Tensor, aten.neg.default, aten.select.int, aten.slice.Tensor, aten.sub.Tensor, aten.view.default, prims.mul.default], sometimes: [aten._to_copy.default]}
   aten.gradient.tensorarrayint: []
-  aten.greater.Scalar: []
+  aten.greater.Scalar: [{into: [aten.gt.Scalar], sometimes: [aten.sym_size.int]}]
   aten.greater.Scalar_out: aten.greater.Scalar
   aten.greater.Tensor_out: aten.greater.Tensor
   aten.greater_.Scalar: aten.greater.Scalar
   aten.greater_.Tensor: aten.greater.Tensor
-  aten.greater_equal.Scalar: []
+  aten.greater_equal.Scalar: [{into: [aten.ge.Scalar], sometimes: [aten.sym_size.int]}]
   aten.greater_equal.Scalar_out: aten.greater_equal.Scalar
   aten.greater_equal.Tensor_out: aten.greater_equal.Tensor
   aten.greater_equal_.Scalar: aten.greater_equal.Scalar
@@ -1485,11 +1512,13 @@ cases:
   aten.gru.data: []
   aten.gru.input:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {num_layers: [positive], any.dynamic: [none]}, into: [aten.add.Tensor, aten.cat.default, aten.flip.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.sub.Tensor, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default]}
-    - {when: {num_layers: [1, positive]}, fails: "translating it raises TypeError"}
+    - {when: {num_layers: [1]}, fails: "translating it raises TypeError"}
+    - {when: {params.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
+    - {when: {num_layers: [1, positive], params.dynamic: [last, leading, none]}, into: [aten.add.Tensor, aten.cat.default, aten.flip.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.sub.Tensor, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default]}
   aten.gru_cell.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.add.Tensor, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.sub.Tensor, aten.tanh.default, aten.unsafe_split.Tensor]}
+  aten.gt.Scalar: [{into: [aten.gt.Scalar], sometimes: [aten.sym_size.int]}]
   aten.gt.Scalar_out: aten.gt.Scalar
   aten.gt.Tensor_out: aten.gt.Tensor
   aten.gt_.Scalar: aten.gt.Scalar
@@ -1555,14 +1584,14 @@ cases:
   aten.index.Tensor_out: aten.index.Tensor
   aten.index_add.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], dim: [negative], any.dynamic: [none]}, into: [aten.index_put.default, aten.mul.Tensor]}
+    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.dynamic: [none], dim: [negative]}, into: [aten.index_put.default, aten.mul.Tensor]}
     - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, fails: "optimizing its translation raises ValueError"}
   aten.index_add.dimname: []
   aten.index_add.out: aten.index_add.default
   aten.index_add_.default: aten.index_add.default
   aten.index_copy.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], dim: [negative], any.dynamic: [none]}, into: [aten.index_put.default]}
+    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.dynamic: [none], dim: [negative]}, into: [aten.index_put.default]}
     - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, fails: "optimizing its translation raises ValueError"}
   aten.index_copy.dimname: []
   aten.index_copy.out: aten.index_copy.default
@@ -1577,10 +1606,8 @@ cases:
   aten.index_fill.int_Scalar_out: aten.index_fill.int_Scalar
   aten.index_fill.int_Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {dim: [0]}, fails: "optimizing its translation raises ValueError"}
-    - {when: {self: [b8, u8]}, fails: "no translation takes these arguments"}
-    - {when: {any.dynamic: [batch, more]}, fails: "translating it raises ValueError"}
-    - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, into: [aten.expand.default, aten.index_put.default]}
+    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.dynamic: [none], dim: [negative]}, into: [aten.expand.default, aten.index_put.default]}
+    - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, fails: "optimizing its translation raises ValueError"}
   aten.index_fill.int_Tensor_out: aten.index_fill.int_Tensor
   aten.index_fill_.Dimname_Scalar: aten.index_fill.Dimname_Scalar
   aten.index_fill_.Dimname_Tensor: aten.index_fill.Dimname_Tensor
@@ -1588,10 +1615,10 @@ cases:
   aten.index_fill_.int_Tensor: aten.index_fill.int_Tensor
   aten.index_put.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {when: {indices: [i32, i64], values.rank: [0, 1]}, fails: "optimizing its translation raises ValueError"}
     - {when: {self: [b8, u8]}, fails: "no translation takes these arguments"}
-    - {when: {indices: [i32, i64], any.dynamic: [batch, more]}, fails: "translating it raises ValueError"}
-    - {when: {indices: [i32, i64], values.rank: [1]}, fails: "translating it raises ValueError"}
-    - {when: {indices: [b8, i32, i64], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8], values.rank: [0, 1, 2]}}
+    - {when: {self.dynamic: [last, leading], indices: [i32, i64]}, fails: "translating it raises ValueError"}
+    - {when: {indices: [b8, i32, i64], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8], self.dynamic: [last, leading, none], values.rank: [0, 1, 2, 4]}}
   aten.index_put.out: aten.index_put.default
   aten.index_put_.default: aten.index_put.default
   aten.index_reduce.out: aten.index_reduce.default
@@ -1608,7 +1635,7 @@ cases:
   aten.inner.default: [{into: [aten.mul.Tensor]}]
   aten.inner.out: aten.inner.default
   aten.int_repr.out: aten.int_repr.default
-  aten.inverse.default: []
+  aten.inverse.default: [{into: [aten.linalg_inv_ex.default]}]
   aten.inverse.out: aten.inverse.default
   aten.is_complex.default: []
   aten.is_conj.default: []
@@ -1627,9 +1654,9 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {when: {self: [bf16, f16]}, fails: "promoting its dtypes raises AssertionError"}
     - {when: {self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}}
-  aten.isin.Scalar_Tensor: []
+  aten.isin.Scalar_Tensor: [{fails: "decomposing it raises AssertionError"}]
   aten.isin.Scalar_Tensor_out: aten.isin.Scalar_Tensor
-  aten.isin.Tensor_Scalar: []
+  aten.isin.Tensor_Scalar: [{into: [], sometimes: [aten.eq.Scalar, aten.ne.Scalar, aten.sym_size.int]}]
   aten.isin.Tensor_Scalar_out: aten.isin.Tensor_Scalar
   aten.isin.Tensor_Tensor: [{into: [aten.any.dims, aten.eq.Tensor, aten.view.default], sometimes: [aten.bitwise_not.default, aten.sym_size.int]}]
   aten.isin.Tensor_Tensor_out: aten.isin.Tensor_Tensor
@@ -1679,12 +1706,12 @@ cases:
   aten.lerp.Tensor_out: aten.lerp.Tensor
   aten.lerp_.Scalar: aten.lerp.Scalar
   aten.lerp_.Tensor: aten.lerp.Tensor
-  aten.less.Scalar: []
+  aten.less.Scalar: [{into: [aten.lt.Scalar], sometimes: [aten.sym_size.int]}]
   aten.less.Scalar_out: aten.less.Scalar
   aten.less.Tensor_out: aten.less.Tensor
   aten.less_.Scalar: aten.less.Scalar
   aten.less_.Tensor: aten.less.Tensor
-  aten.less_equal.Scalar: []
+  aten.less_equal.Scalar: [{into: [aten.le.Scalar], sometimes: [aten.sym_size.int]}]
   aten.less_equal.Scalar_out: aten.less_equal.Scalar
   aten.less_equal.Tensor_out: aten.less_equal.Tensor
   aten.less_equal_.Scalar: aten.less_equal.Scalar
@@ -1739,7 +1766,9 @@ cases:
   aten.linalg_lu_factor.out: aten.linalg_lu_factor.default
   aten.linalg_lu_factor_ex.out: aten.linalg_lu_factor_ex.default
   aten.linalg_lu_solve.out: aten.linalg_lu_solve.default
-  aten.linalg_matmul.default: []
+  aten.linalg_matmul.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.matmul.default]}
   aten.linalg_matmul.out: aten.linalg_matmul.default
   aten.linalg_matrix_exp.out: aten.linalg_matrix_exp.default
   aten.linalg_matrix_norm.default:
@@ -1918,12 +1947,12 @@ cases:
   aten.lstm.data: []
   aten.lstm.input:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {num_layers: [positive], any.dynamic: [none]}, into: [aten.add.Tensor, aten.cat.default, aten.flip.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default]}
+    - {when: {params.dynamic: [none], num_layers: [positive]}, into: [aten.add.Tensor, aten.cat.default, aten.flip.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default]}
     - {when: {num_layers: [1, positive]}, fails: "translating it raises TypeError"}
   aten.lstm_cell.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {any.dynamic: [batch, more]}, fails: "optimizing its translation raises AttributeError"}
-    - {into: [aten.add.Tensor, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.tanh.default, aten.unsafe_split.Tensor]}
+    - {when: {w_ih.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
+    - {when: {w_ih.dynamic: [last, leading, none]}, into: [aten.add.Tensor, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.tanh.default, aten.unsafe_split.Tensor]}
   aten.lstm_mps_backward.out: aten.lstm_mps_backward.default
   aten.lt.Scalar_out: aten.lt.Scalar
   aten.lt.Tensor_out: aten.lt.Tensor
@@ -1965,7 +1994,10 @@ cases:
     - {into: [aten.transpose.int]}
   aten.matrix_exp.default: [{into: [aten.linalg_matrix_exp.default]}]
   aten.matrix_exp_backward.default: []
-  aten.matrix_power.default: []
+  aten.matrix_power.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {when: {n: [negative]}, into: [aten.linalg_inv_ex.default, aten.matmul.default]}
+    - {when: {n: [0, negative, positive]}, into: [], sometimes: [aten._to_copy.default, aten.arange.default, aten.clone.default, aten.copy.default, aten.eq.Tensor, aten.matmul.default, aten.sym_size.int, aten.unsqueeze.default]}
   aten.matrix_power.out: aten.matrix_power.default
   aten.max.dim_max: aten.max.dim
   aten.max.names_dim: []
@@ -1982,12 +2014,12 @@ cases:
   aten.max_pool3d_with_indices.out: aten.max_pool3d_with_indices.default
   aten.max_pool3d_with_indices_backward.grad_input: aten.max_pool3d_with_indices_backward.default
   aten.max_unpool2d.default:
-    - {when: {any.dynamic: [batch, more]}, fails: "translating it raises TypeError"}
-    - {into: [aten._unsafe_index_put.default, aten.add.Tensor, aten.arange.default, aten.mul.Tensor, aten.new_zeros.default, aten.view.default]}
+    - {when: {self.dynamic: [last, leading]}, fails: "translating it raises TypeError"}
+    - {when: {self.dynamic: [last, leading, none]}, into: [aten._unsafe_index_put.default, aten.add.Tensor, aten.arange.default, aten.mul.Tensor, aten.new_zeros.default, aten.view.default]}
   aten.max_unpool2d.out: aten.max_unpool2d.default
   aten.max_unpool3d.default:
-    - {when: {any.dynamic: [batch, more]}, fails: "translating it raises TypeError"}
-    - {into: [aten._unsafe_index_put.default, aten.add.Tensor, aten.arange.default, aten.mul.Tensor, aten.new_zeros.default, aten.view.default]}
+    - {when: {self.dynamic: [last, leading]}, fails: "translating it raises TypeError"}
+    - {when: {self.dynamic: [last, leading, none]}, into: [aten._unsafe_index_put.default, aten.add.Tensor, aten.arange.default, aten.mul.Tensor, aten.new_zeros.default, aten.view.default]}
   aten.max_unpool3d.out: aten.max_unpool3d.default
   aten.maximum.out: aten.maximum.default
   aten.mean.default:
@@ -2005,7 +2037,9 @@ cases:
   aten.median.names_dim: []
   aten.median.names_dim_values: aten.median.names_dim
   aten.median.out: aten.median.default
-  aten.meshgrid.default: []
+  aten.meshgrid.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.expand.default, aten.view.default], sometimes: [aten.sym_size.int]}
   aten.meshgrid.indexing:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.expand.default, aten.view.default], sometimes: [aten.sym_size.int]}
@@ -2050,9 +2084,15 @@ cases:
   aten.mode.dimname: []
   aten.mode.dimname_out: aten.mode.dimname
   aten.mode.values: aten.mode.default
-  aten.moveaxis.int: []
-  aten.moveaxis.intlist: []
-  aten.movedim.int: []
+  aten.moveaxis.int:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.permute.default]}
+  aten.moveaxis.intlist:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.permute.default]}
+  aten.movedim.int:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.permute.default]}
   aten.movedim.intlist:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.permute.default]}
@@ -2079,7 +2119,9 @@ cases:
   aten.multilabel_margin_loss_forward.default: [{into: [aten._to_copy.default, aten.add.Tensor, aten.amin.default, aten.any.dim, aten.arange.default, aten.clamp_min.default, aten.div.Tensor, aten.eq.Scalar, aten.eq.Tensor, aten.gather.default, aten.lt.Tensor, aten.permute.default, aten.sub.Tensor, aten.unsqueeze.default, aten.view.default, aten.where.ScalarOther, aten.where.ScalarSelf], sometimes: [aten.mean.default, aten.sum.default, aten.sum.dim_IntList, aten.sym_size.int]}]
   aten.multilabel_margin_loss_forward.output: aten.multilabel_margin_loss_forward.default
   aten.multinomial.out: aten.multinomial.default
-  aten.multiply.Scalar: []
+  aten.multiply.Scalar:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [prims.mul.default], sometimes: [aten._to_copy.default, aten.sym_size.int, torch.sym_float]}
   aten.multiply.out: aten.multiply.Tensor
   aten.multiply_.Scalar: aten.multiply.Scalar
   aten.multiply_.Tensor: aten.multiply.Tensor
@@ -2197,7 +2239,10 @@ cases:
     - {when: {self.rank: [0, 1]}, fails: "translating it raises TypeError"}
     - {when: {self.rank: [0, 1, 3]}, into: [aten.nonzero.default, aten.sym_size.int, aten.unbind.int, operator.ge], sometimes: [operator.le]}
   aten.nonzero_static.out: aten.nonzero_static.default
-  aten.norm.Scalar: []
+  aten.norm.Scalar:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {when: {p: [symbolic]}, fails: "translating it raises TypeError"}
+    - {into: [aten.linalg_vector_norm.default]}
   aten.norm.ScalarOpt_dim:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.linalg_vector_norm.default]}
@@ -2224,7 +2269,9 @@ cases:
   aten.normal_.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.clone.default, aten.normal_functional.default]}
-  aten.not_equal.Scalar: []
+  aten.not_equal.Scalar:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.ne.Scalar], sometimes: [aten.sym_size.int]}
   aten.not_equal.Scalar_out: aten.not_equal.Scalar
   aten.not_equal.Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -2244,7 +2291,7 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
   aten.ones_like.out: []
-  aten.orgqr.default: []
+  aten.orgqr.default: [{into: [aten.linalg_householder_product.default]}]
   aten.orgqr.out: aten.orgqr.default
   aten.ormqr.out: aten.ormqr.default
   aten.outer.default: [{into: [aten.mul.Tensor, aten.view.default], sometimes: [aten.sym_size.int]}]
@@ -2253,7 +2300,9 @@ cases:
   aten.pad.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
-  aten.pad_sequence.default: []
+  aten.pad_sequence.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.constant_pad_nd.default, aten.new_full.default, aten.select_scatter.default], sometimes: [aten.sym_size.int, operator.sub]}
   aten.pairwise_distance.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.add.Scalar, aten.linalg_vector_norm.default, aten.sub.Tensor]}
@@ -2382,7 +2431,7 @@ cases:
   aten.relu6_.default: aten.relu6.default
   aten.relu_.default: aten.relu.default
   aten.remainder.Scalar: [{into: [aten.remainder.Scalar], sometimes: [aten.sym_size.int]}]
-  aten.remainder.Scalar_Tensor: []
+  aten.remainder.Scalar_Tensor: [{into: [prims.remainder.default], sometimes: [aten._to_copy.default, aten.sym_size.int, torch.sym_float]}]
   aten.remainder.Scalar_Tensor_out: aten.remainder.Scalar_Tensor
   aten.remainder.Scalar_out: aten.remainder.Scalar
   aten.remainder.Tensor_out: aten.remainder.Tensor
@@ -2402,7 +2451,7 @@ cases:
   aten.repeat.out: aten.repeat.default
   aten.repeat_interleave.Tensor:
     - {when: {output_size: [none]}, into: [aten.repeat_interleave.Tensor, aten.sym_size.int, operator.ge]}
-    - {when: {output_size: [none, positive]}, fails: "translating it raises TypeError"}
+    - {fails: "translating it raises TypeError"}
   aten.repeat_interleave.Tensor_out: aten.repeat_interleave.Tensor
   aten.repeat_interleave.self_Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -2473,7 +2522,9 @@ cases:
   aten.round_.decimals: aten.round.decimals
   aten.round_.default: aten.round.default
   aten.row_indices_copy.out: aten.row_indices_copy.default
-  aten.row_stack.default: []
+  aten.row_stack.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.atleast_2d.Sequence, aten.cat.default]}
   aten.row_stack.out: aten.row_stack.default
   aten.rrelu.default: [{into: [aten.empty_like.default, aten.rrelu_with_noise_functional.default]}]
   aten.rrelu_.default: aten.rrelu.default
@@ -2593,7 +2644,7 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {when: {start: [none]}, fails: "optimizing its translation raises TypeError"}
     - {when: {end: [none]}, fails: "optimizing its translation raises TypeError"}
-    - {when: {end: [none, positive], start: [0, none, positive]}}
+    - {}
   aten.slice_scatter.out: aten.slice_scatter.default
   aten.slogdet.default: []
   aten.slogdet.out: aten.slogdet.default
@@ -2670,25 +2721,32 @@ cases:
   aten.special_chebyshev_polynomial_w.n_scalar_out: aten.special_chebyshev_polynomial_w.n_scalar
   aten.special_chebyshev_polynomial_w.out: aten.special_chebyshev_polynomial_w.default
   aten.special_chebyshev_polynomial_w.x_scalar_out: aten.special_chebyshev_polynomial_w.x_scalar
-  aten.special_digamma.default: []
+  aten.special_digamma.default: [{into: [prims.digamma.default], sometimes: [aten._to_copy.default]}]
   aten.special_digamma.out: aten.special_digamma.default
   aten.special_entr.default: [{fails: "promoting its dtypes raises AssertionError"}]
   aten.special_entr.out: aten.special_entr.default
   aten.special_erf.out: aten.special_erf.default
   aten.special_erfc.out: aten.special_erfc.default
   aten.special_erfcx.out: aten.special_erfcx.default
-  aten.special_erfinv.default: []
+  aten.special_erfinv.default: [{into: [prims.erf_inv.default], sometimes: [aten._to_copy.default]}]
   aten.special_erfinv.out: aten.special_erfinv.default
-  aten.special_exp2.default: []
+  aten.special_exp2.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.exp2.default]}
   aten.special_exp2.out: aten.special_exp2.default
-  aten.special_expit.default: []
+  aten.special_expit.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.sigmoid.default]}
   aten.special_expit.out: aten.special_expit.default
+  aten.special_expm1.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {}
   aten.special_expm1.out: aten.special_expm1.default
-  aten.special_gammainc.default: []
+  aten.special_gammainc.default: [{into: [prims.igamma.default], sometimes: [aten._to_copy.default, aten.expand.default]}]
   aten.special_gammainc.out: aten.special_gammainc.default
-  aten.special_gammaincc.default: []
+  aten.special_gammaincc.default: [{into: [prims.igammac.default], sometimes: [aten._to_copy.default, aten.expand.default]}]
   aten.special_gammaincc.out: aten.special_gammaincc.default
-  aten.special_gammaln.default: []
+  aten.special_gammaln.default: [{into: [prims.lgamma.default], sometimes: [aten._to_copy.default]}]
   aten.special_gammaln.out: aten.special_gammaln.default
   aten.special_hermite_polynomial_h.n_scalar_out: aten.special_hermite_polynomial_h.n_scalar
   aten.special_hermite_polynomial_h.out: aten.special_hermite_polynomial_h.default
@@ -2696,7 +2754,7 @@ cases:
   aten.special_hermite_polynomial_he.n_scalar_out: aten.special_hermite_polynomial_he.n_scalar
   aten.special_hermite_polynomial_he.out: aten.special_hermite_polynomial_he.default
   aten.special_hermite_polynomial_he.x_scalar_out: aten.special_hermite_polynomial_he.x_scalar
-  aten.special_i0.default: []
+  aten.special_i0.default: [{into: [prims.bessel_i0.default], sometimes: [aten._to_copy.default]}]
   aten.special_i0.out: aten.special_i0.default
   aten.special_i0e.default: [{into: [prims.bessel_i0e.default], sometimes: [aten._to_copy.default]}]
   aten.special_i0e.out: aten.special_i0e.default
@@ -2710,19 +2768,26 @@ cases:
   aten.special_legendre_polynomial_p.n_scalar_out: aten.special_legendre_polynomial_p.n_scalar
   aten.special_legendre_polynomial_p.out: aten.special_legendre_polynomial_p.default
   aten.special_legendre_polynomial_p.x_scalar_out: aten.special_legendre_polynomial_p.x_scalar
-  aten.special_log1p.default: []
+  aten.special_log1p.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.log1p.default]}
   aten.special_log1p.out: aten.special_log1p.default
   aten.special_log_ndtr.default: [{into: [aten.div.Tensor, aten.erfc.default, aten.log.default, aten.log1p.default, aten.lt.Scalar, aten.mul.Tensor, aten.neg.default, aten.special_erfcx.default, aten.sub.Tensor, aten.where.self], sometimes: [aten._to_copy.default]}]
   aten.special_log_ndtr.out: aten.special_log_ndtr.default
-  aten.special_logit.default: []
+  aten.special_log_softmax.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {}
+  aten.special_logit.default: [{into: [aten.logit.default]}]
   aten.special_logit.out: aten.special_logit.default
-  aten.special_logsumexp.default: []
+  aten.special_logsumexp.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.logsumexp.default]}
   aten.special_logsumexp.out: aten.special_logsumexp.default
   aten.special_modified_bessel_i0.out: aten.special_modified_bessel_i0.default
   aten.special_modified_bessel_i1.out: aten.special_modified_bessel_i1.default
   aten.special_modified_bessel_k0.out: aten.special_modified_bessel_k0.default
   aten.special_modified_bessel_k1.out: aten.special_modified_bessel_k1.default
-  aten.special_multigammaln.default: []
+  aten.special_multigammaln.default: [{into: [aten.add.Tensor, aten.arange.start_step, aten.mul.Tensor, aten.sum.dim_IntList, aten.unsqueeze.default, prims.lgamma.default], sometimes: [aten._to_copy.default]}]
   aten.special_multigammaln.out: aten.special_multigammaln.default
   aten.special_ndtr.default: [{into: [aten.add.Scalar, aten.erf.default, prims.mul.default], sometimes: [aten._to_copy.default]}]
   aten.special_ndtr.out: aten.special_ndtr.default
@@ -2730,9 +2795,9 @@ cases:
   aten.special_ndtri.out: aten.special_ndtri.default
   aten.special_polygamma.default: [{into: [aten.polygamma.default]}]
   aten.special_polygamma.out: aten.special_polygamma.default
-  aten.special_psi.default: []
+  aten.special_psi.default: [{into: [prims.digamma.default], sometimes: [aten._to_copy.default]}]
   aten.special_psi.out: aten.special_psi.default
-  aten.special_round.default: []
+  aten.special_round.default: [{into: [aten.round.decimals]}]
   aten.special_round.out: aten.special_round.default
   aten.special_scaled_modified_bessel_k0.out: aten.special_scaled_modified_bessel_k0.default
   aten.special_scaled_modified_bessel_k1.out: aten.special_scaled_modified_bessel_k1.default
@@ -2748,7 +2813,13 @@ cases:
   aten.special_shifted_chebyshev_polynomial_w.n_scalar_out: aten.special_shifted_chebyshev_polynomial_w.n_scalar
   aten.special_shifted_chebyshev_polynomial_w.out: aten.special_shifted_chebyshev_polynomial_w.default
   aten.special_shifted_chebyshev_polynomial_w.x_scalar_out: aten.special_shifted_chebyshev_polynomial_w.x_scalar
+  aten.special_sinc.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {}
   aten.special_sinc.out: aten.special_sinc.default
+  aten.special_softmax.default:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {}
   aten.special_spherical_bessel_j0.default: [{into: [prims.spherical_bessel_j0.default], sometimes: [aten._to_copy.default]}]
   aten.special_spherical_bessel_j0.out: aten.special_spherical_bessel_j0.default
   aten.special_xlog1py.default: [{into: [aten.eq.Scalar, aten.isnan.default, aten.log1p.default, aten.mul.Tensor, aten.where.ScalarSelf], sometimes: [aten._to_copy.default]}]
@@ -2757,7 +2828,7 @@ cases:
   aten.special_xlog1py.out: aten.special_xlog1py.default
   aten.special_xlog1py.self_scalar: []
   aten.special_xlog1py.self_scalar_out: aten.special_xlog1py.self_scalar
-  aten.special_xlogy.default: []
+  aten.special_xlogy.default: [{into: [aten.xlogy.Tensor]}]
   aten.special_xlogy.other_scalar: []
   aten.special_xlogy.other_scalar_out: aten.special_xlogy.other_scalar
   aten.special_xlogy.out: aten.special_xlogy.default
@@ -2772,7 +2843,9 @@ cases:
   aten.split.Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
-  aten.split.sizes: []
+  aten.split.sizes:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.split_with_sizes.default]}
   aten.split_copy.Tensor_out: aten.split_copy.Tensor
   aten.split_with_sizes.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -2798,7 +2871,7 @@ cases:
   aten.squeeze.dims:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {when: {dim: [none]}, into: [prims.view_of.default]}
-    - {when: {dim: [1, mixed, negative, none]}, into: [prims.squeeze.default]}
+    - {into: [prims.squeeze.default]}
   aten.squeeze_.default: aten.squeeze.default
   aten.squeeze_.dim: aten.squeeze.dim
   aten.squeeze_.dimname: aten.squeeze.dimname
@@ -2810,7 +2883,9 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.clone.default, aten.squeeze.dim]}
   aten.squeeze_copy.dim_out: aten.squeeze_copy.dim
-  aten.squeeze_copy.dims: []
+  aten.squeeze_copy.dims:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [aten.clone.default, prims.squeeze.default]}
   aten.squeeze_copy.dims_out: aten.squeeze_copy.dims
   aten.squeeze_copy.out: aten.squeeze_copy.default
   aten.sspaddmm.default: []
@@ -2874,7 +2949,7 @@ cases:
   aten.svd.default: [{into: [aten._linalg_svd.default, aten.transpose.int], sometimes: [aten._conj.default, aten.zeros.default]}]
   aten.swapaxes.default: [{into: [aten.transpose.int]}]
   aten.swapaxes_.default: aten.swapaxes.default
-  aten.swapdims.default: []
+  aten.swapdims.default: [{into: [aten.transpose.int]}]
   aten.swapdims_.default: aten.swapdims.default
   aten.sym_is_contiguous.default: []
   aten.sym_numel.default: []
@@ -2937,7 +3012,9 @@ cases:
   aten.to.dtype_layout:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [], sometimes: [aten._to_copy.default]}
-  aten.to.other: []
+  aten.to.other:
+    - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
+    - {into: [], sometimes: [aten._to_copy.default]}
   aten.to_dense.default: []
   aten.to_dense_backward.default: []
   aten.to_mkldnn.out: aten.to_mkldnn.default
@@ -3025,8 +3102,8 @@ cases:
     - {}
   aten.unfold_backward.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {any.dynamic: [batch, more]}, fails: "translating it raises ValueError"}
-    - {into: [aten._unsafe_index_put.default, aten._unsafe_view.default, aten.arange.default, aten.clone.default, aten.new_zeros.default, aten.permute.default, aten.unfold.default, aten.view.default]}
+    - {when: {grad_in.dynamic: [last, leading]}, fails: "translating it raises ValueError"}
+    - {when: {grad_in.dynamic: [last, leading, none]}, into: [aten._unsafe_index_put.default, aten._unsafe_view.default, aten.arange.default, aten.clone.default, aten.new_zeros.default, aten.permute.default, aten.unfold.default, aten.view.default]}
   aten.unfold_backward.out: aten.unfold_backward.default
   aten.unfold_copy.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -3041,9 +3118,9 @@ cases:
   aten.unique_dim_consecutive.out: aten.unique_dim_consecutive.default
   aten.unsafe_chunk.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {dim: [0], any.dynamic: [batch, more]}, fails: "optimizing its translation raises AttributeError"}
+    - {when: {self.dynamic: [last, leading], dim: [0]}, fails: "optimizing its translation raises AttributeError"}
     - {when: {any.dynamic: [more]}, fails: "optimizing its translation raises AttributeError"}
-    - {when: {dim: [0, 1]}, into: [aten.unsafe_split.Tensor]}
+    - {when: {dim: [0, 1], self.dynamic: [last, leading, none]}, into: [aten.unsafe_split.Tensor]}
   aten.unsafe_split.Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
@@ -3081,7 +3158,7 @@ cases:
   aten.upsample_trilinear3d_backward.grad_input: aten.upsample_trilinear3d_backward.default
   aten.value_selecting_reduction_backward.default: []
   aten.values_copy.out: aten.values_copy.default
-  aten.vander.default: []
+  aten.vander.default: [{into: [aten.arange.default, aten.copy.default, aten.empty.memory_format, aten.fill.Scalar, aten.le.Tensor, aten.select.int, aten.select_scatter.default, aten.slice.Tensor, aten.slice_scatter.default, aten.unsqueeze.default, aten.where.ScalarOther, prims.prod.default], sometimes: [aten._to_copy.default, aten.flip.default, prims.convert_element_type.default]}]
   aten.var.correction:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [prims.var.default], sometimes: [aten._to_copy.default, prims.broadcast_in_dim.default, prims.convert_element_type.default]}
@@ -3116,7 +3193,7 @@ cases:
   aten.view_copy.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
-  aten.view_copy.dtype: []
+  aten.view_copy.dtype: [{into: [aten.clone.default, aten.view.dtype]}]
   aten.view_copy.dtype_out: aten.view_copy.dtype
   aten.view_copy.out: aten.view_copy.default
   aten.vsplit.array: [{into: [aten.slice.Tensor], sometimes: [aten.sym_size.int]}]
@@ -3154,6 +3231,15 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
   aten.zeros_like.out: []
+  c10d_functional.all_gather_into_tensor.default: []
+  c10d_functional.all_gather_into_tensor_coalesced.default: []
+  c10d_functional.all_reduce.default: []
+  c10d_functional.all_reduce_coalesced.default: []
+  c10d_functional.all_to_all_single.default: []
+  c10d_functional.broadcast.default: []
+  c10d_functional.reduce_scatter_tensor.default: []
+  c10d_functional.reduce_scatter_tensor_coalesced.default: []
+  c10d_functional.wait_tensor.default: []
   higher_order.wrap_with_autocast: [{into: []}]
   higher_order.wrap_with_set_grad_enabled: [{into: []}]
   inductor._alloc_from_pool.default: []
