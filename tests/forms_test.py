@@ -38,6 +38,13 @@ class ExecuTorch(FormsTest):
         text = "graph():\n    %w : f32[3] = placeholder\n    %x : f32[3] = placeholder\n    return [x]\n"
         self.assertEqual(self.printed(text.replace("    %x", "--> %x")), self.printed(text))
 
+    def test_no_type_is_asked_of_a_delegate_that_is_not_called(self):
+        (found,) = self.errors(
+            "def forward(self, x):\n    lowered_module_0 = self.lowered_module_0\n"
+            "    y = executorch_exir_dialects_edge__ops_aten_sin_default(x);  x = None\n    return (y,)\n"
+        )
+        self.assertEqual(found["message"], "there is no spec to give the type of 'x'")
+
     def test_no_edge_call_is_dropped_after_a_return(self):
         text = sample("edge.program.txt")
         early = re.sub(r"(?m)^( +)aten_mm_default:", r"\1return (x,)\n\g<0>", text)
@@ -208,6 +215,8 @@ class PastedText(FormsTest):
             "between words": sample("branch.wrapped.txt"),
             "narrowly": "\n".join(textwrap.fill(line, 50, break_long_words=False) for line in lines),
             "by a terminal": "\n".join(line[at : at + 80] for line in lines for at in range(0, len(line) + 1, 80)),
+            "with its releases cut off": re.sub(r"(?m)^([^#\n]*;)  .* = None$", r"\1", text),
+            "with no-break spaces in types": text.replace(", ", ",\xa0"),
             "commented": "print(ep)\n" + "".join(f"# {line}\n" for line in lines),
             "fenced": text.replace("ExportedProgram:\n", "ExportedProgram:\n```python\n") + "```\n",
         }.items():

@@ -142,9 +142,10 @@ static void report_missing(fxp_program *program, const fxp_node *node) {
 /* False if the node is needed no more. */
 static bool settle(fxp_graph_reader *r, const uses *u, const fxp_graph *graph, fxp_node *node) {
     if (fxp_map_find(&u->repeats, node)) return false;
-    if (!fxp_map_find(&u->operands, node) &&
-        (fxp_map_find(&u->objects, node) || (r->shows_types && !node->annotation)))
-        return false;
+    const bool is_object =
+        fxp_map_find(&u->objects, node) ||
+        (!node->annotation && (r->shows_types || fxp_starts_with(node->target, "lowered_module_")));
+    if (is_object && !fxp_map_find(&u->operands, node)) return false;
     if (graph->parent || fxp_map_find(&u->subgraphs, node) ||
         (node->annotation && node->annotation->kind != FXP_TYPE_TENSOR)) {
         node->broken = true;

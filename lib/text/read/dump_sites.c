@@ -20,7 +20,10 @@ static uint32_t indent_at(fxp_match match) {
 static fxp_match just_before(const finder *f, const fxp_line *line, fxp_line_search *find) {
     while (line > f->first && (!fxp_has_content(line - 1) || fxp_span_find(line[-1].at, line[-1].end, "```")))
         line--;
-    return line > f->first ? fxp_search_lines(line - 1, line, find) : (fxp_match){0};
+    /* Where two processes wrote over each other, a line may look like the start of two programs. */
+    const size_t count = f->dumps->sites.count;
+    const bool is_taken = count && line <= f->dumps->sites.items[count - 1].start.line + 1;
+    return line > f->first && !is_taken ? fxp_search_lines(line - 1, line, find) : (fxp_match){0};
 }
 
 /* TORCH_LOGS has "===== Forward graph 0 =====" on the line before a graph. */

@@ -101,6 +101,18 @@ static bool scan_cached_type(fxp_graph_reader *r, const char *stop, const fxp_ty
     return true;
 }
 
+/* Text in quotes keeps its no-break spaces, but in a type they are blanks. */
+static bool scan_type_from_page(fxp_scanner *sc, const char *stop, const fxp_type **type) {
+    char *text = fxp_copy(sc->ctx, sc->at, (size_t)(stop - sc->at) + 1, 1);
+    text[stop - sc->at] = '\0';
+    for (char *at = text; (at = strstr(at, FXP_NO_BREAK_SPACE)) != NULL;)
+        memset(at, ' ', strlen(FXP_NO_BREAK_SPACE));
+    fxp_scanner within = fxp_scan_text(sc->program, text, fxp_scan_place(sc), sc->code);
+    *type = fxp_scan_type(&within);
+    sc->at = stop;
+    return *type && fxp_scan_expect_end(&within);
+}
+
 /* annotation = python type? (quote type quote)? | type */
 bool fxp_scan_annotation(fxp_graph_reader *r, const fxp_type **type) {
     fxp_scanner *sc = &r->sc;
@@ -117,7 +129,9 @@ bool fxp_scan_annotation(fxp_graph_reader *r, const fxp_type **type) {
         if (fxp_scan_peek(sc) != '"') return true;
     }
     char quote = *sc->at++;
-    return scan_cached_type(r, memchr(sc->at, quote, (size_t)(sc->end - sc->at)), type) &&
+    const char *stop = memchr(sc->at, quote, (size_t)(sc->end - sc->at));
+    const bool from_page = stop && fxp_span_find(sc->at, stop, FXP_NO_BREAK_SPACE);
+    return (from_page ? scan_type_from_page(sc, stop, type) : scan_cached_type(r, stop, type)) &&
            fxp_scan_expect(sc, quote);
 }
 

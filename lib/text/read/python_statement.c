@@ -128,9 +128,9 @@ static bool scan_right_side(fxp_graph_reader *r, fxp_statement *statement) {
     return scan_operation(r, statement);
 }
 
-/* releases = (";" (name "=")+ "None")? */
+/* releases = (";" ((name "=")+ "None")?)? */
 static bool scan_releases(fxp_scanner *sc) {
-    if (fxp_scan_char(sc, ';')) {
+    if (fxp_scan_char(sc, ';') && fxp_scan_peek(sc)) {
         while (!fxp_scan_word(sc, "None")) {
             if (!fxp_starts_name(fxp_scan_peek(sc))) return fxp_scan_expected(sc, "'name = None'");
             sc->at = fxp_name_end(sc->at, sc->end);
