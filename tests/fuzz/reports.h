@@ -18,7 +18,7 @@ static const fxp_sink nowhere = {discard_report, NULL};
 
 /* Of the loaded program against the backends or, if that is NULL, of each graph in the file. */
 static void run_check(fxp_program *program, const char *path) {
-    static const char backends[][16] = {"onnx", "aotinductor"};
+    static const char backends[][16] = {"onnx", "executorch", "aotinductor", "core-aten"};
     fxp_check *check = fxp_check_new(NULL);
     if (!check) abort();
     for (size_t i = 0; program && i < sizeof backends / sizeof *backends; i++)
