@@ -87,7 +87,7 @@ static bool scan_attribute(fxp_scanner *sc, fxp_statement *statement) {
 /* The guards of ep.module() are not in its text, and their call has no result. */
 static bool scan_member(fxp_graph_reader *r, fxp_statement *statement) {
     fxp_scanner *sc = &r->sc;
-    if (!scan_attribute(sc, statement)) return false;
+    if (!scan_attribute(sc, statement) || !statement->target) return false;
     if (fxp_scan_peek(sc) != '(') return true;
     statement->kind = FXP_CALL;
     if (strcmp(statement->target, FXP_GUARDS_MODULE) != 0)
