@@ -218,6 +218,13 @@ class Writes(ExtractTest):
         said = self.refusal(self.FILLED, "--from", "column", "--to", "out", status=1)
         self.assertIn("'written' writes to memory that 'column' and 'base' may share", said)
 
+    def test_a_start_at_a_write_does_not_lose_it(self):
+        said = self.refusal(self.FILLED, "--from", "x", "--from", "written", "--to", "out", status=1)
+        self.assertIn("'written' is outside the part, and may change 'base'", said)
+        from_nothing = self.FILLED.replace("aten.cos](args = (%x,", "aten.ones](args = ([1, 4],")
+        listed = self.extract(from_nothing, "--from", "written", "--to", "out")
+        self.assertEqual((listed[1], self.calls()), ("input base: f32[1, 4]", ["out"]))
+
     def test_operands_of_one_loop_are_apart(self):
         text = graph(
             {"x": "f32[n, 4]"},

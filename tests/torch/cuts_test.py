@@ -101,7 +101,7 @@ def random_cut(ep, run, dice):
     modules = sorted({path for node in values for path in modules_of(node).values() if path.startswith("steps")})
     if modules and dice.random() < 0.4:
         return "--module", f"{dice.choice(modules)}@0"
-    starts = dice.sample(values, dice.choice([0, 1, 1, 1, 2]))
+    starts = dice.sample(values, min(dice.choice([0, 1, 1, 2, 2, 3]), len(values)))
     reached = set(starts)
     for node in ep.graph.nodes:
         if not starts or reached & set(node.all_input_nodes) and not node.name.startswith("sym_size"):

@@ -13,6 +13,7 @@ typedef struct checker {
 typedef struct memory_use {
     const fxp_node *given;
     const fxp_node *parted[2]; /* an input, and another value of the part that it may overlap in the whole */
+    const fxp_node *made;      /* by the part, although an input may be a view of it */
     uint32_t taken_at;         /* an input stands for it from here on */
     uint32_t last_write;
 } memory_use;
@@ -62,6 +63,7 @@ static void find_parted(const checker *s, memory_use *uses) {
         const fxp_role role = s->cut->role[node->id];
         const uint32_t memory = s->flow->memory[node->id];
         if (input && (role == FXP_KEPT || role == FXP_GIVEN)) note_parted(&uses[memory], input, node);
+        if (input && role == FXP_KEPT) uses[memory].made = node;
         if (role == FXP_GIVEN) input = viewer[node->id] = node;
         const fxp_node_list *operands = &s->flow->operands[node->id];
         for (size_t k = 0; input && !s->flow->owns_memory[node->id] && k < operands->count; k++) {
@@ -95,6 +97,11 @@ static void check_write(const checker *s, const fxp_node *call, const fxp_node *
             s->ctx, call, FXP_CUT_ELSEWHERE,
             "'%s' writes to memory that '%s' and '%s' may share, and in the part they would be apart",
             call->name, use->parted[0]->name, use->parted[1]->name);
+    if (!kept && use->made && s->flow->position[use->made->id] < position)
+        fxp_refuse_cut(
+            s->ctx, call, FXP_CUT_ELSEWHERE,
+            "'%s' is outside the part, and may change '%s', which the part makes and goes on to read",
+            call->name, use->made->name);
     const uint32_t since =
         fxp_has_trait(call->op, FXP_CHANGES_SHAPE) ? s->flow->position[use->given->id] : use->taken_at;
     if (!kept && position > since)

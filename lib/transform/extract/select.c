@@ -29,8 +29,9 @@ static void find_varying(selector *s) {
     for (uint32_t i = 0; i + 1 < s->graph->nodes.count; i++) {
         const fxp_node *node = s->graph->nodes.items[i];
         const fxp_node_list *operands = &s->flow->operands[node->id], *writes = &s->flow->writes[node->id];
-        if (s->cut->inside[node->id]) continue;
-        bool varies = is_user_input(node) || (s->cut->is_module && node->kind == FXP_CALL);
+        const bool is_given = s->cut->role[node->id] == FXP_GIVEN;
+        if (s->cut->inside[node->id] && !is_given) continue;
+        bool varies = is_given || is_user_input(node) || (s->cut->is_module && node->kind == FXP_CALL);
         for (size_t k = 0; k < operands->count; k++) varies |= varies_at(s, operands->items[k], i);
         s->varies[node->id] = varies;
         for (size_t k = 0; k < writes->count && varies; k++) {
@@ -167,8 +168,8 @@ void fxp_select_nodes(fxp_cut *cut) {
                   FXP_NEW_ARRAY(ctx, bool, count),
                   FXP_NEW_ARRAY(ctx, uint32_t, count),
                   FXP_NEW_ARRAY(ctx, uint32_t, count)};
-    find_varying(&s);
     for (size_t i = 0; i < cut->inputs.count; i++) cut->role[cut->inputs.items[i]->id] = FXP_GIVEN;
+    find_varying(&s);
     uint32_t end = 0;
     for (uint32_t i = 0; i < s.graph->nodes.count; i++)
         if (cut->inside[s.graph->nodes.items[i]->id]) end = i + 1;

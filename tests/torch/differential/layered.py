@@ -43,6 +43,24 @@ def buffered(s, a, b):
     return b + s.total
 
 
+VIEWS_AND_WRITES = [
+    lambda s, a, b: a[1:],
+    lambda s, a, b: a[::2],
+    lambda s, a, b: a.T.contiguous().T,
+    lambda s, a, b: a.reshape(a.shape[0], 2, 2).flatten(1),
+    lambda s, a, b: a.contiguous(),
+    lambda s, a, b: torch.cat(a.chunk(2, 1)[::-1], 1),
+    lambda s, a, b: a.mul_(0.5),
+    lambda s, a, b: a.add_(b.sum(0).tanh()),
+    lambda s, a, b: (a[:, 1].neg_(), b.cos())[1],
+    lambda s, a, b: a[1:].clamp_(-0.5, 0.5),
+    lambda s, a, b: a.clone().t_().sin().t_(),
+    filled,
+    buffered,
+    lambda s, a, b: torch.ones(5, 4)[1:].add_(a.sum(0)),
+    lambda s, a, b: (t := torch.ones(5, 4), t[1:].mul_(a.sum(0)), t)[2],
+    lambda s, a, b: a.sin() + b.sum(0),
+]
 STEPS = [
     lambda s, a, b: s.fc(a),
     lambda s, a, b: s.fc(s.fc(a).relu_()),
@@ -63,21 +81,7 @@ STEPS = [
     lambda s, a, b: F.max_pool1d(a.T, 2).T,
     lambda s, a, b: (a[:, None] * b[None, :2]).reshape(-1, 4),
     lambda s, a, b: a.new_ones(b.shape[0] // 2 + a.shape[0], 4),
-    # Views
-    lambda s, a, b: a[1:],
-    lambda s, a, b: a[::2],
-    lambda s, a, b: a.T.contiguous().T,
-    lambda s, a, b: a.reshape(a.shape[0], 2, 2).flatten(1),
-    lambda s, a, b: a.contiguous(),
-    lambda s, a, b: torch.cat(a.chunk(2, 1)[::-1], 1),
-    # Writes
-    lambda s, a, b: a.mul_(0.5),
-    lambda s, a, b: a.add_(b.sum(0).tanh()),
-    lambda s, a, b: (a[:, 1].neg_(), b.cos())[1],
-    lambda s, a, b: a[1:].clamp_(-0.5, 0.5),
-    lambda s, a, b: a.clone().t_().sin().t_(),
-    filled,
-    buffered,
+    *VIEWS_AND_WRITES,
     # Guards
     lambda s, a, b: a.cos() if a.shape[0] < 40 else a.sin(),
     lambda s, a, b: a.cos() if b.shape[0] % 2 else a.sin(),
@@ -133,10 +137,11 @@ def random_program(seed):
     dice = random.Random(seed)
     torch.manual_seed(seed)
     model, rows, count = Layered(), (6, dice.choice([6, 10])), dice.randint(3, 7)
+    steps = VIEWS_AND_WRITES if seed % 3 == 0 else STEPS
     while len(model.steps) < count:
         known = len(model.steps) + 2
         longer = copy.deepcopy(model)
-        longer.steps.append(Step(dice.choice(STEPS)).train(dice.random() < 0.3))
+        longer.steps.append(Step(dice.choice(steps)).train(dice.random() < 0.3))
         longer.operands.append((dice.randrange(max(known - 2, 0), known), dice.randrange(known)))
         try:
             with torch.no_grad(), torch.compiler.set_stance("force_eager"):
