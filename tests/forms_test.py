@@ -129,6 +129,16 @@ class Logs(FormsTest):
         )
         self.assertIn("Dynamo", found["message"])
 
+    def test_a_damaged_heading_makes_no_program_of_a_subgraph(self):
+        text = sample("branch.program.txt")
+        readable = text.split("Graph signature")[0].removeprefix("ExportedProgram:\n")
+        for damaged in (
+            text.replace("class true_graph", "clasz true_graph"),
+            text.replace("def forward", "def forwarb", 1),
+            readable.replace("def forward", "def forwarb", 1),
+        ):
+            self.fxport("print", "-", stdin=damaged, status=1)
+
     def test_graphs_above_aten_get_one_error(self):
         (found,) = self.errors(sample("symbolic_trace.txt"))
         self.assertIn("symbolic_trace", found["message"])

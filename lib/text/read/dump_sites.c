@@ -6,8 +6,9 @@ typedef struct finder {
     fxp_context *ctx;
     fxp_dumps *dumps;
     const fxp_line *first, *stop;
-    uint32_t nested_indent; /* a class that is indented so far is a subgraph; 0 where none can follow */
-    bool has_heading;       /* the first program has a title, a class of FX's or types */
+    uint32_t nested_indent;    /* a class that is indented so far is a subgraph; 0 where none can follow */
+    const fxp_line *signature; /* of the last program, if it has one: all before it is that program's */
+    bool has_heading;          /* the first program has a title, a class of FX's or types */
 } finder;
 
 static uint32_t indent_at(fxp_match match) {
@@ -55,10 +56,29 @@ static bool has_body_of_fx(const finder *f, const fxp_line *function) {
     return false;
 }
 
+static const fxp_line *find_own_signature(const finder *f, const fxp_line *line) {
+    for (; line < f->stop && !fxp_find_program_title(line); line++)
+        if (*line->at == 'G' && (fxp_span_starts(line->at, line->end, "Graph signature:") ||
+                                 fxp_span_starts(line->at, line->end, "Graph Signature:")))
+            return line;
+    return NULL;
+}
+
+/* The class stands beside a forward whose start is cut off or damaged. Its graph is no program. */
+static bool is_orphan(const finder *f, fxp_match class) {
+    enum { STEP = 4 };
+    if (f->dumps->sites.count || class.line == f->first || class.at != class.line->at) return false;
+    const fxp_line *last = class.line - 1;
+    return class.line->indent && last->indent == class.line->indent + STEP &&
+           fxp_span_starts_word(last->at, last->end, "return");
+}
+
 /* A model's own source may be quoted beside its dump, and has other names and no types in quotes. */
 static void consider_function(finder *f, fxp_match function) {
     const fxp_match class = just_before(f, function.line, fxp_find_class);
     const fxp_match title = just_before(f, class.line ? class.line : function.line, fxp_find_program_title);
+    if (!title.line && f->signature && function.line < f->signature) return;
+    if (class.line && !f->nested_indent && is_orphan(f, class)) f->nested_indent = class.line->indent;
     if (!title.line && class.line && f->nested_indent && indent_at(class) >= f->nested_indent) return;
     const bool has_heading =
         title.line || fxp_span_find(function.at, function.line->end, ": \"") ||
@@ -66,6 +86,7 @@ static void consider_function(finder *f, fxp_match function) {
                         fxp_span_starts(class.at, class.line->end, "class <")));
     if (!has_heading && !has_body_of_fx(f, function.line)) return;
     add_site(f, title.line ? title : class.line ? class : function, has_heading);
+    f->signature = title.line ? find_own_signature(f, function.line) : NULL;
     f->nested_indent = indent_at(function) > 1 ? indent_at(function) : 0;
 }
 
@@ -91,7 +112,7 @@ static void find_commented_sites(finder *f) {
         if (!fxp_has_content(line) && inner.at < inner.end) FXP_PUSH(f->ctx, lines, inner);
     }
     if (!lines.count) return;
-    finder within = {f->ctx, f->dumps, lines.items, lines.items + lines.count, 0, false};
+    finder within = {f->ctx, f->dumps, lines.items, lines.items + lines.count, 0, NULL, false};
     find_sites(&within);
     f->has_heading = within.has_heading;
 }
@@ -152,7 +173,7 @@ static void drop_copies(fxp_context *ctx, fxp_dumps *dumps) {
 static finder find_all(fxp_context *ctx, fxp_source *source) {
     const fxp_line_list lines = fxp_split_lines(ctx, source);
     const fxp_line *first = lines.items;
-    finder f = {ctx, FXP_NEW(ctx, fxp_dumps), first, first + lines.count, 0, false};
+    finder f = {ctx, FXP_NEW(ctx, fxp_dumps), first, first + lines.count, 0, NULL, false};
     f.dumps->lines = lines;
     find_sites(&f);
     const fxp_match node =
