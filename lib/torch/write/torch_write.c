@@ -59,19 +59,20 @@ void fxp_check_torch_entries(fxp_program *program, const fxp_target *target, con
     refuse_binary_extras(program);
 }
 
-static void settle_or_refuse(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
-                             bool strip, fxp_record_writer **w, fxp_examples *examples) {
+static fxp_record_writer *settle_or_refuse(fxp_program *program, const fxp_target *target,
+                                           const fxp_lowered *lowered, bool strip, fxp_examples *examples) {
+    fxp_record_writer **w = FXP_NEW(program->ctx, fxp_record_writer *);
     FXP_JUDGE(program->ctx, *w = fxp_new_record_writer(program, target, lowered);
               *examples = settle_entries(*w, strip));
+    return *w;
 }
 
 void fxp_write_torch_entries(fxp_program *program, const fxp_target *target, const fxp_lowered *lowered,
                              bool strip, const fxp_weight_plan *plan, fxp_zip_writer *writer, bool first) {
     fxp_archive_layout layout = fxp_target_layout(target);
     const fxp_entry_names names = fxp_name_entries(program->ctx, layout, fxp_program_name(program));
-    fxp_record_writer *w;
-    fxp_examples examples;
-    settle_or_refuse(program, target, lowered, strip, &w, &examples);
+    fxp_examples examples = {0};
+    fxp_record_writer *w = settle_or_refuse(program, target, lowered, strip, &examples);
 
     if (first) add_version_marks(w, layout, writer);
     fxp_begin_entry(writer, names.record);
