@@ -22,7 +22,7 @@ def convert(archive: str, path: Path) -> None:
         program.state_dict[name] = torch.nn.Parameter(torch.rand(weight.shape, dtype=weight.dtype))
     path.parent.mkdir(exist_ok=True)
     with contextlib.redirect_stdout(sys.stderr):
-        torch.onnx.export(program, (), path, optimize=False, external_data=True)
+        torch.onnx.export(program, (), path, external_data=True)
 
 
 def best(step: Callable[[], object], runs: int) -> tuple[float, float]:

@@ -418,7 +418,7 @@ PROGRAMS = [
         "strides that fxport does not know",
         "It follows them through plain views of an input, and says nothing where it has lost them.",
         PYTORCH_REFUSES,
-        "view view_as_complex _unsafe_view take_along_dim",
+        "view view_as_complex _unsafe_view take_along_dim kron",
         lambda d: "plain strides" not in d.facts and says("view size is not compatible", "stride", "storage_offset")(d),
         seed=76,
     ),
