@@ -26,6 +26,11 @@ static inline size_t fxp_term_count(const fxp_expr *e) {
 static inline fxp_term fxp_term_at(const fxp_expr *e, size_t i) {
     return e->kind == FXP_EXPR_SUM ? (fxp_term){e->coefficients[i], e->args[i]} : (fxp_term){1, e};
 }
+static inline int64_t fxp_coefficient_of(const fxp_expr *e, const fxp_expr *monomial) {
+    for (size_t i = 0; i < fxp_term_count(e); i++)
+        if (fxp_term_at(e, i).monomial == monomial) return fxp_term_at(e, i).coefficient;
+    return 0;
+}
 static inline int64_t fxp_constant_term(const fxp_expr *e) {
     return e->kind == FXP_EXPR_SUM || fxp_is_int(e) ? e->value : 0;
 }

@@ -14,17 +14,11 @@ static bool is_never_negative(fxp_cost_types *types, const fxp_expr *monomial) {
     return never;
 }
 
-static int64_t coefficient_in(const fxp_expr *e, const fxp_expr *monomial) {
-    for (size_t i = 0; i < fxp_term_count(e); i++)
-        if (fxp_term_at(e, i).monomial == monomial) return fxp_term_at(e, i).coefficient;
-    return 0;
-}
-
 static bool covers_terms_of(fxp_cost_types *types, const fxp_expr *high, const fxp_expr *low,
                             const fxp_expr *listed) {
     for (size_t i = 0; i < fxp_term_count(listed); i++) {
         const fxp_expr *monomial = fxp_term_at(listed, i).monomial;
-        const int64_t more = coefficient_in(high, monomial), less = coefficient_in(low, monomial);
+        const int64_t more = fxp_coefficient_of(high, monomial), less = fxp_coefficient_of(low, monomial);
         if (more < less || (more > less && !is_never_negative(types, monomial))) return false;
     }
     return true;

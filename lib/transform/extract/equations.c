@@ -9,21 +9,15 @@ typedef struct fxp_equation {
     bool factored;
 } equation;
 
-static int64_t coefficient_in(const fxp_expr *e, const fxp_expr *monomial) {
-    for (size_t i = 0; i < fxp_term_count(e); i++)
-        if (fxp_term_at(e, i).monomial == monomial) return fxp_term_at(e, i).coefficient;
-    return 0;
-}
-
 /* `scale` times the size, without any pivot. */
 static const fxp_expr *reduced(const fxp_part_dims *dims, const fxp_expr *size, const fxp_expr **scale) {
     fxp_sym *s = dims->part->sym;
     *scale = s->one;
     for (size_t i = 0; i < dims->equations.count && !fxp_is_invalid(size); i++) {
         const equation *known = &dims->equations.items[i];
-        const int64_t here = coefficient_in(size, known->pivot);
+        const int64_t here = fxp_coefficient_of(size, known->pivot);
         if (!here) continue;
-        const int64_t there = coefficient_in(known->zero, known->pivot), common = fxp_gcd(here, there);
+        const int64_t there = fxp_coefficient_of(known->zero, known->pivot), common = fxp_gcd(here, there);
         size = fxp_sub(s, fxp_mul_int(s, size, there / common), fxp_mul_int(s, known->zero, here / common));
         *scale = fxp_mul_int(s, *scale, there / common);
     }
