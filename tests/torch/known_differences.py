@@ -432,7 +432,7 @@ PROGRAMS = [
     ),
     Known(
         "a dynamic number of classes is -1",
-        "The kernel then counts the classes in the data, so the result would not have the size that the graph gives it.",
+        "The kernel then counts the classes in the data, so the result lacks the size that the graph gives it.",
         FXPORT_REFUSES,
         "one_hot",
         lambda d: "break the guard" in d.message and "num_classes must be at least 1" in d.message,
