@@ -79,6 +79,11 @@ class Attributes(FormsTest):
         spec = self.write("spec.yaml", "inputs:\n  _tensor_constant0: {kind: buffer}\n")
         self.assertRegex(self.printed(text, "--spec", spec), "_tensor_constant0: .*kind: buffer")
 
+    def test_an_unnamed_subgraph_of_2_4_is_not_taken_for_a_weight(self):
+        printed = self.printed(sample("no_grad.module.2.4.txt"))
+        self.assertRegex(printed, "fc_weight: .*kind: parameter")
+        self.assertIn("graph submod_1():", printed)
+
     def test_an_attribute_that_is_read_twice_is_one_input(self):
         printed = self.printed(sample("reread.readable.txt"))
         self.assertEqual(printed.count("kind: constant"), 1)

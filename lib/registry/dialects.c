@@ -86,13 +86,15 @@ static const char *size_operator_named(fxp_context *ctx, const char *name) {
 
 const char *fxp_usual_operator(fxp_context *ctx, const char *name) {
     static const struct {
-        char written[32], meant[40];
+        char written[64], meant[40];
     } synonyms[] = {{"abs", "operator.abs"},
                     {"builtins.abs", "operator.abs"},
                     {"round", "builtins.round"},
                     {"torch.sym_sqrt", "torch._sym_sqrt"},
                     {"memory.view", "aten.view.default"},
                     {"executorch_prim.et_view.default", "aten.view.default"},
+                    {"torch._higher_order_ops.auto_functionalize.auto_functionalized",
+                     "higher_order.auto_functionalized"},
                     /* Until late 2023 higher-order operators had no namespace. */
                     {"cond", "higher_order.cond"},
                     {"map_impl", "higher_order.map_impl"},

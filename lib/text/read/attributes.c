@@ -144,7 +144,7 @@ static bool settle(fxp_graph_reader *r, const uses *u, const fxp_graph *graph, f
     if (fxp_map_find(&u->repeats, node)) return false;
     const bool is_object =
         fxp_map_find(&u->objects, node) ||
-        (!node->annotation && (r->shows_types || fxp_starts_with(node->target, "lowered_module_")));
+        (!node->annotation && (r->shows_types || fxp_starts_with(node->target, FXP_DELEGATE_PREFIX)));
     if (is_object && !fxp_map_find(&u->operands, node)) return false;
     if (graph->parent || fxp_map_find(&u->subgraphs, node) ||
         (node->annotation && node->annotation->kind != FXP_TYPE_TENSOR)) {

@@ -5,6 +5,9 @@
 #include "text/arg_syntax.h"
 #include "text/read/dump.h"
 
+/* How the name starts of an attribute that holds a delegate of ExecuTorch's. */
+#define FXP_DELEGATE_PREFIX "lowered_module_"
+
 typedef struct fxp_attribute {
     fxp_node *node; /* a get_attr */
     fxp_graph *graph;

@@ -56,12 +56,18 @@ static void read_comment(python_reader *p, const fxp_line *line) {
     p->notes = *notes;
 }
 
+/* A weight has a type or, in the oldest text, a name such as _param_constant0. */
+static bool may_be_subgraph(const fxp_node *node) {
+    return node->kind == FXP_GET_ATTR && !(node->annotation && node->annotation->kind == FXP_TYPE_TENSOR) &&
+           !strstr(node->target, "_constant") && !fxp_starts_with(node->target, FXP_DELEGATE_PREFIX);
+}
+
 /* Up to 2.4 a subgraph is printed under the name of its class, and in the order of its first use. */
 static const char *next_unnamed_subgraph(open_class *parent, const char *class_name) {
     const fxp_graph *graph = parent->graph;
     while (parent->next_node < graph->nodes.count) {
         const fxp_node *node = graph->nodes.items[parent->next_node++];
-        if (node->kind == FXP_GET_ATTR && !fxp_map_get(&graph->subgraphs_by_name, node->target))
+        if (may_be_subgraph(node) && !fxp_map_get(&graph->subgraphs_by_name, node->target))
             return node->target;
     }
     return class_name;
