@@ -225,6 +225,12 @@ class Writes(ExtractTest):
         listed = self.extract(from_nothing, "--from", "written", "--to", "out")
         self.assertEqual((listed[1], self.calls()), ("input base: f32[1, 4]", ["out"]))
 
+    def test_an_output_that_the_rest_goes_on_to_change_is_refused(self):
+        lines = "turned = aten.t(%x)", "out = aten.unsqueeze(%turned, 0)", "late = aten.neg_(%x)", "return (out,)"
+        text = graph({"x": "f32[2, 3]"}, *lines)
+        self.assertIn("'late' is outside the part", self.refusal(text, "--from", "turned", status=1))
+        self.extract(text, "--from", "turned", "--to", "out")
+
     def test_operands_of_one_loop_are_apart(self):
         text = graph(
             {"x": "f32[n, 4]"},

@@ -170,9 +170,10 @@ void fxp_select_nodes(fxp_cut *cut) {
                   FXP_NEW_ARRAY(ctx, uint32_t, count)};
     for (size_t i = 0; i < cut->inputs.count; i++) cut->role[cut->inputs.items[i]->id] = FXP_GIVEN;
     find_varying(&s);
+    /* A module's results are as it leaves them, and the program's as the program does. */
     uint32_t end = 0;
     for (uint32_t i = 0; i < s.graph->nodes.count; i++)
-        if (cut->inside[s.graph->nodes.items[i]->id]) end = i + 1;
+        if (!cut->is_module || cut->inside[s.graph->nodes.items[i]->id]) end = i + 1;
     for (size_t i = 0; i < cut->outputs.count; i++) {
         const fxp_part_output *output = &cut->outputs.items[i];
         need(&s, output->value, output->as_made ? cut->flow.position[output->value->id] : end);
