@@ -194,9 +194,9 @@ def judge(seed, cuts, folder, counts):
         counts["models that PyTorch cannot export or save"] += 1
         return
     runs = runs_of(ep, whole, dice)
-    counts["models" if runs else "models without a run"] += 1
+    counts["models" if runs else "models that fxport refuses, or that do not run"] += 1
     if not runs:
-        print(f"seed {seed}: no run", fxport("check", whole).stderr[:500])
+        print(f"seed {seed} has no run", fxport("check", whole).stderr[:500])
     for cut in dict.fromkeys([random_cut(ep, runs[0], dice) for _ in range(cuts if runs else 0)]):
         done = fxport("extract", whole, "-o", part, *cut)
         refusal = re.search(REFUSALS, done.stderr)
