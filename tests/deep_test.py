@@ -78,6 +78,18 @@ class Deep(FxportTest):
             self.assertEqual(self.shapes(printed), self.shapes(source))
             self.fxport("diff", "g.fx", "m.pt2")
 
+    def test_a_formula_over_a_name_passes_in_old_releases(self):
+        g, x = graphs.Chain({"x": "f32[2, n]"}, n="{min: 1}"), "%x"
+        for _ in range(8):
+            x = g.slice(x, 1, 0, g("operator.sub", g.size(x, 1), 3))
+            x = g("aten.cat", [x, g.slice(x, 1, 0, "None", 2)], 1)
+        x = g.slice(g("aten.cat", [x, "%x"], 1), 1, 0, "None", 2)
+        rest = g("operator.mod", g("operator.neg", g.size(x, 1)), 4)
+        self.write("g.fx", text(g.returning(g("aten.pad", x, [0, rest]))))
+        for target in "torch-2.4", "torch-2.8":
+            self.fxport("export", "g.fx", "--target", target, "-o", "m.pt2")
+            self.fxport("check", "m.pt2")
+
     def test_a_name_in_an_annotation_is_a_claim(self):
         printed = self.fxport("print", "-", stdin=text(graphs.tangle(30))).out
         first, _, last = printed.rpartition("%result : f32[2, ")

@@ -259,6 +259,40 @@ class Record(TargetTest):
         sizes = self.record(text, "torch-2.8")["graph_module"]["graph"]["tensor_values"]["y"]["sizes"]
         self.assertRegex(sizes[0]["as_expr"]["expr_str"], r"^Symbol\('u\d+'")
 
+    def test_no_range_is_open_below_and_ends_under_2(self):
+        """2.6 cannot read one."""
+        text = sized(
+            "third = operator.floordiv(%n, -0.3)",
+            "k0 = torch.sym_int(%third)",
+            "k = operator.neg(%k0)",
+            limits="min: 4",
+        )
+        for target in ("torch-2.6", "torch-2.8"):
+            ranges = self.record(text, target)["range_constraints"].values()
+            self.assertTrue(all(r["min_val"] is not None or r["max_val"] is None or r["max_val"] >= 2 for r in ranges))
+
+    def test_each_run_time_symbol_stands_alone_somewhere(self):
+        """The loader binds it there."""
+        text = graph(
+            {"x": "f32[3, 4]"},
+            "found = aten.nonzero(%x)",
+            "rest = aten.slice.Tensor(%found, 0, 1)",
+            "count = aten.sym_size.int(%rest, 0)",
+            "tenths = operator.floordiv(%count, 0.1)",
+            "start = torch.sym_int(%tenths)",
+            "y = aten.slice.Tensor(%x, 0, %start)",
+            "return (y,)",
+        )
+        record = self.record(text, "torch-2.14")
+        for name in filter(lambda name: name[0] == "u", record["range_constraints"]):
+            self.assertIn(f"""{{"expr_str": "Symbol('{name}', integer=True)",""", json.dumps(record))
+
+    def test_an_export_that_rounds_a_float_quotient_passes_its_own_check(self):
+        text = sized(
+            "four = operator.mul(4, %n)", "tenths = operator.floordiv(%four, 0.1)", "k = builtins.round(%tenths)"
+        )
+        self.fxport("check", "-", stdin=self.fxport("export", "-", stdin=text).stdout)
+
     def test_a_checked_flag_is_asserted_as_itself(self):
         """As 2.14 traces torch._check(flag.item()). 2.10 cannot decompose an assertion about the choice."""
         text = graph(

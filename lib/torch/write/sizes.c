@@ -82,6 +82,9 @@ static const fxp_torch_symbol *symbol_for(fxp_size_writer *sizes, const fxp_expr
         symbol->range.max = FXP_LEAST_HINT;
     if (hint && stands_in && hint->value < FXP_LEAST_HINT && symbol->range.max >= FXP_LEAST_HINT)
         fxp_map_set(ctx, &sizes->hints, e, fxp_int(sizes->program->sym, FXP_LEAST_HINT));
+    /* 2.6 cannot read a range that is open below and ends under 2. */
+    if (symbol->range.min == FXP_NO_MIN && symbol->range.max < FXP_LEAST_HINT)
+        symbol->range.min = -WIDEST_BOUND;
     bool positive = !is_data && symbol->range.min >= 0 && (!hint || hint->value > 0);
     const char *assumptions = is_float   ? "real=True"
                               : positive ? "positive=True, integer=True"
@@ -151,7 +154,9 @@ static bool has_hard_bits(const fxp_size_writer *sizes, const fxp_expr *e) {
  * power that overflows at the hints; and in 2.4 on all but sympy's own functions, and on bounding a quotient
  * of two symbols. */
 static bool needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
-    if (e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND && fxp_divides_floats(e->args[0])) return true;
+    const bool rounds = e->kind >= FXP_EXPR_TRUNC && e->kind <= FXP_EXPR_ROUND,
+               chooses = e->kind == FXP_EXPR_CHOICE && e->sort == FXP_SORT_INT;
+    if ((rounds || chooses) && fxp_divides_floats(e->args[0])) return true;
     if (e->sort == FXP_SORT_INT && nests_choices(e, false)) return true;
     if (has_hard_bits(sizes, e) || (is_burdensome(e) && hint_of(sizes, e))) return true;
     if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
@@ -191,6 +196,18 @@ static bool shows_data(const fxp_size_writer *sizes, const fxp_expr *e) {
     return false;
 }
 
+/* The loader binds a run-time symbol where it stands alone, so no formula may be the first to use one. */
+static bool hides_new_data(const fxp_size_writer *sizes, const fxp_expr *e) {
+    for (size_t i = 0; i < e->count && !needs_stand_in(sizes, e); i++) {
+        const fxp_expr *part = e->args[i];
+        if (fxp_definition_of(part) || needs_stand_in(sizes, part)
+                ? !fxp_map_get(&sizes->symbols, part) && !hint_of(sizes, part)
+                : hides_new_data(sizes, part))
+            return true;
+    }
+    return false;
+}
+
 /* As a symbol of fxport's too, so that the strides are products of it. */
 static const fxp_expr *plain_stand_in(fxp_size_writer *sizes, const fxp_expr *size) {
     const fxp_torch_symbol *written = symbol_for(sizes, size);
@@ -203,7 +220,8 @@ static const fxp_expr *plain_stand_in(fxp_size_writer *sizes, const fxp_expr *si
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
     const fxp_expr *written = fxp_written_out(sizes->program->sym, size);
-    const bool is_hard = is_burdensome(written) || nests_choices(written, false),
+    const bool is_hard =
+                   is_burdensome(written) || nests_choices(written, false) || hides_new_data(sizes, written),
                takes_any = fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
     if (!is_hard && (takes_any || is_plainly_large(written) || is_decided_by_hints(sizes, written)))
         return size;
@@ -393,7 +411,14 @@ static const char *symbolic_text(fxp_size_writer *sizes, const fxp_expr *e) {
     fxp_buffer out = {.ctx = sizes->program->ctx};
     fxp_put(&out, "{\"as_expr\":{\"expr_str\":\"");
     e = fxp_written_out(sizes->program->sym, e);
-    put_sympy(sizes, &out, is_burdensome(e) ? plain_stand_in(sizes, e) : e);
+    /* Up to 2.8 no tensor's size shows a name, so a reader could not tell what it is within a formula. */
+    const bool hides_name =
+        e->has_names && e->sort == FXP_SORT_INT && !fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
+    /* A condition keeps its formula: the loader would put 1 for the stand-in of one that is asserted. */
+    if (is_burdensome(e) || hides_name || (e->sort != FXP_SORT_BOOL && hides_new_data(sizes, e)))
+        fxp_put(&out, symbol_for(sizes, e)->text);
+    else
+        put_sympy(sizes, &out, e);
     fxp_put(&out, "\",\"hint\":");
     const fxp_expr *hint = shows_data(sizes, e) ? NULL : hint_of(sizes, e);
     /* The loader takes a float's hint for an integer, which an infinity is not. */
