@@ -110,7 +110,7 @@ class OwnFiles(BackendTest):
         facts = {
             **{"self": "f32", "self.rank": "2", "self.kind": "tensor", "dim": "mixed", "dim.length": "2"},
             **{"keepdim": "false", "dtype": "f64", "result": "f64", "result.rank": "0"},
-            **{"self.dynamic": "leading", "result.dynamic": "none"},
+            **{"self.dynamic": "leading", "result.dynamic": "none", "any.axis": "static", "any.lone": "false"},
             **{"any.dynamic": "batch", "any.empty": "false", "any.complex": "false"},
         }
         for fact, value in facts.items():
@@ -208,10 +208,19 @@ class BuiltIn(BackendTest):
         self.assert_passes(calls(attention, x="f32[2, 4, n, 8]", spec=bounded), "executorch")
         scaled_by_n = calls(attention, x="f32[2, 4, 8, n]", spec=bounded)
         self.assert_finds(scaled_by_n, "executorch", "unsupported-op", "a dynamic last size", "operator.pow")
+        first = "y = operator.getitem(%parts, 0)"
+        self.assert_passes(calls("parts = aten.chunk(%x, 2, -1)", first, x="f32[n, 8]", spec=bounded), "onnx")
+        halved = calls("parts = aten.chunk(%x, 2, -2)", first, x="f32[2*n, 8]", spec=bounded)
+        self.assert_finds(halved, "onnx", "unsupported-op", "a dynamic size along dim")
         same = 'y = aten.conv2d.padding(%x, %w, None, [1, 1], "same")'
         self.assert_passes(
             graph({"x": "f32[1, 3, n, n]", "w": "f32[4, 3, 3, 3]"}, same, "return (y,)", spec=bounded), "onnx"
         )
+
+    def test_a_rounding_is_judged_as_export_writes_it(self):
+        lines = SIZE, "third = operator.truediv(%n, 3)", "up = math.ceil(%third)", "y = aten.ones([%up])"
+        self.assert_finds(calls(*lines, x="f32[n]", spec=FREE), "onnx", "unsupported-op", "sym_ite", "math.ceil", "max")
+        self.assert_passes(calls(*lines, x="f32[n]", spec="dims: {n: {min: 2, max: 999}}"), "onnx")
 
     def test_an_unused_result_is_pruned_but_not_a_write(self):
         self.assert_passes(calls("a = aten.lgamma(%x)", "y = aten.relu(%x)"), "onnx")

@@ -8,6 +8,7 @@ static void check_all(fxp_program *program, fxp_backend_report *report) {
     const fxp_backend_check check = {program->ctx, program, backend,
                                      fxp_find_reaching_nodes(program, backend)};
     fxp_check_backend_ops(&check);
+    if (!program->ill_formed) fxp_check_backend_rewrites(&check);
     fxp_check_backend_tensors(&check);
     if (!program->ill_formed) fxp_check_backend_guards(&check);
     if (!program->ill_formed && backend->needs_examples) fxp_check_backend_examples(&check);

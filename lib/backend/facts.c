@@ -157,7 +157,7 @@ static fxp_arg spelled_out(fxp_context *ctx, const fxp_param *param, fxp_arg arg
 }
 
 static bool is_about_all(const char *fact) {
-    return fxp_lists_word("any.dynamic any.empty any.complex", fact);
+    return fxp_lists_word("any.dynamic any.axis any.lone any.empty any.complex", fact);
 }
 
 bool fxp_is_fact(fxp_context *ctx, const fxp_op *op, const char *fact) {
@@ -167,17 +167,41 @@ bool fxp_is_fact(fxp_context *ctx, const fxp_op *op, const char *fact) {
            (strcmp(subject, "result") == 0 || fxp_param_index(op->signature, subject) >= 0);
 }
 
-const char *fxp_fact_at(fxp_context *ctx, const fxp_node *call, const char *fact) {
-    const char *aspect = fact + strcspn(fact, "."), *subject = fxp_intern(ctx, fact, (size_t)(aspect - fact));
-    if (is_about_all(fact)) return fact_of_all(call, aspect);
-    if (strcmp(subject, "result") == 0) return fact_of_result(ctx, call, aspect);
+/* NULL if the call has no such parameter, or does not bind. */
+static const fxp_arg *argument_for(fxp_context *ctx, const fxp_node *call, const char *name) {
     const fxp_signature *signature = call->op ? call->op->signature : NULL;
-    const int index = signature ? fxp_param_index(signature, subject) : -1;
+    const int index = signature ? fxp_param_index(signature, name) : -1;
     if (index < 0) return NULL;
     const fxp_arg **bound = FXP_NEW_ARRAY(ctx, const fxp_arg *, signature->param_count);
     if (!fxp_bind(ctx, signature, call, bound, &(fxp_binding_fault){0})) return NULL;
     const fxp_arg arg = spelled_out(ctx, &signature->params[index], settled(bound[index]));
+    return fxp_copy(ctx, &arg, 1, sizeof arg);
+}
+
+/* Of the first tensor's size along `dim`. */
+static const char *fact_of_axis(fxp_context *ctx, const fxp_node *call) {
+    const fxp_arg *dim = argument_for(ctx, call, fxp_name(ctx, "dim"));
     contents found = {0};
-    add_arguments(&found, &arg, 1);
-    return aspect_of(ctx, &arg, &found, aspect);
+    add_arguments(&found, call->args, call->arg_count);
+    const int rank = found.first ? found.first->rank : 0;
+    if (found.untyped) return NULL;
+    if (!rank || !dim || dim->kind != FXP_ARG_INT || dim->integer < -rank || dim->integer >= rank)
+        return "static";
+    return fxp_is_int(found.first->sizes[(dim->integer + rank) % rank]) ? "static" : "dynamic";
+}
+
+const char *fxp_fact_at(fxp_context *ctx, const fxp_node *call, const char *fact) {
+    const char *aspect = fact + strcspn(fact, "."), *subject = fxp_intern(ctx, fact, (size_t)(aspect - fact));
+    if (strcmp(fact, "any.axis") == 0) return fact_of_axis(ctx, call);
+    if (strcmp(fact, "any.lone") == 0)
+        return !call->type                                                    ? NULL
+               : call->type->kind == FXP_TYPE_TUPLE && call->type->count == 1 ? "true"
+                                                                              : "false";
+    if (is_about_all(fact)) return fact_of_all(call, aspect);
+    if (strcmp(subject, "result") == 0) return fact_of_result(ctx, call, aspect);
+    const fxp_arg *arg = argument_for(ctx, call, subject);
+    if (!arg) return NULL;
+    contents found = {0};
+    add_arguments(&found, arg, 1);
+    return aspect_of(ctx, arg, &found, aspect);
 }

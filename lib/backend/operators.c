@@ -79,7 +79,9 @@ static const char *fact_in_words(fxp_context *ctx, const char *fact, const char 
         return fxp_format(ctx, "%s in %.*s", sizes, (int)strcspn(fact, "."), fact);
     }
     if (!fxp_starts_with(fact, "any.")) return fxp_format(ctx, "%s=%s", fact, value);
+    if (strcmp(fact, "any.axis") == 0) return fxp_format(ctx, "a %s size along dim", value);
     if (strcmp(value, "true") != 0) return NULL;
+    if (strcmp(fact, "any.lone") == 0) return "a single piece";
     return strcmp(fact, "any.empty") == 0 ? "an empty tensor" : "complex values";
 }
 

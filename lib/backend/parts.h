@@ -81,6 +81,7 @@ bool fxp_is_assertion(const fxp_node *node);
 const bool *fxp_find_reaching_nodes(const fxp_program *program, const fxp_backend *backend);
 
 void fxp_check_backend_ops(const fxp_backend_check *check);
+void fxp_check_backend_rewrites(const fxp_backend_check *check);
 void fxp_check_backend_tensors(const fxp_backend_check *check);
 void fxp_check_backend_guards(const fxp_backend_check *check);
 void fxp_check_backend_examples(const fxp_backend_check *check);

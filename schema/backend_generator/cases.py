@@ -25,7 +25,7 @@ MIXED = "some such calls get through and others do not"
 COMPLEX = ["c32", "c64", "c128"]
 FAMILIES = (["f16", "bf16"], ["f16", "bf16", "f32", "f64"], ["i8", "i16", "i32"], ["i32", "i64"], COMPLEX)
 # Where two facts explain the same, the earlier is the likelier cause.
-ASPECTS = ("", "dynamic", "kind", "empty", "rank", "length", "complex")
+ASPECTS = ("", "axis", "dynamic", "kind", "lone", "empty", "rank", "length", "complex")
 
 
 def is_bookkeeping(op: str) -> bool:
@@ -130,6 +130,8 @@ def exceptions_and_rule(op: str, calls: list[Observation], takes: Takes) -> list
         return "+".join(sorted(verdicts[str(seen.facts)]))
 
     (usual, _), *rarer = Counter(map(kind, calls)).most_common()
+    if "+" in usual:  # the facts do not decide, so any that seem to are an accident
+        return [{"unsure": MIXED}]
     left = table.where(lambda seen: True)
     cases: list[Case] = []
     for rare, _ in reversed(rarer):

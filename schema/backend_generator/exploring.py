@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from .facts import facts_of, tensors_in
-from .samples import Call, Size, overload
+from .samples import Call, Samples, Size, overload
 from .tracing import Observation, Tool, observe
 
 DTYPES = "float32 float64 float16 bfloat16 int64 int32 int16 int8 uint8 bool complex64".split()
@@ -105,16 +105,19 @@ def variants(bases: list[Call], allowed: Callable[[Call], bool]) -> Iterator[Cal
 
 
 def with_fewer_dynamic_sizes(seen: list[Observation], passes: Callable[[Observation], bool]) -> list[Call]:
-    """For the calls that fail only with dynamic sizes. In a model, weights and the last axis are mostly static."""
-    static = {each.call.text() for each in seen if each.call.dynamic == "none" and passes(each)}
+    """If some call fails only with dynamic sizes. In a model, weights and the last axis are mostly static."""
+    static = {each.call.text(): each.call for each in seen if each.call.dynamic == "none" and passes(each)}
     failing = [dataclasses.replace(each.call, dynamic="none") for each in seen if not passes(each)]
     bases = {call.text(): call for call in failing if call.text() in static}
-    return [dataclasses.replace(base, dynamic=axes) for base in bases.values() for axes in ("leading", "first")]
+    if not bases:
+        return []
+    roomy = [call for call in static.values() if not roominess(call)[0]]
+    chosen = [*bases.values(), *by_novelty([call for call in roomy if main_dtype(call) == torch.float32])[0][:4]]
+    return [dataclasses.replace(base, dynamic=axes) for base in chosen for axes in ("leading", "first", "first batch")]
 
 
-def explore(
-    learned: list[Call], held_out: list[Call], tool: Tool, passes: Callable[[Observation], bool]
-) -> list[Observation]:
+def explore(op: str, samples: Samples, tool: Tool, passes: Callable[[Observation], bool]) -> list[Observation]:
+    learned, held_out = samples.split(op)
     held = {call.text(dtypes=False) for call in held_out}
     tried: set[str] = set()
 
@@ -130,7 +133,7 @@ def explore(
     ordered, novel = by_novelty(usual)
     first = [max(usual, key=roominess), *ordered[: max(3, min(novel, FIRST_SAMPLES))]]
     bases = sorted(first, key=roominess, reverse=True)
-    seen = attempt([*bases, *variants(bases, allowed)])
+    seen = attempt([*bases, *variants(bases, allowed), *filter(allowed, samples.from_models.get(op, []))])
     if len({passes(each) for each in seen if each.facts["any.complex"] == "false"}) > 1:
         dynamic = [dataclasses.replace(base, dynamic=axes) for base in bases[1:3] for axes in ("batch", "all")]
         others = [call for call in by_novelty(learned)[0] if call.text() not in tried]

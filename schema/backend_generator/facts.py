@@ -50,6 +50,12 @@ def dynamic_axes(tensor: Any) -> str:
     return "none" if not any(dynamic) else "last" if dynamic[-1] else "leading"
 
 
+def named_axis(dim: Any, operands: list[Any]) -> str:
+    if type(dim) is not int or not operands or not -operands[0].dim() <= dim < operands[0].dim():
+        return "static"
+    return "dynamic" if is_symbolic(operands[0].shape[dim]) else "static"
+
+
 def facts_of(given: dict[str, Any], result: Any = None) -> Facts:
     facts = {}
     for name, value in [*given.items(), ("result", result)]:
@@ -62,9 +68,11 @@ def facts_of(given: dict[str, Any], result: Any = None) -> Facts:
         facts[f"{name}.rank"] = str(tensors[0].dim()) if tensors else "none"
         facts[f"{name}.dynamic"] = dynamic_axes(tensors[0]) if tensors else "none"
         facts[f"{name}.length"] = str(len(value)) if isinstance(value, (list, tuple)) else "none"
+    facts["any.lone"] = value_of(isinstance(result, (list, tuple)) and len(result) == 1)
     operands = tensors_in(list(given.values()))
     axes = {axis for tensor in operands for axis, size in enumerate(tensor.shape) if is_symbolic(size)}
     facts["any.dynamic"] = "none" if not axes else "batch" if axes == {0} else "more"
+    facts["any.axis"] = named_axis(given.get("dim"), operands)
     facts["any.empty"] = value_of(any(not is_symbolic(n) and n == 0 for tensor in operands for n in tensor.shape))
     facts["any.complex"] = value_of(any(tensor.is_complex() for tensor in operands + tensors_in(result)))
     return facts

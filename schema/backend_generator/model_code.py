@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,8 +17,9 @@ aten = torch.ops.aten
 def layers() -> Iterator[Callable[[], Any]]:
     x, image = randn(2, 5, 4), randn(2, 4, 6, 6)
     for kind in (nn.LSTM, nn.GRU, nn.RNN, functools.partial(nn.RNN, nonlinearity="relu")):
-        for options in ({}, {"batch_first": True}, {"bidirectional": True, "num_layers": 2}, {"bias": False}):
+        for options in ({}, {"batch_first": True}, {"bidirectional": True}, {"num_layers": 2}, {"bias": False}):
             yield functools.partial(kind(4, 3, **options).eval(), x)
+        yield functools.partial(kind(4, 3, 2, bidirectional=True).eval(), x)
     yield functools.partial(nn.LSTM(4, 3, proj_size=2).eval(), x)
     for cell in (nn.LSTMCell(4, 3), nn.GRUCell(4, 3), nn.RNNCell(4, 3), nn.RNNCell(4, 3, nonlinearity="relu")):
         yield functools.partial(cell, x[0])
@@ -45,6 +47,11 @@ def methods() -> Iterator[Callable[[], Any]]:
         ),
         lambda: (x.index_put([ids], x[:2]), x.index_put([ids, ids], x[0, :2]), x.index_put([ids, ids], x[0, 0])),
         lambda: (x[0].index_put([ids], x[0, :2]), x.index_put([ids], x[0, 0]), heads.index_put([ids[:1]], heads[:1])),
+        lambda: (heads.chunk(2, -1), heads.chunk(2, 1), heads.index_copy(2, ids, heads[:, :, :2])),
+        lambda: (heads.repeat_interleave(2, 1), heads[0].repeat_interleave(2, 1), heads.repeat_interleave(2, -1)),
+        lambda: (x.index_add(0, ids, x[:2]), heads.index_add(0, ids[:1], heads[:1])),
+        lambda: (heads[:1].unbind(0), heads.split(8, -1), heads.split([4], 1), heads.chunk(1), heads.tensor_split(1)),
+        lambda: (torch.alpha_dropout(x, 0.1, True), torch.feature_alpha_dropout(x, 0.1, True)),
         lambda: (aten.copy(x, x[0]), aten.copy(x, mask), aten.fill(x, 1.0), aten.fill(x, x[0, 0]), aten.zero(x)),
         lambda: (mask & mask, mask | mask, mask ^ mask, ids & 1, ids | 1, ids ^ 1, ids << 1, ids >> 1),
         lambda: (ids << ids, ids >> ids, 1 - x, 2**x, x % 2, ids % 2, x // 2, ids // 2, x.fmod(2), x.clamp_min(0)),
@@ -84,6 +91,10 @@ def rarer_spellings() -> Iterator[Callable[[], Any]]:
     x, ids, image = randn(3, 4), torch.tensor([0, 2]), randn(2, 1, 1, 4)
     for name in "greater greater_equal less less_equal not_equal multiply floor_divide".split():
         yield functools.partial(getattr(aten, name).Scalar, x, 2)
+    # It is decomposed in another way for a long list, which no fact tells.
+    dtypes = "float32 float64 float16 bfloat16 int64 int32 int16 int8 uint8".split()
+    for dtype, count, invert in itertools.product((getattr(torch, name) for name in dtypes), (3, 64), (False, True)):
+        yield functools.partial(torch.isin, x.to(dtype), randn(count).to(dtype), invert=invert)
     yield from (
         lambda: (x.float_power(2), torch.float_power(2, x), torch.remainder(2, x), x.divide(2, rounding_mode="floor")),
         lambda: (torch.isin(ids, 2), torch.isin(2, ids), torch.bucketize(2, ids), x.clip(x[0], x[1]), x.adjoint()),

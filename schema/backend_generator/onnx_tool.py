@@ -72,6 +72,14 @@ def finish(graph_module: Any) -> str | None:
 
 TOOL = Tool(decompose, finish)
 
+# No operator sample is traced as these.
+BITS = [{"when": {f"{side}.kind": ["int"]}, "fails": "translating it raises AttributeError"} for side in "ab"] + [{}]
+SHIFT = [{"unsure": "a shift may fail as it is; fxport's archive for 2.10 multiplies or divides"}]
+ON_SIZES = {
+    "aten.sym_numel.default": [{"into": ["aten.sym_size.int", "operator.mul"]}],
+    **{"operator.and_": BITS, "operator.or_": BITS, "operator.lshift": SHIFT, "operator.rshift": SHIFT},
+}
+
 
 def describe(samples: Samples, journal: Journal) -> str:
     keys = {
@@ -87,4 +95,4 @@ def describe(samples: Samples, journal: Journal) -> str:
     # Some translations are for TorchScript's own overloads, which no exported graph has.
     ops |= {op for op in translated() if not op.startswith("aten.") or op in aten_overloads()}
     cases = cases_of(survey("onnx", TOOL, takes, samples, journal), takes, map(str, table()))
-    return text_of("PyTorch (BSD-3-Clause) and onnxscript (MIT)", keys, ops, cases)
+    return text_of("PyTorch (BSD-3-Clause) and onnxscript (MIT)", keys, ops, cases | ON_SIZES)

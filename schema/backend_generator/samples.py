@@ -56,7 +56,7 @@ def bind(op: Any, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
 class Call:
     op: str
     given: dict[str, Any]  # by parameter, in the signature's order
-    # Which sizes are dynamic: none, batch, leading (all but the last), first (those of the first tensor) or all.
+    # Which sizes are dynamic: none, batch, leading (all but the last) or all; of the first tensor: first, first batch.
     dynamic: str = "none"
 
     def changed(self, change: Callable[[Any], Any]) -> Call:

@@ -32,7 +32,7 @@ def survey(name: str, tool: Tool, takes: Callable[[str], bool], samples: Samples
         return not seen.failure and all(takes(step) for step, _ in seen.steps)
 
     def tried(op: str) -> list[Observation]:
-        return explore(*samples.split(op), tool, passes)
+        return explore(op, samples, tool, passes)
 
     every = set(aten_overloads())
     twins = {op: twin for op in aten_overloads() if (twin := functional_twin(op, every))}

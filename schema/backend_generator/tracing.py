@@ -66,10 +66,8 @@ def inputs_of(call: Call) -> list[tuple[Any, dict[int, Any]]]:
         if isinstance(value, Size):
             inputs.append((torch.zeros(value.value), {0: torch.export.Dim.AUTO}))
         elif isinstance(value, torch.Tensor):
-            rank = value.dim()
-            count = {"none": 0, "batch": 1, "leading": rank - 1, "first": 0 if inputs else rank, "all": rank}[
-                call.dynamic
-            ]
+            counts = {"none": 0, "batch": 1, "first batch": 1, "leading": value.dim() - 1}
+            count = 0 if inputs and call.dynamic.startswith("first") else counts.get(call.dynamic, value.dim())
             axes = [axis for axis, size in enumerate(value.shape[:count]) if size > 1]
             inputs.append((copied(value), dict.fromkeys(axes, torch.export.Dim.AUTO)))
     return inputs

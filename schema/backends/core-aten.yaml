@@ -569,7 +569,10 @@ cases:
   aten.all.dims: [{into: [aten.any.dims, aten.logical_not.default], sometimes: [aten._to_copy.default]}]
   aten.all.dims_out: aten.all.dims
   aten.all.out: aten.all.dim
-  aten.alpha_dropout.default: [{into: [], sometimes: [aten.full.default, aten.mul.Tensor]}]
+  aten.alpha_dropout.default:
+    - {when: {any.complex: [true]}, into: []}
+    - {when: {p: [positive], train: [true]}, into: [aten.add.Scalar, aten.add.Tensor, aten.bernoulli.p, aten.empty_permuted.default, aten.mul.Scalar, aten.mul.Tensor]}
+    - {when: {p: [0, 1, positive], train: [false, true]}, into: [], sometimes: [aten.full.default, aten.mul.Tensor]}
   aten.alpha_dropout_.default: [{into: [aten.clone.default]}]
   aten.amax.out: aten.amax.default
   aten.amin.out: aten.amin.default
@@ -982,7 +985,10 @@ cases:
   aten.fbgemm_pack_gemm_matrix_fp16.default: []
   aten.fbgemm_pack_quantized_matrix.KN: []
   aten.fbgemm_pack_quantized_matrix.default: []
-  aten.feature_alpha_dropout.default: [{into: []}]
+  aten.feature_alpha_dropout.default:
+    - {when: {any.complex: [true]}, into: []}
+    - {when: {p: [positive], train: [true]}, into: [aten.add.Scalar, aten.add.Tensor, aten.bernoulli.p, aten.empty.memory_format, aten.mul.Scalar, aten.mul.Tensor]}
+    - {when: {p: [0, 1, positive], train: [false, true]}, into: [], sometimes: [aten.full.default, aten.mul.Tensor]}
   aten.feature_alpha_dropout_.default: [{into: [aten.clone.default], sometimes: [aten.full.default, aten.mul.Tensor]}]
   aten.feature_dropout.default: [{into: [], sometimes: [aten.full.default, aten.mul.Tensor]}]
   aten.feature_dropout_.default:
@@ -1251,7 +1257,7 @@ cases:
   aten.isin.Scalar_Tensor_out: aten.isin.Scalar_Tensor
   aten.isin.Tensor_Scalar: [{into: [], sometimes: [aten.eq.Scalar, aten.ne.Scalar, aten.sym_size.int]}]
   aten.isin.Tensor_Scalar_out: aten.isin.Tensor_Scalar
-  aten.isin.Tensor_Tensor: [{into: [aten.any.dims, aten.eq.Tensor, aten.view.default], sometimes: [aten.bitwise_not.default, aten.sym_size.int]}]
+  aten.isin.Tensor_Tensor: [{unsure: "some such calls get through and others do not"}]
   aten.isin.Tensor_Tensor_out: aten.isin.Tensor_Tensor
   aten.isinf.out: aten.isinf.default
   aten.isnan.out: aten.isnan.default
@@ -2367,15 +2373,6 @@ cases:
   aten.zeros.default: [{into: [aten.full.default]}]
   aten.zeros_like.default: [{into: [aten.full_like.default]}]
   aten.zeros_like.out: []
-  c10d_functional.all_gather_into_tensor.default: []
-  c10d_functional.all_gather_into_tensor_coalesced.default: []
-  c10d_functional.all_reduce.default: []
-  c10d_functional.all_reduce_coalesced.default: []
-  c10d_functional.all_to_all_single.default: []
-  c10d_functional.broadcast.default: []
-  c10d_functional.reduce_scatter_tensor.default: []
-  c10d_functional.reduce_scatter_tensor_coalesced.default: []
-  c10d_functional.wait_tensor.default: []
   higher_order.wrap_with_autocast: [{into: []}]
   higher_order.wrap_with_set_grad_enabled: [{into: []}]
   inductor._alloc_from_pool.default: []

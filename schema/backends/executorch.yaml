@@ -649,7 +649,10 @@ cases:
     - {into: [aten.any.dims, aten.logical_not.default], sometimes: [aten._to_copy.default]}
   aten.all.dims_out: aten.all.dims
   aten.all.out: aten.all.dim
-  aten.alpha_dropout.default: [{into: [], sometimes: [aten.full.default, aten.mul.Tensor]}]
+  aten.alpha_dropout.default:
+    - {when: {any.complex: [true]}, into: []}
+    - {when: {p: [positive], train: [true]}, into: [aten.add.Scalar, aten.add.Tensor, aten.bernoulli.p, aten.empty_permuted.default, aten.mul.Scalar, aten.mul.Tensor]}
+    - {when: {p: [0, 1, positive], train: [false, true]}, into: [], sometimes: [aten.full.default, aten.mul.Tensor]}
   aten.alpha_dropout_.default:
     - {when: {any.complex: [true]}, fails: "the edge dialect does not have aten.clone.default in these dtypes"}
     - {into: [aten.clone.default]}
@@ -1226,7 +1229,10 @@ cases:
   aten.fbgemm_pack_gemm_matrix_fp16.default: []
   aten.fbgemm_pack_quantized_matrix.KN: []
   aten.fbgemm_pack_quantized_matrix.default: []
-  aten.feature_alpha_dropout.default: [{into: []}]
+  aten.feature_alpha_dropout.default:
+    - {when: {any.complex: [true]}, into: []}
+    - {when: {p: [positive], train: [true]}, into: [aten.add.Scalar, aten.add.Tensor, aten.bernoulli.p, aten.empty.memory_format, aten.mul.Scalar, aten.mul.Tensor]}
+    - {when: {p: [0, 1, positive], train: [false, true]}, into: [], sometimes: [aten.full.default, aten.mul.Tensor]}
   aten.feature_alpha_dropout_.default:
     - {when: {any.complex: [true]}, fails: "the edge dialect does not have aten.clone.default in these dtypes"}
     - {into: [aten.clone.default], sometimes: [aten.full.default, aten.mul.Tensor]}
@@ -1569,7 +1575,7 @@ cases:
   aten.isin.Scalar_Tensor_out: aten.isin.Scalar_Tensor
   aten.isin.Tensor_Scalar: [{into: [], sometimes: [aten.eq.Scalar, aten.ne.Scalar, aten.sym_size.int]}]
   aten.isin.Tensor_Scalar_out: aten.isin.Tensor_Scalar
-  aten.isin.Tensor_Tensor: [{into: [aten.any.dims, aten.eq.Tensor, aten.view.default], sometimes: [aten.bitwise_not.default, aten.sym_size.int]}]
+  aten.isin.Tensor_Tensor: [{unsure: "some such calls get through and others do not"}]
   aten.isin.Tensor_Tensor_out: aten.isin.Tensor_Tensor
   aten.isinf.default:
     - {when: {any.complex: [true]}, fails: "the edge dialect does not have aten.isinf.default in these dtypes"}

@@ -702,7 +702,7 @@ cases:
     - {}
   aten.all.dims_out: aten.all.dims
   aten.all.out: aten.all.dim
-  aten.alpha_dropout.default: [{into: [], sometimes: [aten.mul.Tensor, aten.zeros.default]}]
+  aten.alpha_dropout.default: [{into: [], sometimes: [aten.add.Scalar, aten.add.Tensor, aten.bernoulli.p, aten.empty_like.default, aten.mul.Tensor, aten.zeros.default, prims.mul.default]}]
   aten.alpha_dropout_.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.clone.default]}
@@ -945,8 +945,8 @@ cases:
   aten.choose_qparams_optimized.default: []
   aten.chunk.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {self.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
-    - {when: {self.dynamic: [last, leading, none]}, into: [aten.split.Tensor]}
+    - {when: {any.axis: [dynamic]}, fails: "optimizing its translation raises AttributeError"}
+    - {into: [aten.split.Tensor]}
   aten.clamp.Tensor_out: aten.clamp.Tensor
   aten.clamp.out: aten.clamp.default
   aten.clamp_.Tensor: aten.clamp.Tensor
@@ -1014,7 +1014,7 @@ cases:
   aten.conv2d.padding:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {when: {weight.dynamic: [last], stride: [1]}, fails: "translating it raises TypeError"}
-    - {when: {input.dynamic: [leading], bias.dynamic: [none]}, fails: "translating it raises TypeError"}
+    - {when: {input.dynamic: [leading], any.dynamic: [more]}, fails: "translating it raises TypeError"}
     - {when: {input.dynamic: [last, leading, none], stride: [1, positive], weight.dynamic: [last, leading, none]}, into: [aten.convolution.default], sometimes: [aten.constant_pad_nd.default, aten.squeeze.dim, aten.unsqueeze.default]}
   aten.conv3d.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -1310,7 +1310,7 @@ cases:
   aten.fbgemm_pack_gemm_matrix_fp16.default: []
   aten.fbgemm_pack_quantized_matrix.KN: []
   aten.fbgemm_pack_quantized_matrix.default: []
-  aten.feature_alpha_dropout.default: [{into: []}]
+  aten.feature_alpha_dropout.default: [{into: [], sometimes: [aten.add.Scalar, aten.add.Tensor, aten.bernoulli.p, aten.mul.Tensor, aten.new_empty.default, prims.mul.default]}]
   aten.feature_alpha_dropout_.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.clone.default], sometimes: [aten.mul.Tensor, aten.zeros.default]}
@@ -1512,9 +1512,9 @@ cases:
   aten.gru.data: []
   aten.gru.input:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {num_layers: [1]}, fails: "translating it raises TypeError"}
+    - {when: {params.length: [2, 4]}, fails: "translating it raises TypeError"}
     - {when: {params.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
-    - {when: {num_layers: [1, positive], params.dynamic: [last, leading, none]}, into: [aten.add.Tensor, aten.cat.default, aten.flip.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.sub.Tensor, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default]}
+    - {when: {params.dynamic: [last, leading, none], params.length: [16, 2, 4, 8]}, into: [aten.add.Tensor, aten.cat.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.sub.Tensor, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default], sometimes: [aten.flip.default]}
   aten.gru_cell.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.add.Tensor, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.sub.Tensor, aten.tanh.default, aten.unsafe_split.Tensor]}
@@ -1584,15 +1584,16 @@ cases:
   aten.index.Tensor_out: aten.index.Tensor
   aten.index_add.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.dynamic: [none], dim: [negative]}, into: [aten.index_put.default, aten.mul.Tensor]}
-    - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, fails: "optimizing its translation raises ValueError"}
+    - {when: {self.dynamic: [leading], dim: [0]}, unsure: "some such calls get through and others do not"}
+    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.rank: [2, 4], self.dynamic: [none]}, into: [aten.index_put.default], sometimes: [aten.mul.Tensor]}
+    - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8], self.dynamic: [last, leading, none], self.rank: [0, 1, 2, 4]}, fails: "translating it raises ValueError"}
   aten.index_add.dimname: []
   aten.index_add.out: aten.index_add.default
   aten.index_add_.default: aten.index_add.default
   aten.index_copy.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.dynamic: [none], dim: [negative]}, into: [aten.index_put.default]}
-    - {when: {dim: [0, negative], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, fails: "optimizing its translation raises ValueError"}
+    - {when: {self: [bf16, f16, f32, f64, i16, i32, i64, i8], self.dynamic: [none], dim: [negative, positive]}, into: [aten.index_put.default]}
+    - {when: {dim: [0, negative, positive], self: [b8, bf16, f16, f32, f64, i16, i32, i64, i8, u8]}, fails: "translating it raises ValueError"}
   aten.index_copy.dimname: []
   aten.index_copy.out: aten.index_copy.default
   aten.index_copy_.default: aten.index_copy.default
@@ -1658,7 +1659,7 @@ cases:
   aten.isin.Scalar_Tensor_out: aten.isin.Scalar_Tensor
   aten.isin.Tensor_Scalar: [{into: [], sometimes: [aten.eq.Scalar, aten.ne.Scalar, aten.sym_size.int]}]
   aten.isin.Tensor_Scalar_out: aten.isin.Tensor_Scalar
-  aten.isin.Tensor_Tensor: [{into: [aten.any.dims, aten.eq.Tensor, aten.view.default], sometimes: [aten.bitwise_not.default, aten.sym_size.int]}]
+  aten.isin.Tensor_Tensor: [{unsure: "some such calls get through and others do not"}]
   aten.isin.Tensor_Tensor_out: aten.isin.Tensor_Tensor
   aten.isinf.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -1947,8 +1948,9 @@ cases:
   aten.lstm.data: []
   aten.lstm.input:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {params.dynamic: [none], num_layers: [positive]}, into: [aten.add.Tensor, aten.cat.default, aten.flip.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default]}
-    - {when: {num_layers: [1, positive]}, fails: "translating it raises TypeError"}
+    - {when: {params.length: [2, 4, 5]}, fails: "translating it raises TypeError"}
+    - {when: {params.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
+    - {when: {params.dynamic: [last, leading, none], params.length: [16, 2, 4, 5, 8]}, into: [aten.add.Tensor, aten.cat.default, aten.linear.default, aten.mul.Tensor, aten.sigmoid.default, aten.split.Tensor, aten.squeeze.dim, aten.stack.default, aten.tanh.default, aten.unbind.int, aten.unsqueeze.default], sometimes: [aten.flip.default]}
   aten.lstm_cell.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {when: {w_ih.dynamic: [last, leading]}, fails: "optimizing its translation raises AttributeError"}
@@ -2459,8 +2461,8 @@ cases:
     - {when: {output_size: [none, positive]}, into: [aten.index_select.default, aten.repeat_interleave.Tensor, aten.sym_size.int, operator.ge]}
   aten.repeat_interleave.self_int:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {dim: [0]}}
-    - {when: {dim: [0, none]}, fails: "translating it raises NotImplementedError"}
+    - {when: {dim: [none]}, fails: "translating it raises NotImplementedError"}
+    - {}
   aten.replication_pad1d.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
@@ -2952,7 +2954,7 @@ cases:
   aten.swapdims.default: [{into: [aten.transpose.int]}]
   aten.swapdims_.default: aten.swapdims.default
   aten.sym_is_contiguous.default: []
-  aten.sym_numel.default: []
+  aten.sym_numel.default: [{into: [aten.sym_size.int, operator.mul]}]
   aten.sym_storage_offset.default: []
   aten.sym_stride.int: []
   aten.t.default:
@@ -2985,7 +2987,7 @@ cases:
   aten.tanh_backward.default: []
   aten.tanh_backward.grad_input: aten.tanh_backward.default
   aten.tensor_split.indices: [{into: [aten.slice.Tensor]}]
-  aten.tensor_split.sections: [{into: [aten.slice.Tensor], sometimes: [aten.sym_size.int, operator.add, operator.floordiv]}]
+  aten.tensor_split.sections: [{into: [aten.slice.Tensor], sometimes: [aten.sym_size.int]}]
   aten.tensor_split.tensor_indices_or_sections: [{into: [aten._local_scalar_dense.default, aten.slice.Tensor, aten.sym_size.int, aten.sym_storage_offset.default, aten.unbind.int, operator.ge, operator.le]}]
   aten.tensordot.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
@@ -3088,8 +3090,8 @@ cases:
   aten.unbind.Dimname: []
   aten.unbind.int:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {dim: [1], any.empty: [true]}, unsure: "some such calls get through and others do not"}
-    - {when: {dim: [0, 1, negative]}}
+    - {when: {any.lone: [true]}, fails: "translating it raises TypeError"}
+    - {}
   aten.unbind_copy.int:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {into: [aten.clone.default, aten.unbind.int]}
@@ -3118,9 +3120,8 @@ cases:
   aten.unique_dim_consecutive.out: aten.unique_dim_consecutive.default
   aten.unsafe_chunk.default:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
-    - {when: {self.dynamic: [last, leading], dim: [0]}, fails: "optimizing its translation raises AttributeError"}
-    - {when: {any.dynamic: [more]}, fails: "optimizing its translation raises AttributeError"}
-    - {when: {dim: [0, 1], self.dynamic: [last, leading, none]}, into: [aten.unsafe_split.Tensor]}
+    - {when: {any.axis: [dynamic]}, fails: "optimizing its translation raises AttributeError"}
+    - {into: [aten.unsafe_split.Tensor]}
   aten.unsafe_split.Tensor:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
@@ -3231,15 +3232,6 @@ cases:
     - {when: {any.complex: [true]}, fails: "no translation takes complex values"}
     - {}
   aten.zeros_like.out: []
-  c10d_functional.all_gather_into_tensor.default: []
-  c10d_functional.all_gather_into_tensor_coalesced.default: []
-  c10d_functional.all_reduce.default: []
-  c10d_functional.all_reduce_coalesced.default: []
-  c10d_functional.all_to_all_single.default: []
-  c10d_functional.broadcast.default: []
-  c10d_functional.reduce_scatter_tensor.default: []
-  c10d_functional.reduce_scatter_tensor_coalesced.default: []
-  c10d_functional.wait_tensor.default: []
   higher_order.wrap_with_autocast: [{into: []}]
   higher_order.wrap_with_set_grad_enabled: [{into: []}]
   inductor._alloc_from_pool.default: []
@@ -3295,3 +3287,13 @@ cases:
   torch._functorch.predispatch._vmap_decrement_nesting: []
   torch._functorch.predispatch._vmap_increment_nesting: []
   torch._functorch.predispatch.lazy_load_decompositions: []
+  operator.and_:
+    - {when: {a.kind: [int]}, fails: "translating it raises AttributeError"}
+    - {when: {b.kind: [int]}, fails: "translating it raises AttributeError"}
+    - {}
+  operator.or_:
+    - {when: {a.kind: [int]}, fails: "translating it raises AttributeError"}
+    - {when: {b.kind: [int]}, fails: "translating it raises AttributeError"}
+    - {}
+  operator.lshift: [{unsure: "a shift may fail as it is; fxport's archive for 2.10 multiplies or divides"}]
+  operator.rshift: [{unsure: "a shift may fail as it is; fxport's archive for 2.10 multiplies or divides"}]

@@ -7,6 +7,7 @@ import onnxruntime
 import torch
 import torch.nn.functional as F
 from converting import ROOT, BackendTest, half_of_a_size, module
+from package import fxport
 from torch import nn, randn
 from torch.export import Dim
 
@@ -66,6 +67,17 @@ class Archives(BackendTest):
             self.assertEqual(self.verdict(path, "onnx"), ("failed", ["dropped-guard"]))
             self.assertEqual(self.converted(path)(randn(1, 3, 56)).shape[2], 14)
 
+    def test_a_live_program_through_the_package(self):
+        model, example, dims = half_of_a_size()
+        own = self.write("npu.yaml", 'name: npu\nops: ["*"]\nstatic_shapes: true')
+        for shapes, verdict, codes in (dims, "failed", {"dropped-guard", "unsupported-shape"}), (None, "ok", set()):
+            program = torch.export.export(model, example, dynamic_shapes=shapes)
+            report = fxport.check(program, backends=["onnx", own], config=False)
+            self.assertEqual(
+                {each.backend: each.verdict for each in report.backends}, {"onnx": verdict, "npu": verdict}
+            )
+            self.assertEqual({each.code for each in report.diagnostics if each.severity == "error"}, codes)
+
 
 def without_grad(x):
     with torch.no_grad():
@@ -88,6 +100,12 @@ class Verdicts(BackendTest):
 
         for name, forward in {
             "arithmetic": lambda x: x.new_ones((x.shape[0] * 3 + 1) // 2 % 7 + 2),
+            "numel": lambda x: x / x.numel(),
+            "chunks": lambda x: x.chunk(2, -1)[0],
+            "one piece": lambda x: x[:, :1].unbind(1)[0],
+            "one split": lambda x: x.split(4, 1)[0],
+            "mask": lambda x: x * (x.shape[0] & 3),
+            "floor": lambda x: x.new_ones(math.floor(x.shape[0] / 3) + 2),
             "ceil": lambda x: x.new_ones(math.ceil(x.shape[0] / 3) + 2),
             "sqrt": lambda x: x * torch.sym_sqrt(x.shape[0]),
             "choice": lambda x: x + torch.sym_ite(x.shape[0] > 4, 2, 3),

@@ -26,6 +26,11 @@ from backend_generator import exploring, journal, samples, tracing  # noqa: E402
 
 FXPORT = os.environ.get("FXPORT", str(ROOT / "build/fxport"))
 LEAST_AGREEMENT, MOST_FALSE_OKS = 97, 1
+# The generator was given more calls of these because of what this sweep showed, so they go on counting as false oks.
+CORRECTED = {
+    "onnx": {"aten.isin.Tensor_Tensor", "aten.unbind.int"},
+    "core-aten": {"aten.isin.Tensor_Tensor", "aten.alpha_dropout.default", "aten.feature_alpha_dropout.default"},
+}
 
 
 def converts_to_onnx(program):
@@ -107,7 +112,7 @@ def main():
         for row in kept.entry(f"sweep-{options.backend}", op, functools.partial(work, op))
     ]
 
-    faults = collections.defaultdict(set)
+    faults = collections.defaultdict(set, {"false ok": set(CORRECTED[options.backend])})
     for (op, text, _, passes), verdict in zip(rows, verdicts(options.backend, [row[2] for row in rows])):
         if verdict != ("ok" if passes else "failed"):
             kind = {"ok": "false ok", "failed": "false error"}.get(verdict, "cannot tell")
