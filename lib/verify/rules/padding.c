@@ -46,7 +46,7 @@ static const fxp_expr *padded_size(fxp_call *c, pad_mode mode, const fxp_expr *s
         FXP_REQUIRE(c, fxp_le(s, wider, size),
                     "the padding (%s and %s) must be at most the size of axis %d (%s)", FXP_SHOW(c, before),
                     FXP_SHOW(c, after), axis, FXP_SHOW(c, size));
-    if (mode == CONSTANT) {
+    if (mode == CONSTANT || mode == CIRCULAR) {
         const fxp_expr *cropped = fxp_add(s, fxp_min(s, before, s->zero), fxp_min(s, after, s->zero));
         FXP_REQUIRE(c, fxp_ge(s, fxp_add(s, size, cropped), s->zero),
                     "the padding (%s and %s) must not crop more than the size of axis %d (%s)",
