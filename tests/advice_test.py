@@ -54,6 +54,12 @@ class Limits(AdviceTest):
             self.assert_finds(printed(own, guards, ranges), "note", "x.shape[0] (s0) must be", "aten.")
             self.assert_finds(printed(RELU, guards, ranges), "warning", "torch.cond(x.shape[0] ", "Dim(")
 
+    def test_a_multiple_that_a_spec_does_not_state_is_a_warning(self):
+        text = graph(
+            {"x": "f32[n]"}, "y = aten.view(%x, [-1, 4])", "return (y,)", spec="dims:\n  n: {min: 2, auto: true}"
+        )
+        self.assertEqual([(d["severity"], d["code"]) for d in self.found(text)], [("warning", "constraint-violation")])
+
     def test_a_lower_bound_is_a_note_and_a_hole_is_not(self):
         self.assert_finds(printed(RELU, "[s0 > 4]", "s0: VR[5, int_oo]"), "note", "at least 5")
         self.assert_finds(printed(RELU, "[(s0 + 1)//2 != 1]"), "note", "at least 3")

@@ -162,11 +162,17 @@ static bool leaves_few_sizes(const fxp_verifier *v, const demand *d) {
            range.min != FXP_NO_MIN && (range.max - range.min) / d->allowed.step < FEW_SIZES;
 }
 
+/* A range in a spec names every size in it, and its author can state the multiple. */
+static bool leaves_holes_in_spec(const fxp_verifier *v, const group *g, const demand *d) {
+    return d->allowed.step > 1 && fxp_is_requirement(&g->shown->guard) &&
+           !fxp_wants_python_help(v->program, g->condition);
+}
+
 static void report_group(fxp_verifier *v, const group *g) {
     const demand d = demand_of(v, g);
     const fxp_exprs *symbols = &g->shown->symbols;
     if (!is_over_auto_dims(v, g->shown) || g->limit.kind == FXP_LIMIT_OF_TRACING || d.fixes_dim ||
-        leaves_few_sizes(v, &d) ||
+        leaves_few_sizes(v, &d) || leaves_holes_in_spec(v, g, &d) ||
         (symbols->count <= MOST_EXAMINED_DIMS && fxp_cuts_stated_bound(v->program, g->condition, symbols)))
         report_broken(v, g, &d, FXP_WARNING);
     else
