@@ -54,3 +54,8 @@ const char *fxp_uint64_digits(fxp_context *ctx, const char *at, const char *end)
     bool fits = length < longest || (length == longest && memcmp(at, greatest, length) <= 0);
     return fits ? fxp_intern(ctx, at, length) : NULL;
 }
+
+const char *fxp_vast_bound_end(fxp_context *ctx, const char *at, const char *end) {
+    const fxp_number number = fxp_read_number(ctx, at, end);
+    return number.kind == FXP_NUMBER_TOO_LARGE && number.real > 0 ? number.end : NULL;
+}

@@ -23,5 +23,9 @@ fxp_number fxp_read_number(fxp_context *ctx, const char *at, const char *end);
 /* Interned, without a sign or leading zeros. NULL unless the number at `at` is an integer in [2**63, 2**64).
  */
 const char *fxp_uint64_digits(fxp_context *ctx, const char *at, const char *end);
+/* Where the integer at `at` ends, if it is 2**63 or more; else NULL. PyTorch multiplies the bounds of sizes
+ * that it finds in data, and asserts u1 <= 36893488147419103224. As a bound, that says what INT64_MAX does.
+ */
+const char *fxp_vast_bound_end(fxp_context *ctx, const char *at, const char *end);
 
 #endif

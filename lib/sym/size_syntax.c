@@ -90,6 +90,21 @@ static const fxp_expr *read_folded(fxp_size_reader *r, fxp_binary_size *fold) {
     return result && (!listed || expect(r, "]")) ? result : NULL;
 }
 
+/* The right side of `op`, if that is <= and this a number past int64; else NULL, and nothing is read. */
+static const fxp_expr *accept_vast_bound(fxp_size_reader *r, const fxp_size_operator *op) {
+    if (op->binary != fxp_le) return NULL;
+    const char *start = r->in.at;
+    const bool wrapped = fxp_accept(&r->in, "Integer(");
+    const char *end = fxp_vast_bound_end(r->sym->ctx, fxp_next_token(&r->in), r->in.end);
+    if (end) r->in.at = end;
+    if (end && (!wrapped || fxp_accept(&r->in, ")"))) {
+        const fxp_size_operator *next = fxp_find_size_sign(fxp_next_token(&r->in), r->in.end, false);
+        if (!next || next->level < op->level) return fxp_int(r->sym, INT64_MAX);
+    }
+    r->in.at = start;
+    return NULL;
+}
+
 static const fxp_expr *read_operands(fxp_size_reader *r, const fxp_size_operator *function) {
     if (function->folds) return read_folded(r, function->binary);
     if (!function->unary && !function->binary && !function->ternary) {
@@ -98,7 +113,9 @@ static const fxp_expr *read_operands(fxp_size_reader *r, const fxp_size_operator
     }
     const fxp_expr *a = read_expression(r);
     if (!a || function->unary) return a ? function->unary(r->sym, a) : NULL;
-    const fxp_expr *b = expect(r, ",") ? read_expression(r) : NULL;
+    if (!expect(r, ",")) return NULL;
+    const fxp_expr *b = accept_vast_bound(r, function);
+    if (!b) b = read_expression(r);
     if (!b || function->binary) return b ? function->binary(r->sym, a, b) : NULL;
     const fxp_expr *c = expect(r, ",") ? read_expression(r) : NULL;
     return c ? function->ternary(r->sym, a, b, c) : NULL;
@@ -202,8 +219,10 @@ static const fxp_expr *read_operators(fxp_size_reader *r, fxp_precedence loosest
     const fxp_expr *left = read_unary(r, loosest), *compared = NULL;
     const fxp_size_operator *op;
     for (int count = 1; left && (op = accept_infix(r, loosest)) != NULL; count++) {
-        const fxp_expr *right = count < LONGEST_CHAIN ? read_operators(r, (fxp_precedence)(op->level + 1))
-                                                      : fail_limit(r, CHAIN_TOO_LONG);
+        const fxp_expr *right = accept_vast_bound(r, op);
+        if (!right)
+            right = count < LONGEST_CHAIN ? read_operators(r, (fxp_precedence)(op->level + 1))
+                                          : fail_limit(r, CHAIN_TOO_LONG);
         if (!right)
             left = NULL;
         else if (op->level == FXP_BINDS_TERM && op->binary != fxp_mul && right == r->sym->zero)

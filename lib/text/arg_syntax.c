@@ -302,6 +302,12 @@ static bool scan_value(fxp_arg_reader *r, fxp_arg *arg) {
     if (fxp_scan_char(sc, '[')) return scan_sequence(r, arg, FXP_ARG_LIST);
     if (fxp_scan_char(sc, '{')) return scan_dict(r, arg);
 
+    const char *bound_end = r->reads_bound ? fxp_vast_bound_end(sc->ctx, sc->at, sc->end) : NULL;
+    if (bound_end) {
+        *arg = (fxp_arg){.kind = FXP_ARG_INT, .integer = INT64_MAX, .column = arg->column};
+        sc->at = bound_end;
+        return true;
+    }
     bool fits = true, loose = r->words == FXP_ANYTHING_IS_TEXT;
     const char *number_end = read_numeric(sc->ctx, sc->at, sc->end, arg, &fits);
     if (number_end && (!loose || ends_item(number_end, sc->end))) {

@@ -15,6 +15,7 @@ typedef struct fxp_arg_reader {
     fxp_scanner *sc;
     const fxp_graph *graph; /* where names are looked up */
     fxp_bare_words words;
+    bool reads_bound;         /* the operator is <= */
     int levels;               /* of open lists */
     size_t undefined;         /* names that were not found */
     uint64_t dictionaries;    /* a bit for each of the first arguments that was written as one */

@@ -9,6 +9,7 @@ void fxp_begin_statement(fxp_graph_reader *r, const fxp_line *line) {
     r->args.graph = r->graph;
     r->args.words = FXP_WORDS_ARE_NAMES;
     r->args.levels = 0;
+    r->args.reads_bound = false;
     r->args.undefined = 0;
     r->args.dictionaries = 0;
     r->args.pending.count = 0;

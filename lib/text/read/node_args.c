@@ -147,6 +147,7 @@ bool fxp_scan_node_args(fxp_graph_reader *r, const char *target) {
     fxp_scanner *sc = &r->sc;
     const fxp_op *op = fxp_find_op(sc->program, target);
     call c = {sc, &r->args, op ? op->signature : NULL, 0};
+    r->args.reads_bound = strcmp(target, "operator.le") == 0;
     bool any = fxp_scan_word(sc, "args");
     if (any && !(fxp_scan_expect(sc, '=') && scan_positionals(&c))) return false;
     if ((!any || fxp_scan_char(sc, ',')) && fxp_scan_word(sc, "kwargs")) {

@@ -1,6 +1,7 @@
 /* The range constraints of print(ep), and the dims that they declare. */
 #include <math.h>
 
+#include "base/number_syntax.h"
 #include "text/read/graph_reader.h"
 #include "text/spec/spec.h"
 #include "text/type_syntax.h"
@@ -24,7 +25,10 @@ static fxp_dim *declare(fxp_program *program, const fxp_expr *symbol, fxp_place 
 
 /* A float's bound is widened to an integer. */
 static bool scan_bound(fxp_scanner *sc, double (*widen)(double), int64_t *bound) {
-    const fxp_expr *e = fxp_scan_size(sc);
+    fxp_scan_peek(sc);
+    const char *vast_end = fxp_vast_bound_end(sc->ctx, sc->at, sc->end);
+    if (vast_end) sc->at = vast_end;
+    const fxp_expr *e = vast_end ? fxp_int(sc->program->sym, INT64_MAX) : fxp_scan_size(sc);
     if (!e) return false;
     if (!fxp_is_constant(e) || (e->kind == FXP_EXPR_FLOAT && isnan(e->real)))
         return fxp_scan_fail(sc, NULL, "the bound of a range must be a number");

@@ -113,7 +113,9 @@ static bool scan_operation(fxp_graph_reader *r, fxp_statement *statement) {
         return fxp_scan_arg(&r->args) && fxp_scan_expect(sc, ']');
     }
     statement->target = accept_operator(sc, 2);
-    return !statement->target || fxp_scan_arg(&r->args);
+    if (!statement->target) return true;
+    r->args.reads_bound = strcmp(statement->target, "operator.le") == 0;
+    return fxp_scan_arg(&r->args);
 }
 
 /* right side = attribute | call | operation */

@@ -76,7 +76,8 @@ typedef struct fxp_torch_record {
     fxp_map targets; /* as written -> canonical */
     fxp_json_memo traces, module_stacks, tensors;
     size_t node_count;
-    int nesting; /* of dictionaries */
+    int nesting;      /* of dictionaries */
+    bool reads_bound; /* the operator is <= */
 
     fxp_torch_graph graph;
     FXP_VEC(fxp_torch_spec) input_specs, output_specs;

@@ -71,8 +71,12 @@ static fxp_torch_arg read_int(fxp_torch_record *record, fxp_torch_graph *graph) 
 /* Only an integer that stands alone may be past the range of int64. */
 static fxp_torch_arg read_scalar(fxp_torch_record *record, fxp_torch_graph *graph) {
     fxp_json_reader *json = &record->json;
-    const char *digits =
-        fxp_json_peek(json) == '-' ? NULL : fxp_uint64_digits(json->ctx, json->at, json->end);
+    if (fxp_json_peek(json) == '-') return read_int(record, graph);
+    if (record->reads_bound && fxp_vast_bound_end(json->ctx, json->at, json->end)) {
+        fxp_json_skip(json);
+        return literal((fxp_arg){.kind = FXP_ARG_INT, .integer = INT64_MAX});
+    }
+    const char *digits = fxp_uint64_digits(json->ctx, json->at, json->end);
     if (!digits) return read_int(record, graph);
     fxp_json_skip(json);
     return text_literal(FXP_ARG_UINT64, digits);
@@ -336,7 +340,11 @@ static fxp_torch_node read_node(fxp_torch_record *record, fxp_torch_graph *graph
     for (fxp_json_object object = {.shape = &shape}; fxp_json_field(json, &object);) {
         switch (object.field) {
         case TARGET: node.target = read_target(record); break;
-        case INPUTS: node.inputs = read_list(record, graph, read_input).list; break;
+        case INPUTS:
+            record->reads_bound = node.target && strcmp(node.target, "_operator.le") == 0;
+            node.inputs = read_list(record, graph, read_input).list;
+            record->reads_bound = false;
+            break;
         case OUTPUTS: node.outputs = read_list(record, graph, read_definition).list; break;
         case METADATA: node.metadata = read_metadata(record); break;
         case SINGLE_RETURN:
