@@ -6,6 +6,8 @@ import zipfile
 from support import FxportTest
 
 LARGEST = str(2**63 - 1)
+OURS = b"GreaterThan(Integer(1000003), Symbol('u0', integer=True))"
+PYTORCHS = b"LessThan(Symbol('u0', integer=True), Integer(1000003))"
 PRINTED = """ExportedProgram:
     class GraphModule(torch.nn.Module):
         def forward(self, x: "f32[3000, 4000]"):
@@ -35,7 +37,7 @@ class VastBounds(FxportTest):
             self.assert_same(nodes.replace(LARGEST, bound), clean)
             with zipfile.ZipFile(self.write("vast.pt2", b""), "w") as vast:
                 for name in filter(lambda name: "/proto/" not in name, exported.namelist()):
-                    vast.writestr(name, exported.read(name).replace(b"1000003", bound.encode()))
+                    vast.writestr(name, exported.read(name).replace(OURS, PYTORCHS).replace(b"1000003", bound.encode()))
                 self.assertIn(f"Integer({bound})".encode(), vast.read("model/models/model.json"))
             self.fxport("check", "vast.pt2", "--strict")
 
