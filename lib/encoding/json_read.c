@@ -13,8 +13,13 @@
 enum { WINDOW = 64 << 10, LOOKAHEAD = 512, READ_WHOLE = 1 << 20 };
 
 fxp_json_reader fxp_json_of_text(fxp_context *ctx, const char *name, const char *text, size_t length) {
-    return (fxp_json_reader){
-        .ctx = ctx, .name = name, .code = FXP_BAD_ARCHIVE, .start = text, .at = text, .end = text + length, .scratch = {.ctx = ctx}};
+    return (fxp_json_reader){.ctx = ctx,
+                             .name = name,
+                             .code = FXP_BAD_ARCHIVE,
+                             .start = text,
+                             .at = text,
+                             .end = text + length,
+                             .scratch = {.ctx = ctx}};
 }
 
 fxp_json_reader fxp_json_of_entry(fxp_zip_entry *entry) {
@@ -38,8 +43,8 @@ void fxp_json_fail(const fxp_json_reader *json, const char *format, ...) {
     va_start(arguments, format);
     const char *problem = fxp_vformat(json->ctx, format, arguments);
     va_end(arguments);
-    fxp_fatal(json->ctx, json->code, FXP_NOWHERE, "%s, at byte %" PRIu64 ": %s", json->name,
-              position(json), problem);
+    fxp_fatal(json->ctx, json->code, FXP_NOWHERE, "%s, at byte %" PRIu64 ": %s", json->name, position(json),
+              problem);
 }
 
 static _Noreturn void fail_expecting(const fxp_json_reader *json, const char *wanted) {
