@@ -86,6 +86,13 @@ static bool has_dense_rows(const fxp_type *tensor) {
            fxp_is_int_value(tensor->strides[tensor->rank - 1], 1);
 }
 
+/* An input is taken to be row-major, and where PyTorch traced the call, its annotation tells. */
+static bool has_unknown_rows(fxp_call *c, const char *name) {
+    const fxp_type *tensor = fxp_optional_tensor(c, name);
+    return tensor && !tensor->contiguous && !tensor->strides && !c->node->annotation &&
+           !c->verifier->program->strides_unknown && fxp_argument(c, name)->node->kind == FXP_CALL;
+}
+
 /* The sums, then what the backward pass needs: each index's bag, each bag's size, and each maximum's place.
  */
 static const fxp_type *embedding_bag(fxp_call *c) {
@@ -114,9 +121,11 @@ static const fxp_type *embedding_bag(fxp_call *c) {
     const fxp_expr *sized = cuda || (mode == BAG_SUM && !trains) ? offsets->sizes[0] : bags;
     const fxp_type *maxima =
         mode == BAG_MAX ? FXP_SHAPED(c, dtype, bags, width) : FXP_SHAPED(c, dtype, cuda ? s->zero : sized);
+    const fxp_expr *placed = fast ? s->zero : indices->sizes[0];
+    if (fast && (has_unknown_rows(c, "weight") || has_unknown_rows(c, "per_sample_weights")))
+        placed = fxp_data_size(c, NULL, NULL, s->zero, indices->sizes[0]);
     return FXP_RESULTS(c, fxp_contiguous(FXP_SHAPED(c, table->dtype, bags, width)),
-                       FXP_SHAPED(c, dtype, fast ? s->zero : indices->sizes[0]), FXP_SHAPED(c, dtype, sized),
-                       maxima);
+                       FXP_SHAPED(c, dtype, placed), FXP_SHAPED(c, dtype, sized), maxima);
 }
 
 static const fxp_type *one_hot(fxp_call *c) {
