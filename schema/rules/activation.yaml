@@ -91,3 +91,7 @@
 - rule: dropout_with_mask
   with: byte_mask cuda_half cuda_float
   ops: [_fused_dropout]
+
+- rule: masked_softmax
+  with: half float
+  ops: [_masked_softmax]

@@ -56,7 +56,7 @@
 
 - rule: like_operands
   with: self
-  ops: [_fill_mem_eff_dropout_mask_, _masked_softmax, _philox_normal, _philox_uniform, _pin_memory, pin_memory]
+  ops: [_fill_mem_eff_dropout_mask_, _pin_memory, pin_memory]
 
 - rule: named_cast
   ops: [_cast_Byte, _cast_Char, _cast_Double, _cast_Float, _cast_Half, _cast_Int, _cast_Long, _cast_Short]

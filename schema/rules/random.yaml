@@ -37,3 +37,7 @@
 - rule: multinomial
   with: half float
   ops: [multinomial]
+
+- rule: sample_by_key
+  with: half float
+  ops: [_philox_normal, _philox_uniform]

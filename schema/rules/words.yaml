@@ -6,10 +6,11 @@
           cosine_embedding_loss, cosine_similarity, covariance, create, cross_entropy, ctc_loss, diff, dist,
           divide_whole, empty_permuted, empty_strided, eye, frexp, frobenius_norm, gelu, geometric, glu, gradient,
           hash_tensor, hinge_embedding_loss, histc, histogram, isin, kl_div, kthvalue, lerp, linspace,
-          log_sigmoid_backward, log_sigmoid_forward, masked_fill, multi_margin_loss, multilabel_margin_loss,
-          multinomial, norm_except_dim, normal, pairwise_distance, power, prelu, quantile, randperm, range, renorm,
-          rrelu, sample, sample_integers, searchsorted, soft_margin_loss, softmax, softmax_backward, square, threshold,
-          topk, triplet_margin_loss, unchanged, variance, vector_norm, window]
+          log_sigmoid_backward, log_sigmoid_forward, masked_fill, masked_softmax, multi_margin_loss,
+          multilabel_margin_loss, multinomial, norm_except_dim, normal, pairwise_distance, power, prelu, quantile,
+          randperm, range, renorm, rrelu, sample, sample_by_key, sample_integers, searchsorted, soft_margin_loss,
+          softmax, softmax_backward, square, threshold, topk, triplet_margin_loss, unchanged, variance, vector_norm,
+          window]
 - {words: KERNELS accumulate, rules: [cumulative, reduce_without_nans, trace]}
 - {words: KERNELS accumulate nonempty to_index twice, rules: [reduce]}
 - {words: KERNELS backward, rules: [cdist, pdist]}

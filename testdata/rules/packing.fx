@@ -19,6 +19,11 @@ graph():
     %product : f32[n, 7] = call_function[target=aten._dyn_quant_matmul_4bit.default](args = (%x, %nibbles, 32, 32, 7))
     %other_features = call_function[target=aten._dyn_quant_matmul_4bit.default](args = (%x, %nibbles, 32, 64, 7))  # error: shape-mismatch
     %keys : u64[6, 2] = call_function[target=aten._philox_key_split.default](args = (%key, 6))
+    %drawn : f32[n, 32] = call_function[target=aten._philox_normal.default](args = (%x, %key))
+    %no_key = call_function[target=aten._philox_uniform.default](args = (%x, %offsets))  # error: dtype-mismatch
+    %hidden = call_function[target=aten.gt.Scalar](args = (%x, 0))
+    %shares : f32[n, 32] = call_function[target=aten._masked_softmax.default](args = (%x, %hidden, 1, 2))
+    %no_mask = call_function[target=aten._masked_softmax.default](args = (%x, %x, 1, 2))  # error: dtype-mismatch
     %mixed : f32[3, 32] = call_function[target=aten._compute_linear_combination.default](args = (%x, %mix))
     %padded : f32[4, 9, 32] = call_function[target=aten._jagged_to_padded_dense_forward.default](args = (%x, [%offsets], [9]))
     %jagged : f32[11, 32] = call_function[target=aten._padded_dense_to_jagged_forward.default](args = (%padded, [%offsets], 11))

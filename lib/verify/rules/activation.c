@@ -157,7 +157,22 @@ static const fxp_type *dropout_with_mask(fxp_call *c) {
     return FXP_RESULTS(c, fxp_fresh_like(c, input), kept);
 }
 
+/* Masks of the types 0 and 1 are those of attention, and may have two axes for an input of four. */
+static const fxp_type *masked_softmax(fxp_call *c) {
+    enum { WHOLE_MASK = 2 };
+    const fxp_type *self = fxp_tensor(c, "self"), *mask = fxp_tensor(c, "mask");
+    fxp_require_kernel(c, self->dtype);
+    fxp_require_elements(c, mask, FXP_BOOL, "the mask");
+    const int64_t kind = fxp_integer(c, "mask_type", WHOLE_MASK);
+    if (kind == WHOLE_MASK || self->rank != 4 || mask->rank != 2) fxp_require_same_shape(c, self, mask);
+    const int axis = fxp_optional_number(c, "dim") ? fxp_axis(c, "dim", self->rank) : self->rank - 1;
+    if (self->rank && (self->dtype == FXP_F16 || self->dtype == FXP_BF16)) /* the kernel would crash */
+        fxp_require_at_least(c, self->sizes[axis], 1, "the size of that axis");
+    return fxp_result_like(c, self->dtype, self);
+}
+
 const fxp_rule fxp_activation_rules[] = {
+    {"masked_softmax", masked_softmax},
     {"gelu", gelu},
     {"celu", celu},
     {"hardtanh", hardtanh},

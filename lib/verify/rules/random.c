@@ -98,7 +98,17 @@ static const fxp_type *multinomial(fxp_call *c) {
     return result;
 }
 
+static const fxp_type *sample_by_key(fxp_call *c) {
+    const fxp_type *self = fxp_tensor(c, "self"), *key = fxp_tensor(c, "key");
+    fxp_require_kernel(c, self->dtype);
+    fxp_require_elements(c, key, FXP_U64, "the key");
+    fxp_require_rank(c, key, 1, FXP_MAX_RANK, "the key");
+    fxp_require_equal(c, fxp_from_end(key, 1), fxp_int(c->sym, 2), "the key's last size and 2");
+    return fxp_result_like(c, self->dtype, self);
+}
+
 const fxp_rule fxp_random_rules[] = {
+    {"sample_by_key", sample_by_key},
     {"sample", sample},
     {"sample_integers", sample_integers},
     {"geometric", geometric},
