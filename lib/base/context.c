@@ -126,6 +126,13 @@ void *fxp_enlarge(fxp_context *ctx, void *memory, size_t size, size_t larger) {
     return grown;
 }
 
+void fxp_shrink(fxp_context *ctx, void *memory, size_t size, size_t smaller) {
+    if (RED_ZONE || !is_latest(ctx, memory, size)) return;
+    memset((unsigned char *)memory + smaller, 0, size - smaller);
+    take_back_latest(ctx, size);
+    (void)fxp_alloc(ctx, smaller, 1);
+}
+
 void *fxp_grow(fxp_context *ctx, void *items, size_t *capacity, size_t size) {
     size_t larger = *capacity ? *capacity * 2 : 4;
     void *grown = fxp_enlarge(ctx, items, *capacity * size, larger * size);

@@ -58,6 +58,8 @@ __attribute__((returns_nonnull)) void *fxp_copy(fxp_context *ctx, const void *fr
                                                 size_t size);
 /* Ends an allocation early. Only a large one, or the latest, is used again; `size` is the size asked for. */
 void fxp_discard(fxp_context *ctx, void *memory, size_t size);
+/* Gives back the end of an allocation, or NULL, if it is the latest. */
+void fxp_shrink(fxp_context *ctx, void *memory, size_t size, size_t smaller);
 /* Makes an allocation, or NULL, larger; it may move. */
 __attribute__((returns_nonnull)) void *fxp_enlarge(fxp_context *ctx, void *memory, size_t size,
                                                    size_t larger);

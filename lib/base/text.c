@@ -226,6 +226,7 @@ void fxp_flush(fxp_buffer *buffer, const fxp_sink *sink) {
 const char *fxp_vformat(fxp_context *ctx, const char *format, va_list arguments) {
     fxp_buffer out = {.ctx = ctx};
     put_formatted(&out, format, arguments);
+    fxp_shrink(ctx, out.bytes, out.capacity, out.length + 1);
     return fxp_buffer_text(&out);
 }
 

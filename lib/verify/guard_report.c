@@ -132,11 +132,14 @@ static void report_broken(fxp_verifier *v, const group *g, const demand *d, fxp_
     if (by_tracing && cause->kind == FXP_GUARD_TRACED && !strstr(d->text, condition))
         why = fxp_format(ctx, "PyTorch assumed %s while tracing", condition);
     const fxp_advice advice = advice_for(v, g, d);
-    fxp_diagnostic *found = report(
-        v, cause, severity, d->fixes_dim ? FXP_SPECIALIZED_DIM : FXP_CONSTRAINT_VIOLATION,
-        fxp_format(
-            ctx, "%s%s (%s); it fails at %s", d->text, d->fixes_dim ? ", so it is not dynamic" : "", why,
-            by_tracing ? fxp_point_text(v, &g->limit.fails_at, g->condition) : finding->counterexample));
+    const char *fails_at =
+        by_tracing ? fxp_point_text(v, &g->limit.fails_at, g->condition) : finding->counterexample;
+    v->message.length = 0;
+    fxp_putf(&v->message, "%s%s (%s); it fails at %s", d->text, d->fixes_dim ? ", so it is not dynamic" : "",
+             why, fails_at);
+    fxp_diagnostic *found =
+        report(v, cause, severity, d->fixes_dim ? FXP_SPECIALIZED_DIM : FXP_CONSTRAINT_VIOLATION,
+               fxp_buffer_text(&v->message));
     found->help = advice.help;
     if (advice.shown_by && !found->origin)
         found->origin = fxp_source_line_text(ctx, fxp_source_line_of(ctx, advice.shown_by));
@@ -269,6 +272,7 @@ static void report_limits(fxp_verifier *v, const finding_list *findings) {
         }
     }
     for (size_t i = 0; i < order.count; i++) report_group(v, order.items[i]);
+    fxp_map_discard(v->ctx, &groups);
 }
 
 /* A guard that PyTorch has moved into a range is proved by that range, and would go untold. */

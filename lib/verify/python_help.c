@@ -17,12 +17,14 @@ bool fxp_is_from_pytorch(const fxp_program *program) {
 bool fxp_wants_python_help(const fxp_program *program, const fxp_expr *about) {
     fxp_exprs symbols = {0};
     fxp_collect_symbols(program->ctx, about, &symbols);
-    bool generated = true;
+    bool generated = true, declared = false;
     for (size_t i = 0; i < symbols.count; i++) {
         const fxp_dim *dim = fxp_find_dim(program, symbols.items[i]);
-        if (dim && dim->kind == FXP_DIM_DECLARED) return false;
+        declared |= dim && dim->kind == FXP_DIM_DECLARED;
         generated &= fxp_is_generated_name(symbols.items[i]->name);
     }
+    FXP_DISCARD_VEC(program->ctx, symbols);
+    if (declared) return false;
     return fxp_is_from_pytorch(program) || (program->form == FXP_FORM_FXPORT_ARCHIVE && generated);
 }
 

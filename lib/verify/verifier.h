@@ -66,6 +66,7 @@ struct fxp_verifier {
     bool without_grad;
 
     FXP_VEC(fxp_finding) findings;
+    fxp_buffer message;    /* of the guard being reported; kept, since there may be very many */
     fxp_exprs certainties; /* what holds of data-dependent symbols without any derived guard */
 
     /* `bindings` gives each symbol in an annotation its meaning; a dim of an input means itself. */

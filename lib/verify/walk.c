@@ -28,7 +28,7 @@ fxp_verifier *fxp_new_verifier(fxp_program *program) {
     v->ctx = program->ctx;
     v->sym = program->sym;
     v->facts = fxp_facts_new(program->sym);
-    v->memories.ctx = v->ctx;
+    v->memories.ctx = v->message.ctx = v->ctx;
     v->path = program->sym->yes;
     v->values = FXP_NEW_ARRAY(v->ctx, fxp_value_state, program->node_count);
     note_uses(v, program->graph, fxp_name(v->ctx, FXP_GETITEM));
@@ -141,6 +141,7 @@ void fxp_verify_program(fxp_program *program) {
     fxp_report_guards(v);
     fxp_discard(v->ctx, v->values, program->node_count * sizeof *v->values);
     fxp_map_discard(v->ctx, &v->bindings);
+    FXP_DISCARD_VEC(v->ctx, v->findings);
     for (size_t i = 0; i < v->ctx->diagnostics.count; i++) {
         const fxp_diagnostic *found = v->ctx->diagnostics.items[i];
         program->ill_formed |= found->severity == FXP_ERROR &&

@@ -54,6 +54,10 @@ def decoded(text: bytes | None) -> str | None:
 def _in_python(help: str) -> str:
     """The library's advice names the command's flags."""
     help = help.replace("`fxport export --keep-unsafe` passes the content on", "fxport.load takes allow_unsafe=True")
+    help = help.replace(
+        "`fxport export --strip` leaves them out",
+        "`fxport export --strip` and fxport.load_module leave them out, and fxport.load takes allow_unsafe=True",
+    )
     help = help.replace("choose one with --graph:", "give `graph` one of:").replace("; --graph ", "; `graph` ")
     return re.sub(r"--target (fxport|torch(?:-2\.\d+)?)", r'target="\1"', help)
 
