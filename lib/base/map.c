@@ -9,15 +9,8 @@ static void grow(fxp_context *ctx, fxp_map *map) {
     *map = larger;
 }
 
-/* A large map fills further, as there the memory counts for more than the probes. */
-static bool is_full(const fxp_map *map) {
-    enum { LARGE = 1 << 16 };
-    return map->count * 3 >= map->capacity * 2 &&
-           (map->capacity < LARGE || map->count * 5 >= map->capacity * 4);
-}
-
 fxp_map_slot *fxp_map_insert(fxp_context *ctx, fxp_map *map, const void *key) {
-    if (is_full(map)) grow(ctx, map);
+    if (fxp_is_table_full(map->count, map->capacity)) grow(ctx, map);
     fxp_map_slot *slot = fxp_map_probe(map, key);
     map->count += !slot->key;
     slot->key = key;

@@ -19,6 +19,12 @@ typedef struct fxp_map {
     size_t count, capacity;
 } fxp_map;
 
+/* For every hash table. A large one fills further, as there the memory counts for more than the probes. */
+static inline bool fxp_is_table_full(size_t count, size_t capacity) {
+    enum { LARGE_TABLE = 1 << 16 };
+    return capacity < LARGE_TABLE ? count * 3 >= capacity * 2 : count * 5 >= capacity * 4;
+}
+
 /* The key's slot, or the empty one where it would go, in a map that has slots. */
 static inline fxp_map_slot *fxp_map_probe(const fxp_map *map, const void *key) {
     size_t mask = map->capacity - 1;

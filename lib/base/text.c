@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
+
 struct fxp_name_slot {
     const char *text;
     uint32_t length, hash;
@@ -31,7 +33,7 @@ uint64_t fxp_hash_bytes(const void *bytes, size_t length) {
 
 void fxp_expect_names(fxp_context *ctx, size_t count) {
     size_t capacity = ctx->name_capacity ? ctx->name_capacity : 256;
-    while (capacity * 2 < (ctx->name_count + count) * 3) capacity *= 2;
+    while (fxp_is_table_full(ctx->name_count + count, capacity)) capacity *= 2;
     if (capacity == ctx->name_capacity) return;
     fxp_name_slot *slots = FXP_NEW_ARRAY(ctx, fxp_name_slot, capacity);
     for (size_t i = 0; i < ctx->name_capacity; i++) {
@@ -47,7 +49,7 @@ void fxp_expect_names(fxp_context *ctx, size_t count) {
 
 static inline const char *intern(fxp_context *ctx, const char *text, size_t length, bool in_place) {
     if (!length) text = "";
-    if (ctx->name_count * 3 >= ctx->name_capacity * 2) fxp_expect_names(ctx, 1);
+    if (fxp_is_table_full(ctx->name_count, ctx->name_capacity)) fxp_expect_names(ctx, 1);
     uint32_t hash = (uint32_t)fxp_hash_bytes(text, length);
     size_t mask = ctx->name_capacity - 1, at = hash & mask;
     for (; ctx->names[at].text; at = (at + 1) & mask) {

@@ -75,7 +75,7 @@ const fxp_expr *fxp_intern_expr(fxp_sym *s, const fxp_expr *shape) {
     }
     const uint64_t for_terms = shape->kind == FXP_EXPR_SUM ? (uint64_t)shape->count * FXP_MAX_TERM_WEIGHT : 0;
     if (depth > FXP_MAX_EXPR_DEPTH || weight > FXP_MAX_EXPR_WEIGHT + for_terms) return s->invalid;
-    if (s->own.count * 2 >= s->own.capacity) grow_table(s);
+    if (fxp_is_table_full(s->own.count, s->own.capacity)) grow_table(s);
     const uint32_t hash = hash_of(shape);
     fxp_expr_slot *slot = slot_for(&s->own, shape, hash);
     if (slot->expr) return slot->expr;
