@@ -17,9 +17,16 @@ typedef struct group {
     fxp_limit limit; /* of the one that is shown */
 } group;
 
+static void put_cause(fxp_buffer *out, const fxp_guard *guard) {
+    if (guard->node && guard->node->target && guard->kind == FXP_GUARD_DERIVED)
+        fxp_putf(out, "%s: ", guard->node->target);
+    fxp_putf(out, "%s", guard->reason);
+}
+
 static const char *cause_of(fxp_context *ctx, const fxp_guard *guard) {
-    const bool has_operator = guard->node && guard->node->target && guard->kind == FXP_GUARD_DERIVED;
-    return has_operator ? fxp_format(ctx, "%s: %s", guard->node->target, guard->reason) : guard->reason;
+    fxp_buffer out = {.ctx = ctx};
+    put_cause(&out, guard);
+    return fxp_buffer_text(&out);
 }
 
 static fxp_diagnostic *report(fxp_verifier *v, const fxp_guard *guard, fxp_severity severity, fxp_code code,
@@ -128,15 +135,17 @@ static void report_broken(fxp_verifier *v, const group *g, const demand *d, fxp_
     const fxp_finding *finding = g->shown;
     const fxp_guard *cause = g->limit.cause;
     const bool by_tracing = g->limit.kind == FXP_LIMIT_OF_TRACING;
-    const char *why = cause_of(ctx, cause), *condition = fxp_expr_text(ctx, telling_form(finding));
-    if (by_tracing && cause->kind == FXP_GUARD_TRACED && !strstr(d->text, condition))
-        why = fxp_format(ctx, "PyTorch assumed %s while tracing", condition);
+    const char *assumed =
+        by_tracing && cause->kind == FXP_GUARD_TRACED ? fxp_expr_text(ctx, telling_form(finding)) : NULL;
     const fxp_advice advice = advice_for(v, g, d);
-    const char *fails_at =
-        by_tracing ? fxp_point_text(v, &g->limit.fails_at, g->condition) : finding->counterexample;
     v->message.length = 0;
-    fxp_putf(&v->message, "%s%s (%s); it fails at %s", d->text, d->fixes_dim ? ", so it is not dynamic" : "",
-             why, fails_at);
+    fxp_putf(&v->message, "%s%s (", d->text, d->fixes_dim ? ", so it is not dynamic" : "");
+    if (assumed && !strstr(d->text, assumed))
+        fxp_putf(&v->message, "PyTorch assumed %s while tracing", assumed);
+    else
+        put_cause(&v->message, cause);
+    fxp_putf(&v->message, "); it fails at %s",
+             by_tracing ? fxp_point_text(v, &g->limit.fails_at, g->condition) : finding->counterexample);
     fxp_diagnostic *found =
         report(v, cause, severity, d->fixes_dim ? FXP_SPECIALIZED_DIM : FXP_CONSTRAINT_VIOLATION,
                fxp_buffer_text(&v->message));
