@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import logging
 import sys
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
 def convert(archive: str, path: Path) -> None:
     """The weights go in a file apart, so that no tool is timed for reading them. The optimiser would take minutes."""
+    logging.disable(logging.WARNING)  # one for each weight without values
     program = torch.export.load(archive)
     for name, weight in program.state_dict.items():
         program.state_dict[name] = torch.nn.Parameter(torch.rand(weight.shape, dtype=weight.dtype))
