@@ -134,7 +134,9 @@ class Explain(FxportTest):
                     )
                     for script in re.findall(r"```sh\n(.*?)```", self.fxport("explain", code).out, re.S)
                 )
-                self.assertEqual(set(re.findall(r"(?:error|warning|note)\[(.*?)\]", example.stderr)), {code}, example.stderr)
+                self.assertEqual(
+                    set(re.findall(r"(?:error|warning|note)\[(.*?)\]", example.stderr)), {code}, example.stderr
+                )
                 self.assertEqual((fix.returncode, fix.stderr), (0, ""))
 
     def test_an_unknown_code(self):
