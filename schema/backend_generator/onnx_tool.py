@@ -75,7 +75,7 @@ TOOL = Tool(decompose, finish)
 # No operator sample is traced as these.
 BITS = [{"when": {f"{side}.kind": ["int"]}, "fails": "translating it raises AttributeError"} for side in "ab"] + [{}]
 SHIFT = [{"unsure": "a shift may fail as it is; fxport's archive for 2.10 multiplies or divides"}]
-ON_SIZES = {
+ON_SIZES: dict[str, Any] = {
     "aten.sym_numel.default": [{"into": ["aten.sym_size.int", "operator.mul"]}],
     **{"operator.and_": BITS, "operator.or_": BITS, "operator.lshift": SHIFT, "operator.rshift": SHIFT},
 }
