@@ -14,7 +14,10 @@ graph():
     %table = call_function[target=operator.getitem](args = (%factors, 1))
     %bags = call_function[target=aten.embedding_bag](args = (%table, %ids, %offsets))
     %bag_of_each = call_function[target=operator.getitem](args = (%bags, 1))
+    %column = call_function[target=aten.ones](args = ([3, 1],))
+    %narrow_bags = call_function[target=aten.embedding_bag](args = (%column, %ids, %offsets))
+    %narrow_bag_of_each = call_function[target=operator.getitem](args = (%narrow_bags, 1))
     return (bag_of_each,)
 # The fast kernel leaves that result empty, and runs only on dense rows.
 # quiet
-# at n=3: bag_of_each i64[?]
+# at n=3: bag_of_each i64[?]; narrow_bag_of_each i64[?]

@@ -89,8 +89,11 @@ static bool has_dense_rows(const fxp_type *tensor) {
 /* An input is taken to be row-major, and where PyTorch traced the call, its annotation tells. */
 static bool has_unknown_rows(fxp_call *c, const char *name) {
     const fxp_type *tensor = fxp_optional_tensor(c, name);
-    return tensor && !tensor->contiguous && !tensor->strides && !c->node->annotation &&
-           !c->verifier->program->strides_unknown && fxp_argument(c, name)->node->kind == FXP_CALL;
+    if (!tensor || tensor->strides) return false;
+    /* An axis of one element may have any stride, even in a contiguous tensor. */
+    const bool is_dense = tensor->contiguous && !fxp_is_int_value(fxp_from_end(tensor, 1), 1);
+    return !is_dense && !c->node->annotation && !c->verifier->program->strides_unknown &&
+           fxp_argument(c, name)->node->kind == FXP_CALL;
 }
 
 /* The sums, then what the backward pass needs: each index's bag, each bag's size, and each maximum's place.
