@@ -1,21 +1,12 @@
 #include "dim_sizes.h"
-#include "program.h"
 
-static exit_code run_cost(const arguments *given) {
-    dim_sizes dims;
-    exit_code code = EXIT_TROUBLE;
-    if (parse_dim_sizes(given, &dims)) {
-        fxp_program *program = new_program();
-        fxp_status status = load_operand(program, given, 0);
-        if (status == FXP_OK)
-            status = fxp_program_cost(program, dims.items, dims.count, option_value(given, OPTION_FIT, NULL),
-                                      option_value(given, OPTION_SOLVE, NULL), report_format(given),
-                                      &standard_output);
-        code = conclude(program, show_flags(given), status);
-    }
-    free_dim_sizes(&dims);
-    return code;
+static fxp_status write_cost(fxp_program *program, const fxp_dim_size *dims, size_t count,
+                             const arguments *given) {
+    return fxp_program_cost(program, dims, count, option_value(given, OPTION_FIT, NULL),
+                            option_value(given, OPTION_SOLVE, NULL), report_format(given), &standard_output);
 }
+
+static exit_code run_cost(const arguments *given) { return report_at_sizes(given, write_cost); }
 
 const command cost_command = {
     .name = "cost",

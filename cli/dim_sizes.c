@@ -3,8 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* dim = name "=" size */
-bool parse_dim_sizes(const arguments *given, dim_sizes *dims) {
+typedef struct dim_sizes {
+    fxp_dim_size *items;
+    size_t count;
+} dim_sizes;
+
+/* dim = name "=" size. The caller frees `dims` either way. */
+static bool parse_dim_sizes(const arguments *given, dim_sizes *dims) {
     const strings *texts = &given->values[OPTION_DIM];
     *dims = (dim_sizes){or_exit(calloc(texts->count + 1, sizeof *dims->items)), 0};
     for (size_t i = 0; i < texts->count; i++) {
@@ -26,7 +31,16 @@ bool parse_dim_sizes(const arguments *given, dim_sizes *dims) {
     return true;
 }
 
-void free_dim_sizes(dim_sizes *dims) {
-    for (size_t i = 0; i < dims->count; i++) free((void *)dims->items[i].name);
-    free(dims->items);
+exit_code report_at_sizes(const arguments *given, sized_report *report) {
+    dim_sizes dims;
+    exit_code code = EXIT_TROUBLE;
+    if (parse_dim_sizes(given, &dims)) {
+        fxp_program *program = new_program();
+        fxp_status status = load_operand(program, given, 0);
+        if (status == FXP_OK) status = report(program, dims.items, dims.count, given);
+        code = conclude(program, show_flags(given), status);
+    }
+    for (size_t i = 0; i < dims.count; i++) free((void *)dims.items[i].name);
+    free(dims.items);
+    return code;
 }

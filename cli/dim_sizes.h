@@ -2,15 +2,12 @@
 #ifndef CLI_DIM_SIZES_H
 #define CLI_DIM_SIZES_H
 
-#include "arguments.h"
+#include "program.h"
 
-typedef struct dim_sizes {
-    fxp_dim_size *items;
-    size_t count;
-} dim_sizes;
+typedef fxp_status sized_report(fxp_program *program, const fxp_dim_size *dims, size_t count,
+                                const arguments *given);
 
-/* The caller frees `dims` either way. On a usage error it says why and returns false. */
-bool parse_dim_sizes(const arguments *given, dim_sizes *dims);
-void free_dim_sizes(dim_sizes *dims);
+/* Loads the operand, and reports on it at those sizes. */
+exit_code report_at_sizes(const arguments *given, sized_report *report);
 
 #endif

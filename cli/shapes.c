@@ -1,20 +1,11 @@
 #include "dim_sizes.h"
-#include "program.h"
 
-static exit_code run_shapes(const arguments *given) {
-    dim_sizes dims;
-    exit_code code = EXIT_TROUBLE;
-    if (parse_dim_sizes(given, &dims)) {
-        fxp_program *program = new_program();
-        fxp_status status = load_operand(program, given, 0);
-        if (status == FXP_OK)
-            status =
-                fxp_program_shapes(program, dims.items, dims.count, report_format(given), &standard_output);
-        code = conclude(program, show_flags(given), status);
-    }
-    free_dim_sizes(&dims);
-    return code;
+static fxp_status write_shapes(fxp_program *program, const fxp_dim_size *dims, size_t count,
+                               const arguments *given) {
+    return fxp_program_shapes(program, dims, count, report_format(given), &standard_output);
 }
+
+static exit_code run_shapes(const arguments *given) { return report_at_sizes(given, write_shapes); }
 
 const command shapes_command = {
     .name = "shapes",
