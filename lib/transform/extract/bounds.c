@@ -216,10 +216,6 @@ static void close_gaps(fxp_cut *cut) {
     }
 }
 
-static bool is_assertion(const fxp_cut *cut, const fxp_node *node) {
-    return node->type && node->type->kind == FXP_TYPE_NONE && !cut->flow.writes[node->id].count;
-}
-
 /* The module's results are its values that the rest goes on with or, failing those, that nothing uses. */
 static void find_module_outputs(fxp_cut *cut) {
     fxp_program *whole = cut->whole;
@@ -229,7 +225,8 @@ static void find_module_outputs(fxp_cut *cut) {
     for (size_t i = 0; i + 1 < graph->nodes.count; i++) {
         const fxp_node *node = graph->nodes.items[i];
         const fxp_node_list *operands = &cut->flow.operands[node->id];
-        for (size_t k = 0; k < operands->count && !fxp_is_size(node) && !is_assertion(cut, node); k++)
+        for (size_t k = 0; k < operands->count && !fxp_is_size(node) && !fxp_only_asserts(&cut->flow, node);
+             k++)
             (cut->inside[node->id] ? used : leaves)[operands->items[k]->id] = true;
     }
     for (size_t i = 0; i < graph->output->arg_count; i++)

@@ -24,7 +24,7 @@ static fxp_node *built(const builder *b, const fxp_node *node) {
 
 static fxp_node *add_node(builder *b, fxp_graph *graph, fxp_node_kind kind, const fxp_node *node) {
     fxp_node *made = fxp_add_node(b->part, graph, kind, node->name, node->place);
-    b->stands_for[node->id] = (fxp_arg){.kind = FXP_ARG_NODE, .node = made};
+    b->stands_for[node->id] = fxp_reference_to(made);
     return made;
 }
 
@@ -187,8 +187,8 @@ static void add_output(builder *b) {
             const fxp_part_output *output = &b->cut->outputs.items[i];
             if ((output->spec.kind == FXP_OUTPUT_USER) != users || (!users && !has_target(b, &output->spec)))
                 continue;
-            const fxp_arg value = output->copy ? (fxp_arg){.kind = FXP_ARG_NODE, .node = output->copy}
-                                               : operand_for(b, output->value, 0);
+            const fxp_arg value =
+                output->copy ? fxp_reference_to(output->copy) : operand_for(b, output->value, 0);
             FXP_PUSH(b->ctx, returned, value);
             FXP_PUSH(b->ctx, b->part->outputs, output->spec);
         }

@@ -50,8 +50,6 @@ static void move_into(closer *c, scope *to, fxp_node *node) {
     fxp_map_set(c->ctx, &graph->subgraphs_by_name, held->name, held);
 }
 
-static fxp_arg reference(fxp_node *node) { return (fxp_arg){.kind = FXP_ARG_NODE, .node = node}; }
-
 typedef FXP_VEC(fxp_arg) argument_list;
 
 static void import_operands(closer *c, scope *inner, const fxp_map *members, const fxp_arg *args,
@@ -63,7 +61,7 @@ static void import_operands(closer *c, scope *inner, const fxp_map *members, con
         if (!operand || fxp_map_find(members, operand) || fxp_map_get(&inner->stands_for, operand)) continue;
         fxp_map_set(c->ctx, &inner->stands_for, operand,
                     fxp_add_node(c->part, inner->graph, FXP_PLACEHOLDER, operand->name, FXP_NOWHERE));
-        FXP_PUSH(c->ctx, *passed, reference(operand));
+        FXP_PUSH(c->ctx, *passed, fxp_reference_to(operand));
     }
 }
 
@@ -86,7 +84,7 @@ static void wrap(closer *c, scope *outer, const fxp_node *block, fxp_node *const
     attribute->subgraph = inner.graph;
     argument_list passed = {0}, returned = {0};
     for (size_t i = 0; i + 1 < block->op->signature->param_count; i++) FXP_PUSH(ctx, passed, block->args[i]);
-    FXP_PUSH(ctx, passed, reference(attribute));
+    FXP_PUSH(ctx, passed, fxp_reference_to(attribute));
     fxp_map members = {0};
     for (size_t i = 0; i < count; i++) fxp_map_insert(ctx, &members, run[i]);
     for (size_t i = 0; i < count; i++)
@@ -99,13 +97,14 @@ static void wrap(closer *c, scope *outer, const fxp_node *block, fxp_node *const
         move_into(c, &inner, run[i]);
         const fxp_map_slot *last = fxp_map_find(last_users, run[i]);
         if (!last || last->index < first + count) continue;
-        const fxp_arg args[] = {reference(call), {.kind = FXP_ARG_INT, .integer = (int64_t)returned.count}};
+        const fxp_arg args[] = {fxp_reference_to(call),
+                                {.kind = FXP_ARG_INT, .integer = (int64_t)returned.count}};
         fxp_node *item = fxp_add_node(c->part, outer->graph, FXP_CALL, run[i]->name, FXP_NOWHERE);
         set_call(item, fxp_name(ctx, FXP_GETITEM),
                  (argument_list){fxp_copy(ctx, args, 2, sizeof *args), 2, 2});
         item->notes = run[i]->notes;
         fxp_map_set(ctx, &outer->stands_for, run[i], item);
-        FXP_PUSH(ctx, returned, reference(run[i]));
+        FXP_PUSH(ctx, returned, fxp_reference_to(run[i]));
     }
     set_call(fxp_add_node(c->part, inner.graph, FXP_OUTPUT, c->part->graph->output->name, FXP_NOWHERE), NULL,
              returned);

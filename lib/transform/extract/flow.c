@@ -9,15 +9,18 @@ typedef struct follower {
     fxp_map input_writers; /* a subgraph -> .index, 1 more than whether it writes to an operand */
 } follower;
 
-static bool is_number(const fxp_node *node) { return node->type && node->type->kind == FXP_TYPE_SYM; }
+bool fxp_only_asserts(const fxp_flow *flow, const fxp_node *node) {
+    return node->kind == FXP_CALL && node->type && node->type->kind == FXP_TYPE_NONE &&
+           !flow->writes[node->id].count;
+}
 
 bool fxp_is_size_query(const fxp_node *node) {
-    return is_number(node) && node->op && node->op->rule && node->type->value->sort == FXP_SORT_INT &&
+    return fxp_gives_number(node) && node->op && node->op->rule && node->type->value->sort == FXP_SORT_INT &&
            fxp_lists_word("sym_size sym_numel sym_storage_offset", node->op->rule);
 }
 
 bool fxp_is_size(const fxp_node *node) {
-    if (!is_number(node) || node->kind != FXP_CALL) return is_number(node) && node->annotation;
+    if (!fxp_gives_number(node) || node->kind != FXP_CALL) return fxp_gives_number(node) && node->annotation;
     return fxp_is_size_query(node) ||
            (node->op && node->op->rule && fxp_starts_with(node->op->rule, "size_"));
 }
@@ -75,11 +78,11 @@ static void follow_call(follower *f, const fxp_node *call) {
     /* It follows each torch.tensor(), and changes neither elements nor shape. */
     const bool only_detaches = strcmp(call->target, "aten.detach_.default") == 0;
     for (size_t i = 0; i < written->count && !only_detaches; i++)
-        if (!is_number(written->items[i])) FXP_PUSH(f->ctx, flow->writes[call->id], written->items[i]);
+        if (!fxp_gives_number(written->items[i])) FXP_PUSH(f->ctx, flow->writes[call->id], written->items[i]);
     if (f->effects.returned && fxp_has_trait(call->op, FXP_CHANGES_SHAPE) && !only_detaches)
         FXP_PUSH(f->ctx, flow->writes[call->id], f->effects.returned);
-    for (size_t i = 0; i < shared->count && !is_number(call); i++) {
-        if (is_number(shared->items[i])) continue;
+    for (size_t i = 0; i < shared->count && !fxp_gives_number(call); i++) {
+        if (fxp_gives_number(shared->items[i])) continue;
         flow->memory[root_of(flow->memory, call->id)] = root_of(flow->memory, shared->items[i]->id);
         flow->owns_memory[call->id] = false;
     }

@@ -7,6 +7,13 @@
 
 typedef FXP_VEC(const fxp_node *) fxp_node_list;
 
+static inline bool fxp_gives_number(const fxp_node *node) {
+    return node->type && node->type->kind == FXP_TYPE_SYM;
+}
+static inline fxp_arg fxp_reference_to(fxp_node *node) {
+    return (fxp_arg){.kind = FXP_ARG_NODE, .node = node};
+}
+
 /* open_blocks.c: a copy of the program with the calls of its blocks in the top-level graph. From here on that
  * is "the whole". `block_of` gets the block that each node, or block, was in. */
 fxp_program *fxp_open_blocks(const fxp_program *whole, const fxp_node **block_of);
@@ -23,6 +30,7 @@ typedef struct fxp_flow {
 } fxp_flow;
 
 fxp_flow fxp_follow_flow(fxp_program *program);
+bool fxp_only_asserts(const fxp_flow *flow, const fxp_node *node);
 /* A number that follows from other numbers and from shapes, and from no tensor's elements. */
 bool fxp_is_size(const fxp_node *node);
 /* A size that is read off a tensor. */

@@ -14,14 +14,13 @@ typedef struct selector {
     uint32_t *last_read;    /* by the part, or 0 */
 } selector;
 
-static bool is_number(const fxp_node *node) { return node->type && node->type->kind == FXP_TYPE_SYM; }
 static bool is_user_input(const fxp_node *node) {
     return node->kind == FXP_PLACEHOLDER && node->input->kind == FXP_INPUT_USER;
 }
 
 static bool varies_at(const selector *s, const fxp_node *value, uint32_t position) {
     const uint32_t written = s->varies_after[s->flow->memory[value->id]];
-    return !is_number(value) && (s->varies[value->id] || (written && written < position));
+    return !fxp_gives_number(value) && (s->varies[value->id] || (written && written < position));
 }
 
 /* A module keeps to its own weights, so all else from outside counts as varying there. */
@@ -45,7 +44,7 @@ static fxp_role role_of_operand(const selector *s, const fxp_node *value, uint32
     if (fxp_is_size(value)) return FXP_WANTED;
     if (is_user_input(value)) return FXP_GIVEN;
     if (s->cut->inside[value->id] || !value->type) return FXP_KEPT;
-    if (is_number(value)) return value->type->value->sort == FXP_SORT_INT ? FXP_WANTED : FXP_KEPT;
+    if (fxp_gives_number(value)) return value->type->value->sort == FXP_SORT_INT ? FXP_WANTED : FXP_KEPT;
     return value->type->kind == FXP_TYPE_TENSOR && varies_at(s, value, position) ? FXP_GIVEN : FXP_KEPT;
 }
 
@@ -61,7 +60,7 @@ static void need_operands(selector *s, const fxp_node *node) {
     for (size_t k = 0; k < operands->count; k++) {
         const fxp_node *operand = operands->items[k];
         /* A size needs no tensor, unless that is where it comes into being. */
-        if (!is_size || is_number(operand) ||
+        if (!is_size || fxp_gives_number(operand) ||
             (s->cut->inside[operand->id] && fxp_mentions_data(s->cut->whole, node->type->value)))
             need(s, operand, s->flow->position[node->id]);
     }
@@ -74,15 +73,10 @@ static bool is_read_later(const selector *s, const fxp_node *call) {
     return false;
 }
 
-static bool is_assertion(const selector *s, const fxp_node *node) {
-    return node->kind == FXP_CALL && node->type && node->type->kind == FXP_TYPE_NONE &&
-           !s->flow->writes[node->id].count;
-}
-
 static bool takes_only_numbers(const selector *s, const fxp_node *node) {
     const fxp_node_list *operands = &s->flow->operands[node->id];
     for (size_t k = 0; k < operands->count; k++)
-        if (!is_number(operands->items[k])) return false;
+        if (!fxp_gives_number(operands->items[k])) return false;
     return true;
 }
 
@@ -92,7 +86,7 @@ static void go_back(selector *s) {
         const fxp_node *node = s->graph->nodes.items[i];
         fxp_role *role = &cut->role[node->id];
         const bool belongs = cut->is_module && cut->inside[node->id] && !fxp_is_size(node) &&
-                             !(is_assertion(s, node) && takes_only_numbers(s, node));
+                             !(fxp_only_asserts(s->flow, node) && takes_only_numbers(s, node));
         if (!*role && (belongs || (!s->varies[node->id] && is_read_later(s, node)))) *role = FXP_KEPT;
         if (*role == FXP_KEPT || *role == FXP_WANTED) need_operands(s, node);
     }
@@ -107,7 +101,7 @@ static void add_assertions(selector *s) {
     for (size_t i = 0; i + 1 < s->graph->nodes.count; i++) {
         const fxp_node *node = s->graph->nodes.items[i];
         const fxp_node_list *operands = &s->flow->operands[node->id];
-        if (!fxp_is_size(node) && !is_assertion(s, node)) {
+        if (!fxp_is_size(node) && !fxp_only_asserts(s->flow, node)) {
             (cut->role[node->id] == FXP_KEPT ? own : foreign)[node->id] = true;
             continue;
         }
@@ -116,7 +110,8 @@ static void add_assertions(selector *s) {
             own[node->id] |= own[operands->items[k]->id];
             foreign[node->id] |= foreign[operands->items[k]->id];
         }
-        if (is_assertion(s, node) && own[node->id] && !foreign[node->id]) cut->role[node->id] = FXP_KEPT;
+        if (fxp_only_asserts(s->flow, node) && own[node->id] && !foreign[node->id])
+            cut->role[node->id] = FXP_KEPT;
     }
 }
 
@@ -145,7 +140,7 @@ static void keep_transforms_whole(selector *s) {
         if (!depth && step > 0) start = i;
         const bool comes_out =
             depth == 1 && node->kind == FXP_CALL && fxp_ends_with(node->target, "._remove_batch_dim");
-        if (depth && !comes_out && !is_number(node) &&
+        if (depth && !comes_out && !fxp_gives_number(node) &&
             (role[node->id] == FXP_GIVEN || is_output(s->cut, node)))
             fxp_refuse_cut(s->ctx, node, FXP_CUT_ELSEWHERE,
                            "'%s' is inside a vmap or the like, where a part cannot start or end", node->name);

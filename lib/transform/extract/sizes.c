@@ -107,14 +107,14 @@ void fxp_solve_sizes(fxp_size_maker *maker) {
 }
 
 static fxp_arg number(int64_t value) { return (fxp_arg){.kind = FXP_ARG_INT, .integer = value}; }
-static fxp_arg reference(fxp_node *node) { return (fxp_arg){.kind = FXP_ARG_NODE, .node = node}; }
 
 static fxp_arg apply(fxp_size_maker *maker, fxp_size_op op, fxp_arg a, fxp_arg b) {
     const int64_t neutral = op == FXP_SIZE_MUL || op == FXP_SIZE_FLOORDIV;
     if (b.kind == FXP_ARG_INT && b.integer == neutral &&
         (neutral || op == FXP_SIZE_ADD || op == FXP_SIZE_SUB))
         return a;
-    return reference(fxp_add_new_call(maker, "size", fxp_size_operator_of(op)->target, (fxp_arg[]){a, b}, 2));
+    return fxp_reference_to(
+        fxp_add_new_call(maker, "size", fxp_size_operator_of(op)->target, (fxp_arg[]){a, b}, 2));
 }
 
 static fxp_arg from_operands(fxp_size_maker *maker, const fxp_expr *size) {
@@ -132,13 +132,14 @@ fxp_arg fxp_make_size(fxp_size_maker *maker, const fxp_expr *size) {
     if (fxp_is_int(size)) return number(size->value);
     recipe *how = fxp_map_get(&maker->recipes, size);
     if (!how)
-        return reference(remember(maker, size, (recipe){.made = from_operands(maker, size).node})->made);
+        return fxp_reference_to(
+            remember(maker, size, (recipe){.made = from_operands(maker, size).node})->made);
     if (!how->made && how->value)
         how->made = fxp_add_new_call(maker, "size", "aten.sym_size.int",
-                                     (fxp_arg[]){reference(how->value), number(how->axis)}, 2);
-    if (how->made) return reference(how->made);
+                                     (fxp_arg[]){fxp_reference_to(how->value), number(how->axis)}, 2);
+    if (how->made) return fxp_reference_to(how->made);
     const fxp_arg known = fxp_make_size(maker, how->known);
     const fxp_arg term = apply(maker, FXP_SIZE_SUB, known, fxp_make_size(maker, how->rest));
     how->made = apply(maker, FXP_SIZE_FLOORDIV, term, fxp_make_size(maker, how->divisor)).node;
-    return reference(how->made);
+    return fxp_reference_to(how->made);
 }
