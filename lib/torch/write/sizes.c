@@ -198,7 +198,8 @@ static bool shows_data(const fxp_size_writer *sizes, const fxp_expr *e) {
 
 /* The loader binds a run-time symbol where it stands alone, so no formula may be the first to use one. */
 static bool hides_new_data(const fxp_size_writer *sizes, const fxp_expr *e) {
-    for (size_t i = 0; i < e->count && !needs_stand_in(sizes, e); i++) {
+    if (!e->count || needs_stand_in(sizes, e)) return false;
+    for (size_t i = 0; i < e->count; i++) {
         const fxp_expr *part = e->args[i];
         if (fxp_definition_of(part) || needs_stand_in(sizes, part)
                 ? !fxp_map_get(&sizes->symbols, part) && !hint_of(sizes, part)
