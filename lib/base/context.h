@@ -68,9 +68,9 @@ __attribute__((returns_nonnull)) void *fxp_grow(fxp_context *ctx, void *items, s
 #define FXP_NEW(ctx, type) ((type *)fxp_alloc(ctx, 1, sizeof(type)))
 #define FXP_NEW_ARRAY(ctx, type, count) ((type *)fxp_alloc(ctx, count, sizeof(type)))
 
-/* The value must not itself push to the same vector. */
 #define FXP_DISCARD_VEC(ctx, vec)                                                                            \
     fxp_discard(ctx, (vec).items, (vec).capacity * sizeof(__typeof__(*(vec).items)))
+/* The value must not itself push to the same vector. */
 #define FXP_PUSH(ctx, vec, ...)                                                                              \
     do {                                                                                                     \
         if ((vec).count >= (vec).capacity || !(vec).items)                                                   \

@@ -37,9 +37,9 @@ void fxp_set_example(fxp_facts *facts, const fxp_expr *symbol, int64_t example);
 fxp_truth fxp_prove(fxp_facts *facts, const fxp_expr *condition);
 /* The same as asking whether fxp_prove gives FXP_ALWAYS, at half the cost where it does not. */
 bool fxp_proves(fxp_facts *facts, const fxp_expr *condition);
-/* Whether the facts were seen to exclude each other, so that anything would follow from them. */
 /* Called between questions, it keeps the answers that are remembered from growing with the program. */
 void fxp_trim_memos(fxp_facts *facts);
+/* Whether the facts were seen to exclude each other, so that anything would follow from them. */
 bool fxp_is_contradictory(const fxp_facts *facts);
 /* Whether more is known of a symbol than its range. */
 bool fxp_is_constrained(const fxp_facts *facts, const fxp_expr *symbol);
