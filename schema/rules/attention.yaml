@@ -1,7 +1,9 @@
 # Attention. A `fused` kernel takes 4-d operands, and a `grouped` one lets query heads share keys and values.
 - rule: attention
-  ops: [scaled_dot_product_attention, _scaled_dot_product_attention_math,
-        _scaled_dot_product_attention_math_for_mps]
+  with: returns_early
+  ops: [scaled_dot_product_attention]
+- rule: attention
+  ops: [_scaled_dot_product_attention_math, _scaled_dot_product_attention_math_for_mps]
 - rule: cpu_flash_attention
   with: fused grouped
   ops: [_scaled_dot_product_flash_attention_for_cpu]

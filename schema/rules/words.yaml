@@ -73,6 +73,7 @@
 - {words: rank=N, rules: [atleast]}
 - {words: reflect replicate spatial=N, rules: [pad_backward]}
 - {words: reserve training, rules: [batch_norm]}
+- {words: returns_early, rules: [attention]}
 - {words: scaled, rules: [grouped_product]}
 - {words: signed_log, rules: [determinant]}
 - {words: size token, rules: [constrain_range]}

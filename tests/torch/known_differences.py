@@ -437,12 +437,12 @@ PROGRAMS = [
         seed=76,
     ),
     Known(
-        "circular padding copies onto itself",
-        "At some sizes the kernel's source and destination overlap, which copy_ refuses.",
-        PYTORCH_REFUSES,
+        "circular padding wraps around what it cropped",
+        "The kernel then reads memory that it has not written, or that it is writing, so the numbers mean nothing.",
+        FXPORT_REFUSES,
         "pad",
-        says("refer to a single memory location"),
-        seed=1855,
+        says("must be at most the cropped size"),
+        seed=195137,
     ),
     Known(
         "a dynamic number of classes is -1",

@@ -70,8 +70,22 @@ static attention read_attention(fxp_call *c) {
     return a;
 }
 
+/* From 2.13 on, an empty query or value gives zeros in the query's own batch. Earlier releases broadcast. */
+static void require_same_batch_in_all_releases(fxp_call *c, const attention *a) {
+    bool broadcasts = a->output->rank != a->query->rank;
+    for (int axis = 0; !broadcasts && axis < a->query->rank - 2; axis++)
+        broadcasts = !fxp_holds(c, fxp_eq(c->sym, a->query->sizes[axis], a->output->sizes[axis]));
+    const fxp_type *const operands[] = {a->query, a->value};
+    for (size_t i = 0; broadcasts && i < FXP_COUNT(operands); i++)
+        for (int axis = 0; axis < operands[i]->rank; axis++)
+            fxp_require_at_least(
+                c, operands[i]->sizes[axis], 1,
+                "where the query's batch is broadcast, each size of the query and the value");
+}
+
 static const fxp_type *infer_attention(fxp_call *c) {
     attention a = read_attention(c);
+    if (fxp_has_word(c, "returns_early")) require_same_batch_in_all_releases(c, &a);
     return FXP_LEADING_RESULTS(c, a.output, a.scores);
 }
 

@@ -136,17 +136,19 @@ static const fxp_type *one_hot(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     const fxp_expr *classes = fxp_number(c, "num_classes");
     fxp_require_index_dtype(c, self, false);
-    if (fxp_is_int_value(classes, -1)) {
+    const fxp_expr *any = fxp_ge(s, classes, s->one), *inferred = fxp_eq(s, classes, fxp_int(s, -1));
+    if (fxp_holds(c, fxp_not(s, any))) {
+        FXP_REQUIRE(c, inferred, "num_classes must be at least 1, or else -1, and is %s",
+                    FXP_SHOW(c, classes));
         FXP_REQUIRE(c, fxp_not(s, fxp_is_empty(c, self)),
                     "%s must not be empty, for num_classes to be inferred", FXP_SHOW_TYPE(c, self));
         if (self->least) fxp_require_at_least(c, self->least, 0, "the least class");
         return rows_for(c, FXP_I64, self, fxp_data_size(c, "one_hot", self, s->one, NULL));
     }
-    const fxp_expr *any = fxp_ge(s, classes, s->one);
     /* PyTorch may run where it is -1, so a counterexample is looked for elsewhere. */
     if (!fxp_holds(c, any))
         fxp_require_unless(
-            c, any, fxp_and(s, fxp_not(s, any), fxp_not(s, fxp_eq(s, classes, fxp_int(s, -1)))),
+            c, any, fxp_and(s, fxp_not(s, any), fxp_not(s, inferred)),
             fxp_format(c->ctx, "num_classes must be at least 1, and is %s", FXP_SHOW(c, classes)));
     fxp_require_indices(c, self, classes, false, NULL, "num_classes");
     return rows_for(c, FXP_I64, self, classes);

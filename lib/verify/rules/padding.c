@@ -42,18 +42,20 @@ static const fxp_expr *padded_size(fxp_call *c, pad_mode mode, const fxp_expr *s
         FXP_REQUIRE(c, fxp_lt(s, wider, size),
                     "the padding (%s and %s) must be less than the size of axis %d (%s)", FXP_SHOW(c, before),
                     FXP_SHOW(c, after), axis, FXP_SHOW(c, size));
-    if (mode == CIRCULAR)
-        FXP_REQUIRE(c, fxp_le(s, wider, size),
-                    "the padding (%s and %s) must be at most the size of axis %d (%s)", FXP_SHOW(c, before),
-                    FXP_SHOW(c, after), axis, FXP_SHOW(c, size));
-    if (mode == CONSTANT || mode == CIRCULAR) {
-        const fxp_expr *cropped = fxp_add(s, fxp_min(s, before, s->zero), fxp_min(s, after, s->zero));
-        FXP_REQUIRE(c, fxp_ge(s, fxp_add(s, size, cropped), s->zero),
-                    "the padding (%s and %s) must not crop more than the size of axis %d (%s)",
-                    FXP_SHOW(c, before), FXP_SHOW(c, after), axis, FXP_SHOW(c, size));
-    } else {
-        fxp_require_at_least(c, padded, mode != CIRCULAR, "the padded size");
+    if (mode == REFLECT || mode == REPLICATE) {
+        fxp_require_at_least(c, padded, 1, "the padded size");
+        return padded;
     }
+    const fxp_expr *kept =
+        fxp_add(s, size, fxp_add(s, fxp_min(s, before, s->zero), fxp_min(s, after, s->zero)));
+    /* The kernel compares with the whole axis, and so may wrap around memory that it has not written. */
+    if (mode == CIRCULAR)
+        FXP_REQUIRE(c, fxp_le(s, wider, kept),
+                    "the padding (%s and %s) must be at most the %ssize of axis %d (%s)", FXP_SHOW(c, before),
+                    FXP_SHOW(c, after), kept == size ? "" : "cropped ", axis, FXP_SHOW(c, kept));
+    FXP_REQUIRE(c, fxp_ge(s, kept, s->zero),
+                "the padding (%s and %s) must not crop more than the size of axis %d (%s)",
+                FXP_SHOW(c, before), FXP_SHOW(c, after), axis, FXP_SHOW(c, size));
     return padded;
 }
 

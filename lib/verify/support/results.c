@@ -33,24 +33,27 @@ static bool is_taken_to_be_more(fxp_call *c, const fxp_expr *size) {
            !fxp_holds(c, fxp_le(c->sym, size, c->sym->one));
 }
 
-/* Whether the way for `size` to agree with `other` is to be 1: the examples say so, or nothing else can work.
- */
-static bool is_meant_to_be_one(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
+/* Whether `size` can agree with `other` only by being 1, or is 1 wherever its dims are 2 or more. */
+static bool has_to_be_one(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
     fxp_sym *s = c->sym;
     if (fxp_holds(c, fxp_ne(s, size, s->one))) return false;
     if (fxp_holds(c, fxp_ne(s, size, other)))
         return !fxp_depends_on_data(c, size) && !is_taken_to_be_more(c, size);
     fxp_facts *inner = fxp_facts_without_edges(c->verifier, size);
-    if (inner && fxp_proves(inner, fxp_eq(s, size, s->one))) return true;
+    return inner && fxp_proves(inner, fxp_eq(s, size, s->one));
+}
+
+static bool stretches_at_examples(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
+    fxp_sym *s = c->sym;
     return size->kind != FXP_EXPR_SYMBOL && fxp_at_examples(c->verifier, size, false) == s->one &&
-           fxp_at_examples(c->verifier, other, false) != s->one;
+           fxp_at_examples(c->verifier, other, false) != s->one && !fxp_holds(c, fxp_ne(s, size, s->one));
 }
 
 static bool stretches_to(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
     return fxp_holds(c, fxp_or(c->sym, fxp_eq(c->sym, size, c->sym->one), fxp_eq(c->sym, size, other)));
 }
 
-/* Guards the one way in which the sizes are taken to agree. `a` may stretch only if `mutual`. */
+/* Guards that the one size which is returned is the result. `a` may stretch only if `mutual`. */
 static const fxp_expr *agreed_size(fxp_call *c, const fxp_expr *a, const fxp_expr *b, bool mutual) {
     fxp_sym *s = c->sym;
     if (a == b || b == s->one) return a;
@@ -64,9 +67,16 @@ static const fxp_expr *agreed_size(fxp_call *c, const fxp_expr *a, const fxp_exp
                    FXP_SHOW(c, mutual ? a : b), FXP_SHOW(c, mutual ? b : a));
     const fxp_expr *breaks = fxp_and(
         s, fxp_not(s, equal), fxp_and(s, fxp_ne(s, b, s->one), mutual ? fxp_ne(s, a, s->one) : s->yes));
-    const fxp_expr *unit = is_meant_to_be_one(c, b, a) ? b : mutual && is_meant_to_be_one(c, a, b) ? a : NULL;
-    fxp_require_unless(c, unit ? fxp_eq(s, unit, s->one) : equal, breaks, reason);
-    return !unit ? simpler : unit == a ? b : a;
+    for (int side = 0; side <= mutual; side++) {
+        const fxp_expr *size = side ? a : b, *other = side ? b : a, *is_one = fxp_eq(s, size, s->one);
+        const bool only_one = has_to_be_one(c, size, other);
+        if (!only_one && (fxp_holds(c, fxp_not(s, equal)) || !stretches_at_examples(c, size, other)))
+            continue;
+        fxp_require_unless(c, only_one ? is_one : fxp_or(s, is_one, equal), breaks, reason);
+        return other;
+    }
+    fxp_require_unless(c, equal, breaks, reason);
+    return simpler;
 }
 
 const fxp_expr *fxp_broadcast_size(fxp_call *c, const fxp_expr *a, const fxp_expr *b) {

@@ -104,6 +104,15 @@ def outline(value: Any) -> Any:
     return len(value) if isinstance(value, list | tuple) else None
 
 
+def squeezed_axes(node: Node, values: dict[str, Any]) -> list[int]:
+    """A graph fixes these too, and the rank does not show it where one axis goes in place of another."""
+    if not node.target.startswith("aten.squeeze."):
+        return []
+    shape = values[node.args[0].name].shape
+    named = torch.tensor(node.args[1]).flatten().tolist() if len(node.args) > 1 else range(len(shape))
+    return [axis % len(shape) for axis in named if shape and shape[axis] == 1]
+
+
 def tensors_at(node: Node, run: Run) -> dict[str, torch.Tensor]:
     """The node's operands and result."""
     values = {each.name: run.values.get(each.name) for each in (*node.operands(), node)}
@@ -137,7 +146,12 @@ class Trial:
         return self.nodes.get(next(wrong, ""))
 
     def differs_from_example(self, run: Run) -> bool:
-        return any(outline(run.values[name]) != outline(node.value) for name, node in self.nodes.items())
+        example = {name: node.value for name, node in self.nodes.items()}
+        return any(
+            outline(run.values[name]) != outline(node.value)
+            or squeezed_axes(node, run.values) != squeezed_axes(node, example)
+            for name, node in self.nodes.items()
+        )
 
     def has_dynamic_one(self, name: str, real: torch.Tensor) -> bool:
         said = self.symbolic.get(name, {}).get("shape", ["?"] * real.dim())
