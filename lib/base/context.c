@@ -17,10 +17,14 @@
 #define RED_ZONE 0
 #endif
 
-enum { ALIGNMENT = 8, LARGE = 16 << 10, FIRST_BLOCK = 8 << 10, LAST_SMALL_BLOCK = 256 << 10 };
+/* An allocation from LARGE bytes on is a block, so that it can be used again. A context that holds MUCH takes
+ * its memory in huge pages, and cuts such blocks from those too: each small page would cost a fault. */
+enum { ALIGNMENT = 8, FIRST_BLOCK = 8 << 10, LARGE = 16 << 10, MUCH = 512 << 10, MOST_CUT = 1 << 20 };
 
 struct fxp_block {
     fxp_block *next, *previous;
+    size_t size;
+    bool is_cut; /* from another, and not from the allocator */
 };
 
 struct fxp_cleanup {
@@ -32,7 +36,7 @@ struct fxp_cleanup {
 fxp_context *fxp_context_new(const fxp_allocator *allocator) {
     fxp_allocator chosen = allocator ? *allocator : fxp_system_allocator();
     fxp_context *ctx = chosen.allocate(chosen.user, sizeof *ctx);
-    if (ctx) *ctx = (fxp_context){.allocator = chosen, .block_size = FIRST_BLOCK};
+    if (ctx) *ctx = (fxp_context){.allocator = chosen};
     return ctx;
 }
 
@@ -54,9 +58,10 @@ void fxp_context_free(fxp_context *ctx) {
 static void *new_block(fxp_context *ctx, size_t size) {
     fxp_block *block = ctx->allocator.allocate(ctx->allocator.user, sizeof *block + size);
     if (!block) fxp_unwind(ctx, FXP_NO_MEMORY);
-    *block = (fxp_block){.next = ctx->blocks};
+    *block = (fxp_block){.next = ctx->blocks, .size = size};
     if (ctx->blocks) ctx->blocks->previous = block;
     ctx->blocks = block;
+    ctx->held += size;
     return block + 1;
 }
 
@@ -64,21 +69,71 @@ static size_t span_of(size_t bytes) {
     return (bytes + !bytes + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
+static void *take(fxp_context *ctx, size_t span) {
+    ctx->next += span;
+    ctx->left -= span;
+    return ctx->next - span;
+}
+
+static fxp_block *cut_block(fxp_context *ctx, size_t size) {
+    fxp_block *block = take(ctx, sizeof *block + size);
+    UNPOISON(block, sizeof *block);
+    *block = (fxp_block){.size = size, .is_cut = true};
+    return block;
+}
+
+static void keep_spare(fxp_context *ctx, fxp_block *block) {
+    block->next = ctx->spares;
+    ctx->spares = block;
+}
+
+static void zero(fxp_block *block, size_t size) {
+    UNPOISON(block + 1, size);
+    memset(block + 1, 0, size);
+}
+
+/* NULL if none is from `least` to `most` bytes. */
+static fxp_block *take_spare(fxp_context *ctx, size_t least, size_t most) {
+    for (fxp_block **link = &ctx->spares, *block; (block = *link) != NULL; link = &block->next) {
+        if (block->size < least || block->size > most) continue;
+        *link = block->next;
+        return block;
+    }
+    return NULL;
+}
+
+static void make_room(fxp_context *ctx, size_t span) {
+    if (ctx->left >= sizeof(fxp_block) + LARGE) keep_spare(ctx, cut_block(ctx, ctx->left - sizeof(fxp_block)));
+    ctx->left = 0;
+    fxp_block *spare = take_spare(ctx, span, SIZE_MAX);
+    if (spare) zero(spare, spare->size);
+    const size_t size = spare ? spare->size : ctx->held >= MUCH ? FXP_HUGE_BLOCK : span_of(FIRST_BLOCK + ctx->held + span);
+    ctx->next = spare ? (void *)(spare + 1) : new_block(ctx, size);
+    ctx->left = size;
+    POISON(ctx->next, ctx->left);
+}
+
+static void *allocate_large(fxp_context *ctx, size_t bytes) {
+    if (ctx->held < MUCH || bytes >= MOST_CUT) return new_block(ctx, bytes);
+    const size_t span = span_of(bytes);
+    fxp_block *block = take_spare(ctx, span, 2 * span);
+    if (block) {
+        zero(block, bytes);
+        return block + 1;
+    }
+    if (sizeof *block + span > ctx->left) make_room(ctx, sizeof *block + span);
+    block = cut_block(ctx, span);
+    UNPOISON(block + 1, bytes);
+    return block + 1;
+}
+
 void *fxp_alloc(fxp_context *ctx, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4) fxp_unwind(ctx, FXP_NO_MEMORY);
-    if (bytes >= LARGE) return new_block(ctx, bytes);
+    if (bytes >= LARGE) return allocate_large(ctx, bytes);
     size_t span = span_of(bytes);
-    if (span > ctx->left) {
-        while (ctx->block_size < span) ctx->block_size *= 2;
-        ctx->next = new_block(ctx, ctx->block_size);
-        ctx->left = ctx->block_size;
-        POISON(ctx->next, ctx->left);
-        ctx->block_size = ctx->block_size < LAST_SMALL_BLOCK ? ctx->block_size * 2 : FXP_HUGE_BLOCK;
-    }
-    unsigned char *memory = ctx->next;
-    ctx->next += span;
-    ctx->left -= span;
+    if (span > ctx->left) make_room(ctx, span);
+    void *memory = take(ctx, span);
     UNPOISON(memory, bytes);
     return memory;
 }
@@ -109,6 +164,12 @@ void fxp_discard(fxp_context *ctx, void *memory, size_t size) {
         return;
     }
     fxp_block *block = (fxp_block *)memory - 1;
+    if (block->is_cut) {
+        POISON(memory, block->size);
+        keep_spare(ctx, block);
+        return;
+    }
+    ctx->held -= block->size;
     *(block->previous ? &block->previous->next : &ctx->blocks) = block->next;
     if (block->next) block->next->previous = block->previous;
     ctx->allocator.release(ctx->allocator.user, block);

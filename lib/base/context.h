@@ -31,9 +31,9 @@ typedef FXP_VEC(fxp_diagnostic *) fxp_diagnostics;
 typedef struct fxp_context {
     struct fxp_context *outer; /* of a scratch context */
     fxp_allocator allocator;
-    fxp_block *blocks;
+    fxp_block *blocks, *spares;
     unsigned char *next;
-    size_t left, block_size;
+    size_t left, held;
 
     fxp_frame *frame;
     fxp_status escaped_with;
