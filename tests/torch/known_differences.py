@@ -445,12 +445,11 @@ PROGRAMS = [
         seed=195137,
     ),
     Known(
-        "a dynamic number of classes is -1",
-        "The kernel then counts the classes in the data, so the result lacks the size that the graph gives it.",
+        "a computed size is -1",
+        "The kernel then keeps a size, works it out or counts classes. A guard rules that out, as in PyTorch's tracing.",
         FXPORT_REFUSES,
-        "one_hot",
-        lambda d: "break the guard" in d.message and "num_classes must be at least 1" in d.message,
-        seed=101394,
+        when=lambda d: "a computed argument is -1" in d.facts and says("must be at least 0", "must be at least 1")(d),
+        seed=230037,
     ),
 ]
 

@@ -81,19 +81,20 @@ static bool skips_a_row(fxp_call *c, const fxp_type *table) {
     return true;
 }
 
-static bool has_dense_rows(const fxp_type *tensor) {
-    return !tensor || tensor->contiguous || !tensor->strides ||
-           fxp_is_int_value(tensor->strides[tensor->rank - 1], 1);
-}
-
-/* An input is taken to be row-major, and where PyTorch traced the call, its annotation tells. */
-static bool has_unknown_rows(fxp_call *c, const char *name) {
+/* Whether the last stride is 1. An input is taken to be row-major, and where PyTorch traced the call, its
+ * annotation tells. */
+static fxp_truth has_dense_rows(fxp_call *c, const char *name) {
     const fxp_type *tensor = fxp_optional_tensor(c, name);
-    if (!tensor || tensor->strides) return false;
+    if (!tensor) return FXP_ALWAYS;
+    const fxp_expr *stride =
+        tensor->strides && !tensor->contiguous ? tensor->strides[tensor->rank - 1] : c->sym->one;
+    const fxp_truth as_stated = stride == c->sym->one ? FXP_ALWAYS : FXP_NEVER;
+    if (c->node->annotation || c->verifier->program->strides_unknown ||
+        fxp_argument(c, name)->node->kind != FXP_CALL)
+        return as_stated;
     /* An axis of one element may have any stride, even in a contiguous tensor. */
-    const bool is_dense = tensor->contiguous && !fxp_is_int_value(fxp_from_end(tensor, 1), 1);
-    return !is_dense && !c->node->annotation && !c->verifier->program->strides_unknown &&
-           fxp_argument(c, name)->node->kind == FXP_CALL;
+    if (!fxp_layout_is_known(tensor) || fxp_from_end(tensor, 1) == c->sym->one) return FXP_UNDECIDED;
+    return fxp_prove(c->verifier->facts, fxp_eq(c->sym, stride, c->sym->one));
 }
 
 /* The sums, then what the backward pass needs: each index's bag, each bag's size, and each maximum's place.
@@ -118,14 +119,16 @@ static const fxp_type *embedding_bag(fxp_call *c) {
 
     const fxp_dtype dtype = fxp_promote_types(indices->dtype, offsets->dtype);
     const bool cuda = fxp_on_cuda(c);
+    const fxp_truth dense_table = has_dense_rows(c, "weight"),
+                    dense_weights = has_dense_rows(c, "per_sample_weights");
     const bool fast = !cuda && mode == BAG_SUM && !skips && table->dtype != FXP_F64 &&
-                      has_dense_rows(table) && has_dense_rows(fxp_optional_tensor(c, "per_sample_weights"));
+                      dense_table != FXP_NEVER && dense_weights != FXP_NEVER;
     const bool trains = fxp_has_word(c, "trains") || (fxp_has_word(c, "public") && table->requires_grad);
     const fxp_expr *sized = cuda || (mode == BAG_SUM && !trains) ? offsets->sizes[0] : bags;
     const fxp_type *maxima =
         mode == BAG_MAX ? FXP_SHAPED(c, dtype, bags, width) : FXP_SHAPED(c, dtype, cuda ? s->zero : sized);
     const fxp_expr *placed = fast ? s->zero : indices->sizes[0];
-    if (fast && (has_unknown_rows(c, "weight") || has_unknown_rows(c, "per_sample_weights")))
+    if (fast && (dense_table == FXP_UNDECIDED || dense_weights == FXP_UNDECIDED))
         placed = fxp_data_size(c, NULL, NULL, s->zero, indices->sizes[0]);
     return FXP_RESULTS(c, fxp_contiguous(FXP_SHAPED(c, table->dtype, bags, width)),
                        FXP_SHAPED(c, dtype, placed), FXP_SHAPED(c, dtype, sized), maxima);

@@ -33,18 +33,24 @@ static bool is_taken_to_be_more(fxp_call *c, const fxp_expr *size) {
            !fxp_holds(c, fxp_le(c->sym, size, c->sym->one));
 }
 
+/* As PyTorch does, fxport takes no other count in the data to stretch. */
+static bool finds_one_at_most(fxp_call *c, const fxp_expr *size) {
+    return fxp_depends_on_data(c, size) && fxp_holds(c, fxp_le(c->sym, size, c->sym->one));
+}
+
 /* Whether `size` can agree with `other` only by being 1, or is 1 wherever its dims are 2 or more. */
 static bool has_to_be_one(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
     fxp_sym *s = c->sym;
     if (fxp_holds(c, fxp_ne(s, size, s->one))) return false;
     if (fxp_holds(c, fxp_ne(s, size, other)))
-        return !fxp_depends_on_data(c, size) && !is_taken_to_be_more(c, size);
+        return fxp_depends_on_data(c, size) ? finds_one_at_most(c, size) : !is_taken_to_be_more(c, size);
     fxp_facts *inner = fxp_facts_without_edges(c->verifier, size);
     return inner && fxp_proves(inner, fxp_eq(s, size, s->one));
 }
 
-static bool stretches_at_examples(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
+static bool is_likely_to_stretch(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
     fxp_sym *s = c->sym;
+    if (finds_one_at_most(c, size)) return !fxp_depends_on_data(c, other);
     return size->kind != FXP_EXPR_SYMBOL && fxp_at_examples(c->verifier, size, false) == s->one &&
            fxp_at_examples(c->verifier, other, false) != s->one && !fxp_holds(c, fxp_ne(s, size, s->one));
 }
@@ -70,8 +76,7 @@ static const fxp_expr *agreed_size(fxp_call *c, const fxp_expr *a, const fxp_exp
     for (int side = 0; side <= mutual; side++) {
         const fxp_expr *size = side ? a : b, *other = side ? b : a, *is_one = fxp_eq(s, size, s->one);
         const bool only_one = has_to_be_one(c, size, other);
-        if (!only_one && (fxp_holds(c, fxp_not(s, equal)) || !stretches_at_examples(c, size, other)))
-            continue;
+        if (!only_one && (fxp_holds(c, fxp_not(s, equal)) || !is_likely_to_stretch(c, size, other))) continue;
         fxp_require_unless(c, only_one ? is_one : fxp_or(s, is_one, equal), breaks, reason);
         return other;
     }
