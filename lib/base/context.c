@@ -103,11 +103,14 @@ static fxp_block *take_spare(fxp_context *ctx, size_t least, size_t most) {
 }
 
 static void make_room(fxp_context *ctx, size_t span) {
-    if (ctx->left >= sizeof(fxp_block) + LARGE) keep_spare(ctx, cut_block(ctx, ctx->left - sizeof(fxp_block)));
+    if (ctx->left >= sizeof(fxp_block) + LARGE)
+        keep_spare(ctx, cut_block(ctx, ctx->left - sizeof(fxp_block)));
     ctx->left = 0;
     fxp_block *spare = take_spare(ctx, span, SIZE_MAX);
     if (spare) zero(spare, spare->size);
-    const size_t size = spare ? spare->size : ctx->held >= MUCH ? FXP_HUGE_BLOCK : span_of(FIRST_BLOCK + ctx->held + span);
+    const size_t size = spare               ? spare->size
+                        : ctx->held >= MUCH ? FXP_HUGE_BLOCK
+                                            : span_of(FIRST_BLOCK + ctx->held + span);
     ctx->next = spare ? (void *)(spare + 1) : new_block(ctx, size);
     ctx->left = size;
     POISON(ctx->next, ctx->left);

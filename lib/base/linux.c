@@ -30,6 +30,8 @@ int fxp_open_nameless_file(const char *folder, int flags, char link[static FXP_L
     return -1;
 }
 
+void fxp_start_writeback(int descriptor) { (void)sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 bool fxp_is_descriptor_link(const char *path) {
     struct stat link, processes;
     return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat("/proc/self/fd", &processes) == 0 &&

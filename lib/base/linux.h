@@ -15,6 +15,9 @@ void *fxp_map_huge_pages(size_t size, size_t *length);
  * linkat gives it a name by following `link`. */
 int fxp_open_nameless_file(const char *folder, int flags, char link[static FXP_LINK_ROOM]);
 
+/* Has the disk begin on what was written to the file, and does not wait. */
+void fxp_start_writeback(int descriptor);
+
 /* Whether it is a link such as /proc/self/fd/1, which stands for an open file and not for the name that it
  * shows. */
 bool fxp_is_descriptor_link(const char *path);

@@ -1,7 +1,9 @@
 #include "base/map.h"
 
-static void grow(fxp_context *ctx, fxp_map *map) {
-    fxp_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
+void fxp_map_expect(fxp_context *ctx, fxp_map *map, size_t count) {
+    fxp_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity : 8};
+    while (fxp_is_table_full(map->count + count, larger.capacity)) larger.capacity *= 2;
+    if (larger.capacity == map->capacity) return;
     larger.slots = FXP_NEW_ARRAY(ctx, fxp_map_slot, larger.capacity);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].key) *fxp_map_probe(&larger, map->slots[i].key) = map->slots[i];
@@ -10,7 +12,7 @@ static void grow(fxp_context *ctx, fxp_map *map) {
 }
 
 fxp_map_slot *fxp_map_insert(fxp_context *ctx, fxp_map *map, const void *key) {
-    if (fxp_is_table_full(map->count, map->capacity)) grow(ctx, map);
+    if (fxp_is_table_full(map->count, map->capacity)) fxp_map_expect(ctx, map, 1);
     fxp_map_slot *slot = fxp_map_probe(map, key);
     map->count += !slot->key;
     slot->key = key;

@@ -45,6 +45,8 @@ static inline void *fxp_map_get(const fxp_map *map, const void *key) {
 
 /* The key's slot, zeroed if it is new; valid until the next insertion. The key is never NULL. */
 fxp_map_slot *fxp_map_insert(fxp_context *ctx, fxp_map *map, const void *key);
+/* Makes room for so many more keys in one step. */
+void fxp_map_expect(fxp_context *ctx, fxp_map *map, size_t count);
 void fxp_map_set(fxp_context *ctx, fxp_map *map, const void *key, const void *value);
 void fxp_map_discard(fxp_context *ctx, fxp_map *map);
 

@@ -15,6 +15,7 @@
 #include "base/linux.h"
 #include "base/text.h"
 
+enum { SENT_AT_ONCE = 1 << 20 };
 enum { MOST_LINKS = 40, MOST_ATTEMPTS = 1000, NAME_ROOM = 64, OPEN_FLAGS = O_WRONLY | O_CLOEXEC | O_NOCTTY };
 
 struct fxp_output {
@@ -23,7 +24,7 @@ struct fxp_output {
     const char *destination; /* with links followed; NULL when writing in place */
     int descriptor;
     char *temporary; /* the destination's folder, and room for a name */
-    size_t folder_length;
+    size_t folder_length, unsent;
     bool named;               /* `temporary` exists */
     char link[FXP_LINK_ROOM]; /* by which a file without a name can be given one */
 };
@@ -145,8 +146,14 @@ fxp_output *fxp_open_output(fxp_context *ctx, const char *path) {
 }
 
 static bool write_output(void *user, const void *bytes, size_t size) {
-    const fxp_output *output = user;
+    fxp_output *output = user;
     if (!fxp_write_all(output->descriptor, bytes, size)) cannot_write(output, errno);
+    /* The commit waits for the disk, so that works on one part while the next is made. */
+    output->unsent += size;
+    if (output->destination && output->unsent >= SENT_AT_ONCE) {
+        fxp_start_writeback(output->descriptor);
+        output->unsent = 0;
+    }
     return true;
 }
 

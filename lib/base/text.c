@@ -8,28 +8,31 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/words.h"
 
 struct fxp_name_slot {
     const char *text;
     uint32_t length, hash;
 };
 
-uint64_t fxp_hash_bytes(const void *bytes, size_t length) {
+static inline uint64_t hash_bytes(const unsigned char *at, size_t length) {
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    const unsigned char *at = bytes;
-    uint64_t hash = length * odd, word = 0;
-    for (; length >= 8; length -= 8, at += 8) {
-        /* Spelt out, so that the hash does not depend on byte order; compilers make it one load. */
-        word = (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
-               (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
-        hash = (hash ^ word) * odd;
+    const unsigned char *end = at + length;
+    uint64_t hash = length * odd, rest = 0;
+    for (; end - at >= 8; at += 8) {
+        hash = (hash ^ fxp_word_at(at)) * odd;
         hash ^= hash >> 32;
     }
-    for (word = 0; length; length--) word = word << 8 | *at++;
-    hash = (hash ^ word) * odd;
+    if (length >= 8)
+        rest = __builtin_bswap64(fxp_word_at(end - 8)) & ~(UINT64_MAX << 8 * (length % 8));
+    else
+        while (at < end) rest = rest << 8 | *at++;
+    hash = (hash ^ rest) * odd;
     hash = (hash ^ hash >> 32) * odd;
     return hash ^ hash >> 32;
 }
+
+uint64_t fxp_hash_bytes(const void *bytes, size_t length) { return hash_bytes(bytes, length); }
 
 void fxp_expect_names(fxp_context *ctx, size_t count) {
     size_t capacity = ctx->name_capacity ? ctx->name_capacity : 256;
@@ -50,7 +53,7 @@ void fxp_expect_names(fxp_context *ctx, size_t count) {
 static inline const char *intern(fxp_context *ctx, const char *text, size_t length, bool in_place) {
     if (!length) text = "";
     if (fxp_is_table_full(ctx->name_count, ctx->name_capacity)) fxp_expect_names(ctx, 1);
-    uint32_t hash = (uint32_t)fxp_hash_bytes(text, length);
+    uint32_t hash = (uint32_t)hash_bytes((const unsigned char *)text, length);
     size_t mask = ctx->name_capacity - 1, at = hash & mask;
     for (; ctx->names[at].text; at = (at + 1) & mask) {
         const fxp_name_slot *slot = &ctx->names[at];
@@ -149,11 +152,9 @@ size_t fxp_decode_utf8(const void *bytes, size_t left, uint32_t *code) {
 size_t fxp_valid_utf8_length(const char *text, size_t length) {
     size_t at = 0;
     while (at < length) {
-        uint64_t word;
-        if (length - at >= 8 && (memcpy(&word, text + at, 8), !(word & UINT64_C(0x8080808080808080)))) {
-            at += 8;
-            continue;
-        }
+        while (length - at > 16 &&
+               !((fxp_word_at(text + at) | fxp_word_at(text + at + 8)) & FXP_EACH_BYTE(0x80)))
+            at += 16;
         uint32_t code;
         size_t step = fxp_decode_utf8(text + at, length - at, &code);
         if (!step) break;

@@ -64,6 +64,10 @@ static inline bool fxp_starts_with(const char *text, const char *prefix) {
     while (*prefix && *prefix == *text) prefix++, text++;
     return !*prefix;
 }
+/* For texts that mostly differ from the start, which this sees without a call. */
+static inline bool fxp_is_text(const char *text, const char *other) {
+    return *text == *other && strcmp(text, other) == 0;
+}
 bool fxp_ends_with(const char *text, const char *suffix);
 static inline const char *fxp_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 /* Whether the `length` bytes of `word` are one of `words`, which spaces separate. */

@@ -7,6 +7,7 @@
 
 #include "base/characters.h"
 #include "base/limits.h"
+#include "base/words.h"
 
 /* At the start of a token the window holds LOOKAHEAD more bytes, or all that are left, and then a NUL.
  * So only a string can straddle a refill. An entry of up to READ_WHOLE bytes is not worth spooling. */
@@ -72,12 +73,19 @@ static inline void look_ahead(fxp_json_reader *json) {
     if (json->end - json->at < LOOKAHEAD && json->unread.size) refill(json);
 }
 
-static inline char peek(fxp_json_reader *json) {
+static char pass_spaces(fxp_json_reader *json) {
     for (;; json->at++) {
         look_ahead(json);
         char next = *json->at;
-        if (next > ' ' || (next != ' ' && next != '\n' && next != '\t' && next != '\r')) return next;
+        if (next != ' ' && next != '\n' && next != '\t' && next != '\r') return next;
     }
+}
+
+/* Python writes one space or none. */
+static inline char peek(fxp_json_reader *json) {
+    const char *at = json->at + (*json->at == ' ');
+    json->at = at;
+    return *at > ' ' && json->end - at >= LOOKAHEAD ? *at : pass_spaces(json);
 }
 
 char fxp_json_peek(fxp_json_reader *json) { return peek(json); }
@@ -112,16 +120,16 @@ bool fxp_json_bool(fxp_json_reader *json) {
     return value;
 }
 
-/* The first quote, backslash or control character. Adds the bits of what it passes to `bits`. */
-static inline const char *pass_plain_text(const char *at, const char *end, uint64_t *bits) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    for (uint64_t word; end - at >= 8; at += 8) {
-        memcpy(&word, at, 8);
-        uint64_t borrows = ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) | (word - ones * ' ');
-        if (borrows & ~word & ones * 0x80) break;
-        *bits |= word;
+/* The first quote, backslash or control character, or with `only_ascii` any byte past that too. */
+static inline const char *pass_plain_text(const char *at, const char *end, bool only_ascii) {
+    for (; end - at >= 8; at += 8) {
+        const uint64_t word = fxp_word_at(at), ones = FXP_EACH_BYTE(1);
+        const uint64_t borrows = ((word ^ FXP_EACH_BYTE('"')) - ones) |
+                                 ((word ^ FXP_EACH_BYTE('\\')) - ones) | (word - FXP_EACH_BYTE(' '));
+        const uint64_t stops = (only_ascii ? borrows | word : borrows & ~word) & FXP_EACH_BYTE(0x80);
+        if (stops) return at + fxp_first_set_byte(stops);
     }
-    for (; (unsigned char)*at >= ' ' && *at != '"' && *at != '\\'; at++) *bits |= (unsigned char)*at;
+    while ((unsigned char)*at >= ' ' && *at != '"' && *at != '\\' && !(only_ascii && *at & 0x80)) at++;
     return at;
 }
 
@@ -170,27 +178,30 @@ static void read_escape(fxp_json_reader *json) {
     fxp_put_utf8(&json->scratch, (uint32_t)point >= 0xD800 && point <= 0xDFFF ? 0xFFFD : point);
 }
 
-/* The text is valid until the next read. */
-static const char *read_string(fxp_json_reader *json, size_t *length) {
-    expect(json, '"', "a string");
-    uint64_t bits = 0;
-    const char *text = json->at, *stop = pass_plain_text(text, json->end, &bits);
-    *length = (size_t)(stop - text);
-    if (*stop != '"') {
-        for (json->scratch.length = 0;; stop = pass_plain_text(json->at, json->end, &bits)) {
-            fxp_put_bytes(&json->scratch, json->at, (size_t)(stop - json->at));
-            json->at = stop;
-            if (*stop == '"') break;
-            if (*stop != '\\' && (stop != json->end || !json->unread.size))
-                fail_expecting(json, "the rest of a string");
-            look_ahead(json);
-            if (*json->at == '\\') read_escape(json);
-        }
-        text = json->scratch.bytes;
-        *length = json->scratch.length;
+static const char *decode_string(fxp_json_reader *json, size_t *length) {
+    for (json->scratch.length = 0;;) {
+        const char *stop = pass_plain_text(json->at, json->end, false);
+        fxp_put_bytes(&json->scratch, json->at, (size_t)(stop - json->at));
+        json->at = stop;
+        if (*stop == '"') break;
+        if (*stop != '\\' && (stop != json->end || !json->unread.size))
+            fail_expecting(json, "the rest of a string");
+        look_ahead(json);
+        if (*json->at == '\\') read_escape(json);
     }
-    if (bits & UINT64_C(0x8080808080808080) && fxp_valid_utf8_length(text, *length) != *length)
+    *length = json->scratch.length;
+    if (fxp_valid_utf8_length(json->scratch.bytes, *length) != *length)
         fxp_json_fail(json, "a string is not UTF-8");
+    json->at++;
+    return json->scratch.bytes;
+}
+
+/* The text is valid until the next read. */
+static inline const char *read_string(fxp_json_reader *json, size_t *length) {
+    expect(json, '"', "a string");
+    const char *text = json->at, *stop = pass_plain_text(text, json->end, true);
+    if (*stop != '"') return decode_string(json, length);
+    *length = (size_t)(stop - text);
     json->at = stop + 1;
     return text;
 }
@@ -248,12 +259,10 @@ double fxp_json_float(fxp_json_reader *json) {
 static inline bool next_in(fxp_json_reader *json, size_t index, char open, char close) {
     bool array = open == '[';
     if (!index) expect(json, open, array ? "an array" : "an object");
-    if (peek(json) == close) {
-        json->at++;
-        return false;
-    }
-    if (index) expect(json, ',', array ? "',' or ']'" : "',' or '}'");
-    return true;
+    const char next = peek(json);
+    if (index && next != close && next != ',') fail_expecting(json, array ? "',' or ']'" : "',' or '}'");
+    if (index || next == close) json->at++;
+    return next != close;
 }
 
 bool fxp_json_item(fxp_json_reader *json, size_t index) { return next_in(json, index, '[', ']'); }
@@ -286,26 +295,38 @@ static void skip(fxp_json_reader *json, int room) {
 /* Each subgraph is seven levels of JSON. */
 void fxp_json_skip(fxp_json_reader *json) { skip(json, 8 * FXP_MAX_NESTING); }
 
+/* The closing quote, if the text before it is the key; else NULL. FXP_JSON_KEY_ROOM bytes of both are read.
+ */
+static inline const char *end_of_key(const char *text, const char *key) {
+    for (size_t same = 0; same < FXP_JSON_KEY_ROOM; same += 8) {
+        const uint64_t difference = fxp_word_at(text + same) ^ fxp_word_at(key + same);
+        if (!difference) continue;
+        same += fxp_first_set_byte(difference);
+        return !key[same] && text[same] == '"' && key[same - 1] ? text + same : NULL;
+    }
+    return NULL;
+}
+
+static int look_key_up(fxp_json_reader *json, const fxp_json_shape *shape, const char **unknown) {
+    *unknown = fxp_json_string(json);
+    expect(json, ':', "':'");
+    for (int i = 0; *shape->keys[i]; i++)
+        if (strcmp(shape->keys[i], *unknown) == 0) return i;
+    return -1;
+}
+
 /* Reads a key and its colon. Gives its index, or -1 and the key. Keys mostly come in order, so the search
  * starts at `likely` and compares in place. */
 static inline int read_known_key(fxp_json_reader *json, const fxp_json_shape *shape, int likely,
                                  const char **unknown) {
-    int found = -1;
-    if (peek(json) == '"') {
-        const char *quote = json->at;
-        for (int i = likely; found < 0 && shape->keys[i]; i++) {
-            json->at = quote + 1;
-            if (accept_word(json, shape->keys[i]) && *json->at == '"') found = i;
-        }
-        json->at = found < 0 ? quote : json->at + 1;
+    const bool in_place = peek(json) == '"' && json->end - json->at > FXP_JSON_KEY_ROOM;
+    for (int i = likely; in_place && *shape->keys[i]; i++) {
+        const char *quote = end_of_key(json->at + 1, shape->keys[i]);
+        if (!quote || quote[1] != ':') continue;
+        json->at = quote + 2;
+        return i;
     }
-    if (found < 0) {
-        *unknown = fxp_json_string(json);
-        for (int i = 0; shape->keys[i]; i++)
-            if (strcmp(shape->keys[i], *unknown) == 0) found = i;
-    }
-    expect(json, ':', "':'");
-    return found;
+    return look_key_up(json, shape, unknown);
 }
 
 void fxp_json_note_skipped(fxp_json_reader *json, fxp_skipped_field field) {

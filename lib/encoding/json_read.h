@@ -61,11 +61,13 @@ bool fxp_json_item(fxp_json_reader *json, size_t index);
 /* The same for an object: each interned key, then NULL. */
 const char *fxp_json_key(fxp_json_reader *json, size_t index);
 
+enum { FXP_JSON_KEY_ROOM = 32 };
+
 /* The keys of an object, of which the first `required` must be there. */
 typedef struct fxp_json_shape {
     const char *what;
     int required;
-    const char *keys[32];
+    char keys[32][FXP_JSON_KEY_ROOM]; /* an empty one ends them */
 } fxp_json_shape;
 
 /* Starts as {.shape = ...}. */

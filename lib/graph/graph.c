@@ -93,7 +93,7 @@ void fxp_mark_operands(fxp_context *ctx, fxp_map *marked, const fxp_arg *args, s
 
 const char *fxp_find_note(const fxp_notes *notes, const char *key) {
     for (size_t i = 0; i < notes->count; i++)
-        if (strcmp(notes->items[i].key, key) == 0) return notes->items[i].value;
+        if (fxp_is_text(notes->items[i].key, key)) return notes->items[i].value;
     return NULL;
 }
 

@@ -139,6 +139,7 @@ static void load_graph(fxp_loader *l, fxp_graph *graph, const Fxport__Graph *row
     graph->return_style = fxp_from_wire(l->archive, FXP_WIRE_RETURN_STYLE, row->returns);
     graph->notes = fxp_load_notes(l, row->note_count);
     l->part = "node";
+    fxp_map_expect(l->ctx, &graph->nodes_by_name, row->node_count);
     for (uint32_t i = 1; i <= row->node_count; i++) load_node(l, graph, i == row->node_count);
     if (graph->return_style == FXP_RETURN_SINGLE && graph->output->arg_count != 1)
         fxp_bad_record(l, "it must return exactly one value");

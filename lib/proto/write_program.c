@@ -179,7 +179,7 @@ static void add_graph(writer *w, const fxp_graph *graph, uint32_t parent) {
     row->node_count = (uint32_t)graph->nodes.count;
     row->note_count = add_notes(w, &graph->notes);
     row->returns = fxp_to_wire(FXP_WIRE_RETURN_STYLE, graph->return_style);
-    for (size_t i = 0; i < graph->nodes.count; i++) add_node(w, graph->nodes.items[i]);
+    for (size_t i = 0; i < graph->nodes.count; i++) add_node(w, fxp_node_in_turn(graph, i));
     for (size_t i = 0; i < graph->subgraphs.count; i++) add_graph(w, graph->subgraphs.items[i], self);
 }
 
@@ -238,6 +238,7 @@ void fxp_write_record(fxp_program *program, fxp_zip_writer *zip, const char *ent
                 .text = {.ctx = ctx},
                 .type_key = {.ctx = ctx},
                 .node_rows = FXP_NEW_ARRAY(ctx, uint32_t, program->node_count)};
+    fxp_map_expect(ctx, &w.string_rows, program->node_count);
     w.record.major = FXP_FORMAT_MAJOR;
     w.record.minor = FXP_FORMAT_MINOR;
     w.record.strides_unknown = program->strides_unknown;

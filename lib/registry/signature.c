@@ -201,9 +201,7 @@ const fxp_signature *fxp_parse_signature(fxp_context *ctx, const char *text, con
 }
 
 int fxp_param_index(const fxp_signature *signature, const char *name) {
-    for (size_t i = 0; i < signature->param_count; i++) {
-        const char *candidate = signature->params[i].name;
-        if (candidate[0] == name[0] && strcmp(candidate, name) == 0) return (int)i;
-    }
+    for (size_t i = 0; i < signature->param_count; i++)
+        if (fxp_is_text(signature->params[i].name, name)) return (int)i;
     return -1;
 }

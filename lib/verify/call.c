@@ -27,7 +27,7 @@ void fxp_decline(fxp_call *c) { longjmp(*c->leave, DECLINED); }
 const fxp_rule *fxp_find_rule(const char *name) {
     for (const fxp_rule *const *table = fxp_rule_tables; *table; table++)
         for (const fxp_rule *rule = *table; rule->name; rule++)
-            if (rule->name[0] == name[0] && strcmp(rule->name, name) == 0) return rule;
+            if (fxp_is_text(rule->name, name)) return rule;
     return NULL;
 }
 

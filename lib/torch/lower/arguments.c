@@ -96,24 +96,15 @@ static fxp_arg new_list(fxp_scope *scope, size_t count) {
         .kind = FXP_ARG_LIST, .items = FXP_NEW_ARRAY(scope->all->ctx, fxp_arg, count), .count = count};
 }
 
-fxp_arg fxp_spread(fxp_scope *scope, fxp_step *step) {
+/* A step's value as an operand: the list of its results if it has several. */
+static void spread(fxp_scope *scope, fxp_step *step, fxp_arg *value) {
     const fxp_type *type = step->node.type;
-    if (type->kind == FXP_TYPE_NONE) return (fxp_arg){.kind = FXP_ARG_NONE};
-    if (type->kind != FXP_TYPE_TUPLE) return fxp_step_arg(fxp_present_value(scope, step));
-    fxp_arg list = new_list(scope, type->count);
-    for (size_t i = 0; i < type->count; i++) list.items[i] = fxp_spread(scope, step->results[i]);
-    return list;
-}
-
-static fxp_arg lower_reference(fxp_scope *scope, const fxp_node *node) {
-    fxp_arg stand_in =
-        node->kind == FXP_GET_ATTR ? fxp_lower_get_attr(scope, node) : scope->all->stand_ins[node->id];
-    if (stand_in.kind != FXP_ARG_NODE) return stand_in;
-    fxp_step *step = fxp_step_of(&stand_in);
-    if (step->facts && step->facts->unwritten)
-        fxp_need(scope, FXP_HAS_FLOATS, "'%s', a float that is computed from sizes", node->name);
-    if (step->graph) scope->out->weight += step->graph->weight;
-    return fxp_spread(scope, step);
+    if (type->kind == FXP_TYPE_TUPLE) {
+        *value = new_list(scope, type->count);
+        for (size_t i = 0; i < type->count; i++) spread(scope, step->results[i], &value->items[i]);
+    } else {
+        *value = type->kind == FXP_TYPE_NONE ? FXP_NO_OPERAND : fxp_step_arg(fxp_present_value(scope, step));
+    }
 }
 
 static void need_literal(fxp_scope *scope, const fxp_arg *arg) {
@@ -131,40 +122,58 @@ static void need_literal(fxp_scope *scope, const fxp_arg *arg) {
     }
 }
 
+static void lower_reference(fxp_scope *scope, const fxp_node *node, fxp_arg *lowered) {
+    *lowered = node->kind == FXP_GET_ATTR ? fxp_lower_get_attr(scope, node) : scope->all->stand_ins[node->id];
+    if (lowered->kind != FXP_ARG_NODE) return;
+    fxp_step *step = fxp_step_of(lowered);
+    if (step->facts && step->facts->unwritten)
+        fxp_need(scope, FXP_HAS_FLOATS, "'%s', a float that is computed from sizes", node->name);
+    if (step->graph) scope->out->weight += step->graph->weight;
+    spread(scope, step, lowered);
+}
+
+/* In place, since a copy of what was just written field by field stalls the processor. */
+static void lower_value(fxp_scope *scope, const fxp_arg *arg, fxp_arg *lowered) {
+    if (arg->kind == FXP_ARG_NODE) {
+        lower_reference(scope, arg->node, lowered);
+    } else if (fxp_is_sequence(arg)) {
+        *lowered = new_list(scope, arg->count);
+        for (size_t i = 0; i < arg->count; i++) lower_value(scope, &arg->items[i], &lowered->items[i]);
+    } else {
+        *lowered = *arg;
+    }
+    need_literal(scope, lowered);
+    lowered->keyword = NULL;
+}
+
 fxp_arg fxp_lower_value(fxp_scope *scope, const fxp_arg *arg) {
-    fxp_arg lowered = *arg;
-    if (arg->kind == FXP_ARG_NODE) lowered = lower_reference(scope, arg->node);
-    if (fxp_is_sequence(arg)) {
-        lowered = new_list(scope, arg->count);
-        for (size_t i = 0; i < arg->count; i++) lowered.items[i] = fxp_lower_value(scope, &arg->items[i]);
-    }
-    need_literal(scope, &lowered);
-    lowered.keyword = NULL;
+    fxp_arg lowered;
+    lower_value(scope, arg, &lowered);
     return lowered;
 }
 
-fxp_arg fxp_lower_argument(fxp_scope *scope, const fxp_arg *arg, const fxp_param *param) {
-    fxp_arg lowered = fxp_lower_value(scope, arg);
-    if (lowered.kind == FXP_ARG_LIST) {
-        name_mixed_literals(scope, &lowered, param);
-        need_list_form(scope, &lowered);
-    }
-    return lowered;
+void fxp_lower_argument(fxp_scope *scope, const fxp_arg *arg, const fxp_param *param, fxp_arg *lowered) {
+    lower_value(scope, arg, lowered);
+    if (lowered->kind != FXP_ARG_LIST) return;
+    name_mixed_literals(scope, lowered, param);
+    need_list_form(scope, lowered);
 }
 
-fxp_arg fxp_lower_dictionary(fxp_scope *scope, const fxp_arg *pairs) {
-    if (!fxp_is_sequence(pairs)) return fxp_lower_argument(scope, pairs, NULL);
+void fxp_lower_dictionary(fxp_scope *scope, const fxp_arg *pairs, fxp_arg *lowered) {
+    if (!fxp_is_sequence(pairs)) {
+        fxp_lower_argument(scope, pairs, NULL, lowered);
+        return;
+    }
     fxp_need(scope, FXP_HAS_DICTIONARIES, "a dictionary as an argument");
-    fxp_arg dictionary = new_list(scope, pairs->count);
-    dictionary.kind = FXP_ARG_TUPLE;
+    *lowered = new_list(scope, pairs->count);
+    lowered->kind = FXP_ARG_TUPLE;
     for (size_t i = 0; i < pairs->count; i++) {
         const fxp_arg *pair = &pairs->items[i];
         if (!fxp_is_sequence(pair) || pair->count != 2 || pair->items[0].kind != FXP_ARG_STRING) {
             fxp_need(scope, 0, "a dictionary whose items are not pairs of a string and a value");
             break;
         }
-        dictionary.items[i] = fxp_lower_argument(scope, &pair->items[1], NULL);
-        dictionary.items[i].keyword = pair->items[0].text;
+        fxp_lower_argument(scope, &pair->items[1], NULL, &lowered->items[i]);
+        lowered->items[i].keyword = pair->items[0].text;
     }
-    return dictionary;
 }

@@ -7,6 +7,7 @@
 /* What is worked out once for each operator. */
 typedef struct operator_info {
     fxp_size_op size_op;
+    int from;                 /* the index of the parameter of that name, or -1 */
     unsigned *param_releases; /* those whose signature has the parameter */
     size_t stable_count;      /* leading parameters that are positional, and in one order, in all of them */
     unsigned callable;        /* those that want no further argument, and give as many results */
@@ -37,6 +38,7 @@ static const operator_info *info_of(fxp_scope *scope, const fxp_op *op) {
     const fxp_signature *newest = op->signature;
     info = FXP_NEW(all->ctx, operator_info);
     *info = (operator_info){op->custom ? FXP_SIZE_OTHER : fxp_size_op_by_name(op->name),
+                            fxp_param_index(newest, "from"),
                             FXP_NEW_ARRAY(all->ctx, unsigned, newest->param_count), newest->param_count,
                             op->custom ? FXP_ALL_RELEASES : op->releases};
     for (fxp_release release = 0; release < FXP_RELEASE_COUNT; release++) {
@@ -87,9 +89,9 @@ bool fxp_need_operator(fxp_scope *scope, const fxp_node *node) {
     if ((!op || op->custom) && !fxp_is_quotable(node->target))
         return fxp_need(scope, 0, "an operator of that name");
     if (!op) return need_unknown_operator(scope, node);
-    if (fxp_size_op_of(scope, op) || strcmp(op->name, FXP_GETITEM) == 0) return true;
-    if (fxp_is_inlined(scope, node)) return true;
-    if (!fxp_need(scope, info_of(scope, op)->callable, "%s", op->name)) return false;
+    const operator_info *info = info_of(scope, op);
+    if (info->size_op || fxp_is_getitem(node) || fxp_is_inlined(scope, node)) return true;
+    if (!fxp_need(scope, info->callable, "%s", op->name)) return false;
     if (fxp_target_has(scope, FXP_HAS_WRITES_IN_PLACE) || !fxp_writes_operand(op) ||
         fxp_functional_twin(scope, op))
         return true;
@@ -118,8 +120,8 @@ bool fxp_may_omit(const fxp_op *op, const fxp_param *param, const fxp_arg *arg) 
 }
 
 /* `from` cannot be a keyword in Python, so the loader wants it, and all before it, by position. */
-static size_t forced_positions(fxp_scope *scope, const fxp_signature *signature, const fxp_arg **bound) {
-    int from = fxp_param_index(signature, "from");
+static size_t forced_positions(fxp_scope *scope, const fxp_signature *signature, int from,
+                               const fxp_arg **bound) {
     if (from < 0 || !signature->params[from].default_value) return 0;
     if (fxp_target_has(scope, FXP_HAS_FROM_ARGUMENT)) return (size_t)from + 1;
     if (!same_literal(bound[from], signature->params[from].default_value))
@@ -141,7 +143,7 @@ static void bind_by_schema(fxp_scope *scope, fxp_step *step, const fxp_node *nod
         fxp_need(scope, 0, "this call as %s: %s", op->name, fault.message);
         return;
     }
-    size_t forced = forced_positions(scope, signature, bound);
+    size_t forced = forced_positions(scope, signature, info->from, bound);
     fxp_node *call = &step->node;
     call->args = FXP_NEW_ARRAY(ctx, fxp_arg, node->arg_count + forced);
     for (size_t i = 0; i < signature->param_count; i++) {
@@ -154,9 +156,9 @@ static void bind_by_schema(fxp_scope *scope, fxp_step *step, const fxp_node *nod
         }
         if (call->arg_count == i && i < info->stable_count && (!bound[i]->keyword || i < forced))
             step->positional_count += step->positional_count == i;
-        fxp_arg arg = fxp_lower_argument(scope, bound[i], param);
-        arg.keyword = param->name;
-        call->args[call->arg_count++] = arg;
+        fxp_arg *arg = &call->args[call->arg_count++];
+        fxp_lower_argument(scope, bound[i], param, arg);
+        arg->keyword = param->name;
     }
 }
 
@@ -176,10 +178,12 @@ static void bind_as_written(fxp_scope *scope, fxp_step *step, const fxp_node *no
     step->positional_count = skipped;
     for (size_t i = 0; i < node->arg_count; i++) {
         const fxp_arg *given = &node->args[i];
-        fxp_arg arg = is_dictionary(ctx, node, i) ? fxp_lower_dictionary(scope, given)
-                                                  : fxp_lower_argument(scope, given, NULL);
-        arg.keyword = given->keyword;
-        step->node.args[skipped + i] = arg;
+        fxp_arg *arg = &step->node.args[skipped + i];
+        if (is_dictionary(ctx, node, i))
+            fxp_lower_dictionary(scope, given, arg);
+        else
+            fxp_lower_argument(scope, given, NULL, arg);
+        arg->keyword = given->keyword;
         step->positional_count += !given->keyword;
         if (given->keyword && step->style == FXP_STYLE_HIGHER_ORDER && !fxp_is_usable_name(given->keyword))
             fxp_need(scope, 0, "the keyword '%s', which is no name in Python", given->keyword);

@@ -368,9 +368,7 @@ static fxp_step *written_out(const call *c, const kernel_change *change) {
 static bool bind(call *c) {
     const fxp_signature *signature = c->node->op->signature;
     fxp_binding_fault fault;
-    c->bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, signature->param_count);
-    c->origin = fxp_origin_minor(c->scope->all->program);
-    if (!c->origin) c->origin = fxp_minor_of(fxp_release_name(FXP_NEWEST_RELEASE));
+    if (!c->bound) c->bound = FXP_NEW_ARRAY(c->ctx, const fxp_arg *, signature->param_count);
     return fxp_bind(c->ctx, signature, c->node, c->bound, &fault);
 }
 
@@ -388,10 +386,10 @@ static size_t rows_of(fxp_lowering *all, const char *target) {
 /* NULL where the call needs no writing out, or is refused. Without a `type` it is never written out. */
 static fxp_step *with_meaning(fxp_scope *scope, const fxp_node *node, const fxp_type *type) {
     const fxp_lowering *all = scope->all;
-    call c = {scope, all->ctx, all->sym, node, type ? type : node->type, NULL, 0};
+    call c = {scope, all->ctx, all->sym, node, type ? type : node->type, NULL, all->origin};
     if (!node->op || node->op->custom || all->ignores_changed_kernels) return NULL;
     const size_t rows = rows_of(scope->all, node->target);
-    for (size_t i = 0; rows && i < FXP_COUNT(changes); i++) {
+    for (size_t i = 0; rows >> i; i++) {
         const kernel_change *change = &changes[i];
         if (!(rows >> i & 1) || !bind(&c) || !change->can_differ(&c)) continue;
         /* A variant in place has the same kernel, but what is written out would not write. */

@@ -1,9 +1,8 @@
 /* PyTorch turns the graph into Python source, so a name must be one that Python and the loader both keep. */
 #include <string.h>
 
+#include "base/characters.h"
 #include "torch/lower/scope.h"
-
-#define DIGITS "0123456789"
 
 /* Each list has a space before and after every word. */
 static const char keywords[] =
@@ -33,9 +32,7 @@ void fxp_list_builtins(fxp_lowering *all) {
     list_words(all, builtins, FOR_INPUTS_ONLY);
 }
 
-static bool is_word_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
+static bool is_word_character(char c) { return fxp_continues_name(c) && !(c & 0x80); }
 
 static bool is_identifier(const char *text) {
     const char *at = text;
@@ -59,8 +56,9 @@ bool fxp_is_quotable(const char *text) {
 
 /* The length of "add" in "add_12". */
 static size_t stem_length(const char *name) {
-    const char *mark = strrchr(name, '_');
-    return mark && mark[1] && !mark[1 + strspn(mark + 1, DIGITS)] ? (size_t)(mark - name) : strlen(name);
+    const char *end = name + strlen(name), *digits = end;
+    while (digits > name && fxp_is_digit(digits[-1])) digits--;
+    return (size_t)((digits < end && digits > name && digits[-1] == '_' ? digits - 1 : end) - name);
 }
 
 static const char *identifier_from(fxp_context *ctx, const char *text, size_t length) {
@@ -106,7 +104,7 @@ const char *fxp_value_name(fxp_scope *scope, const fxp_node *node) {
 
 const char *fxp_subgraph_name(fxp_scope *scope, const char *name) {
     /* No attribute that a module has of its own ends in a digit. */
-    if (scope->inlining || !is_identifier(name) || !strchr(DIGITS, name[strlen(name) - 1]))
+    if (scope->inlining || !is_identifier(name) || !fxp_is_digit(name[strlen(name) - 1]))
         name = fxp_fresh_name(scope, name);
     fxp_leave_name_to_loader(scope, name);
     return name;

@@ -36,6 +36,7 @@ typedef struct fxp_lowering {
     fxp_sym *sym;
     unsigned releases;
     fxp_release oldest;
+    int origin; /* the minor number of the release that says what the calls mean */
     bool ignores_changed_kernels, only_judged;
     fxp_lowered *result;
 
@@ -117,12 +118,10 @@ const char *fxp_subgraph_name(fxp_scope *scope, const char *name);
 void fxp_leave_name_to_loader(fxp_scope *scope, const char *stem);
 
 /* arguments.c */
-fxp_arg fxp_lower_argument(fxp_scope *scope, const fxp_arg *arg, const fxp_param *param);
-fxp_arg fxp_lower_dictionary(fxp_scope *scope, const fxp_arg *pairs);
-/* The same, but lists may be of any form, because the caller flattens them. */
+void fxp_lower_argument(fxp_scope *scope, const fxp_arg *arg, const fxp_param *param, fxp_arg *lowered);
+void fxp_lower_dictionary(fxp_scope *scope, const fxp_arg *pairs, fxp_arg *lowered);
+/* Lists may be of any form here, because the caller flattens them. */
 fxp_arg fxp_lower_value(fxp_scope *scope, const fxp_arg *arg);
-/* A step's value as an operand: the list of its results if it has several. */
-fxp_arg fxp_spread(fxp_scope *scope, fxp_step *step);
 
 /* calls.c */
 /* Whether the target has the operator or a rewrite of it; reports if not. */

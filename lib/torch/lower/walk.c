@@ -135,7 +135,8 @@ static fxp_arg lower_call(fxp_scope *scope, const fxp_node *node) {
                                                  : fxp_lower_with_meaning(scope, node, type);
     if (rewritten) fxp_loosen_view(scope, step, node);
     if (rewritten && !writes) fxp_track_aliases(scope, step);
-    if (strcmp(node->target, "aten._assert_scalar.default") == 0) fxp_note_assertion(scope, step);
+    if (type->kind != FXP_TYPE_TENSOR && strcmp(node->target, "aten._assert_scalar.default") == 0)
+        fxp_note_assertion(scope, step);
     if (type->kind == FXP_TYPE_TENSOR || type->kind == FXP_TYPE_SYM)
         finish_value(scope, step, node, type);
     else
@@ -163,7 +164,7 @@ fxp_arg fxp_lower_get_attr(fxp_scope *scope, const fxp_node *node) {
 void fxp_lower_nodes(fxp_scope *scope, const fxp_graph *graph) {
     describe_opaque_results(scope, graph);
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = scope->at = graph->nodes.items[i];
+        const fxp_node *node = scope->at = fxp_node_in_turn(graph, i);
         fxp_assert_before(scope, node);
         if (node->kind == FXP_CALL)
             scope->all->stand_ins[node->id] = lower_call(scope, fxp_without_dim_order(scope, node));
@@ -205,7 +206,7 @@ static bool is_resolved(const fxp_arg *arg) {
 
 static bool is_typed(const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = graph->nodes.items[i];
+        const fxp_node *node = fxp_node_in_turn(graph, i);
         if (node->broken || (node->kind == FXP_CALL && !node->type)) return false;
         if (node->kind == FXP_GET_ATTR && !node->subgraph) return false;
         for (size_t k = 0; k < node->arg_count; k++)
@@ -239,6 +240,8 @@ const fxp_lowered *fxp_lower(fxp_program *program, const fxp_target *target) {
                         .only_judged = target->only_judged,
                         .memories = {.ctx = ctx},
                         .oldest = fxp_oldest_of(target->releases)};
+    all.origin = fxp_origin_minor(program);
+    if (!all.origin) all.origin = fxp_minor_of(fxp_release_name(FXP_NEWEST_RELEASE));
     if (program->ill_formed || !is_typed(program->graph)) {
         survey(&all, program->graph);
         return NULL;

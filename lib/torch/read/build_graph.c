@@ -289,6 +289,7 @@ static void build_graph(fxp_torch_record *record, const fxp_torch_graph *from, f
                             record->input_specs.count));
     if (from->returns_single && from->outputs.count != 1)
         fail(&b, "a graph's single output is not one value");
+    fxp_map_expect(b.ctx, &graph->nodes_by_name, from->types.count);
     for (size_t i = 0; i < from->inputs.count; i++) build_placeholder(&b, i);
     for (size_t i = 0; i < from->nodes.count; i++) build_call(&b, &from->nodes.items[i]);
     b.metadata = (fxp_notes){0};

@@ -391,6 +391,7 @@ static const fxp_type *read_tensor_type(fxp_torch_record *record, fxp_torch_grap
 
 static void read_tensor_types(fxp_torch_record *record, fxp_torch_graph *graph) {
     const char *name;
+    fxp_map_expect(record->json.ctx, &graph->types, graph->inputs.count + graph->nodes.count);
     for (size_t i = 0; (name = fxp_json_key(&record->json, i)) != NULL; i++)
         set_type(record, graph, name, read_tensor_type(record, graph, name));
 }

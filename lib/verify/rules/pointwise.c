@@ -21,7 +21,7 @@ static bool is_operand(const fxp_param *param) {
     static const char *const names[] = {"other", "self", "exponent", "min", "max", "x", "n"};
     if (param->kind == FXP_PARAM_TENSOR) return !(param->keyword_only && param->written);
     for (size_t i = 0; param->kind == FXP_PARAM_SCALAR && i < FXP_COUNT(names); i++)
-        if (strcmp(param->name, names[i]) == 0) return true;
+        if (fxp_is_text(param->name, names[i])) return true;
     return false;
 }
 

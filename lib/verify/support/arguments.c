@@ -5,7 +5,9 @@
 #include "verify/support/autocast.h"
 #include "verify/verifier.h"
 
-bool fxp_has_word(const fxp_call *c, const char *word) { return fxp_lists_word(c->op->words, word); }
+bool fxp_has_word(const fxp_call *c, const char *word) {
+    return *c->op->words && fxp_lists_word(c->op->words, word);
+}
 
 int64_t fxp_word_number(const fxp_call *c, const char *key, int64_t otherwise) {
     const size_t length = strlen(key);
