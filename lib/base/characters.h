@@ -59,6 +59,7 @@ static inline bool fxp_span_ends(const char *at, const char *end, const char *su
 }
 
 static inline bool fxp_span_starts(const char *at, const char *end, const char *prefix) {
+    if (*prefix && (at == end || *at != *prefix)) return false;
     return (size_t)(end - at) >= strlen(prefix) && memcmp(at, prefix, strlen(prefix)) == 0;
 }
 

@@ -136,21 +136,6 @@ fxp_graph *fxp_add_subgraph(fxp_program *program, fxp_graph *parent, const char 
  * end. */
 fxp_graph *fxp_next_graph(const fxp_graph *root, const fxp_graph *graph);
 
-/* For a walk in order. A large graph does not fit in the cache, so this asks early for what comes next. */
-static inline fxp_node *fxp_node_in_turn(const fxp_graph *graph, size_t index) {
-    enum { SOON = 4, LATER = 8, CACHE_LINE = 64 };
-    fxp_node *const *nodes = graph->nodes.items + index;
-    if (index + LATER < graph->nodes.count) {
-        __builtin_prefetch(nodes[LATER]);
-        __builtin_prefetch((const char *)nodes[LATER] + CACHE_LINE);
-        __builtin_prefetch(nodes[SOON]->args);
-        __builtin_prefetch(nodes[SOON]->name);
-        __builtin_prefetch(nodes[SOON]->notes.items);
-        __builtin_prefetch(nodes[SOON]->type);
-    }
-    return *nodes;
-}
-
 typedef struct fxp_node_walk {
     const fxp_graph *root, *graph;
     size_t next;
@@ -158,7 +143,7 @@ typedef struct fxp_node_walk {
 
 static inline fxp_node *fxp_next_node(fxp_node_walk *walk) {
     for (; walk->graph; walk->graph = fxp_next_graph(walk->root, walk->graph), walk->next = 0)
-        if (walk->next < walk->graph->nodes.count) return fxp_node_in_turn(walk->graph, walk->next++);
+        if (walk->next < walk->graph->nodes.count) return walk->graph->nodes.items[walk->next++];
     return NULL;
 }
 

@@ -179,7 +179,7 @@ static void add_graph(writer *w, const fxp_graph *graph, uint32_t parent) {
     row->node_count = (uint32_t)graph->nodes.count;
     row->note_count = add_notes(w, &graph->notes);
     row->returns = fxp_to_wire(FXP_WIRE_RETURN_STYLE, graph->return_style);
-    for (size_t i = 0; i < graph->nodes.count; i++) add_node(w, fxp_node_in_turn(graph, i));
+    for (size_t i = 0; i < graph->nodes.count; i++) add_node(w, graph->nodes.items[i]);
     for (size_t i = 0; i < graph->subgraphs.count; i++) add_graph(w, graph->subgraphs.items[i], self);
 }
 

@@ -76,7 +76,7 @@ void fxp_walk_graph(fxp_verifier *v, const fxp_graph *graph, const fxp_type *con
     fxp_map_set(v->ctx, &v->visited_graphs, graph, graph);
     size_t next_input = 0;
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        fxp_node *node = fxp_node_in_turn(graph, i);
+        fxp_node *node = graph->nodes.items[i];
         fxp_value_state *value = &v->values[node->id];
         const fxp_type *given = node->kind == FXP_PLACEHOLDER && inputs ? inputs[next_input++] : NULL;
         value->type = value->reshaped = v->newest = NULL;
@@ -99,7 +99,7 @@ static void publish_types(fxp_verifier *v, const fxp_graph *graph) {
     FXP_EACH_NODE (node, graph) {
         node->type = fxp_substitute_type(v->sym, v->values[node->id].type, &v->renames);
         node->casts_result = v->values[node->id].casts_result;
-        if (node->type && node->type->misrecorded) node->annotation = NULL;
+        if (v->values[node->id].misrecorded && node->type->misrecorded) node->annotation = NULL;
     }
 }
 

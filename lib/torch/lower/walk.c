@@ -164,7 +164,7 @@ fxp_arg fxp_lower_get_attr(fxp_scope *scope, const fxp_node *node) {
 void fxp_lower_nodes(fxp_scope *scope, const fxp_graph *graph) {
     describe_opaque_results(scope, graph);
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = scope->at = fxp_node_in_turn(graph, i);
+        const fxp_node *node = scope->at = graph->nodes.items[i];
         fxp_assert_before(scope, node);
         if (node->kind == FXP_CALL)
             scope->all->stand_ins[node->id] = lower_call(scope, fxp_without_dim_order(scope, node));
@@ -206,7 +206,7 @@ static bool is_resolved(const fxp_arg *arg) {
 
 static bool is_typed(const fxp_graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        const fxp_node *node = fxp_node_in_turn(graph, i);
+        const fxp_node *node = graph->nodes.items[i];
         if (node->broken || (node->kind == FXP_CALL && !node->type)) return false;
         if (node->kind == FXP_GET_ATTR && !node->subgraph) return false;
         for (size_t k = 0; k < node->arg_count; k++)

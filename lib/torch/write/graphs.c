@@ -1,7 +1,7 @@
 /* The record's graphs and their nodes. */
 #include "torch/write/record_writer.h"
 
-enum { FLUSH_BYTES = 1 << 17 };
+enum { FLUSH_BYTES = 1 << 19 };
 
 void fxp_flush_record(fxp_record_writer *w) {
     if (w->out.length >= FLUSH_BYTES) fxp_flush(&w->out, w->sink);

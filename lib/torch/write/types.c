@@ -85,21 +85,29 @@ static void put_tensor(fxp_record_writer *w, const fxp_step *step) {
     fxp_put_char(&w->out, '}');
 }
 
-/* One of the tables from names to types. */
-typedef struct table {
-    const char *key;
-    fxp_type_kind kind;
-    fxp_sort sort;
-    bool started;
-} table;
+/* The tables from names to types, in the record's order. */
+enum { TENSORS, INTS, BOOLS, OBJECTS, FLOATS, TABLE_COUNT };
 
-static void put_table_entries(fxp_record_writer *w, table *t, fxp_step *const *steps, size_t count) {
+static int table_of(const fxp_type *type) {
+    if (type->kind == FXP_TYPE_SYM)
+        return type->value->sort == FXP_SORT_INT ? INTS : type->value->sort == FXP_SORT_BOOL ? BOOLS : FLOATS;
+    return type->kind == FXP_TYPE_TENSOR ? TENSORS : type->kind == FXP_TYPE_OPAQUE ? OBJECTS : TABLE_COUNT;
+}
+
+typedef struct tables {
+    int current;
+    bool started;
+    bool has_entries[TABLE_COUNT + 1]; /* found while the first is written */
+} tables;
+
+static void put_table_entries(fxp_record_writer *w, tables *t, fxp_step *const *steps, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const fxp_step *step = steps[i];
         const fxp_type *type = step->node.type;
         if (!type) continue;
         if (type->count) put_table_entries(w, t, step->results, type->count);
-        if (type->kind != t->kind || (type->kind == FXP_TYPE_SYM && type->value->sort != t->sort)) continue;
+        t->has_entries[table_of(type)] = true;
+        if (table_of(type) != t->current) continue;
         fxp_put(&w->out, t->started ? ",\"" : "\"");
         t->started = true;
         fxp_put(&w->out, step->node.name);
@@ -112,15 +120,16 @@ static void put_table_entries(fxp_record_writer *w, table *t, fxp_step *const *s
 }
 
 void fxp_put_type_tables(fxp_record_writer *w, const fxp_lowered_graph *graph) {
-    table tables[] = {{.key = "tensor_values", .kind = FXP_TYPE_TENSOR},
-                      {.key = "sym_int_values", .kind = FXP_TYPE_SYM, .sort = FXP_SORT_INT},
-                      {.key = "sym_bool_values", .kind = FXP_TYPE_SYM, .sort = FXP_SORT_BOOL},
-                      {.key = "custom_obj_values", .kind = FXP_TYPE_OPAQUE},
-                      {.key = "sym_float_values", .kind = FXP_TYPE_SYM, .sort = FXP_SORT_FLOAT}};
-    for (size_t i = 0; i < FXP_COUNT(tables) - (!fxp_release_has(w->release, FXP_HAS_FLOATS)); i++) {
-        fxp_putf(&w->out, ",\"%s\":{", tables[i].key);
-        put_table_entries(w, &tables[i], graph->inputs.items, graph->inputs.count);
-        put_table_entries(w, &tables[i], graph->calls.items, graph->calls.count);
+    static const char keys[TABLE_COUNT][20] = {"tensor_values", "sym_int_values", "sym_bool_values",
+                                               "custom_obj_values", "sym_float_values"};
+    const int count = fxp_release_has(w->release, FXP_HAS_FLOATS) ? TABLE_COUNT : FLOATS;
+    for (tables t = {.has_entries[TENSORS] = true}; t.current < count; t.current++) {
+        fxp_putf(&w->out, ",\"%s\":{", keys[t.current]);
+        t.started = false;
+        if (t.has_entries[t.current]) {
+            put_table_entries(w, &t, graph->inputs.items, graph->inputs.count);
+            put_table_entries(w, &t, graph->calls.items, graph->calls.count);
+        }
         fxp_put_char(&w->out, '}');
     }
 }
