@@ -30,6 +30,7 @@ typedef struct walker {
     size_t clock, peak_time;
     int64_t peak_at_sample;
     fxp_map graph_flops;
+    fxp_exprs terms; /* of the sum in hand */
 } walker;
 
 /* Where a graph runs. */
@@ -143,15 +144,27 @@ static holding result_of(walker *w, const fxp_node *call, uint64_t batched) {
     return made;
 }
 
+/* In one sum, as adding thousands of inputs one by one would build each partial sum. */
+static const fxp_expr *with_inputs(walker *w, fxp_share *share, const fxp_allocations *read, bool weights) {
+    w->terms.count = 0;
+    FXP_PUSH(w->ctx, w->terms, weights ? share->weight_bytes : share->input_bytes);
+    for (size_t i = 0; i < read->count; i++) {
+        const fxp_allocation *input = read->items[i];
+        if ((input->maker->input->target != NULL) == weights && !fxp_map_insert(w->ctx, &share->counted, input)->index++)
+            FXP_PUSH(w->ctx, w->terms, input->bytes);
+    }
+    return w->terms.count == 1 ? w->terms.items[0] : fxp_add_all(w->sym, w->terms.items, NULL, w->terms.count);
+}
+
+static void count_inputs(walker *w, fxp_share *share, const fxp_allocations *read) {
+    share->weight_bytes = with_inputs(w, share, read, true);
+    share->input_bytes = with_inputs(w, share, read, false);
+}
+
 static void book(walker *w, fxp_share *share, const fxp_expr *flops, const fxp_allocations *read) {
     share->calls++;
     if (flops != w->sym->zero) share->flops = fxp_add(w->sym, share->flops, flops);
-    for (size_t i = 0; i < read->count; i++) {
-        const fxp_allocation *input = read->items[i];
-        if (fxp_map_insert(w->ctx, &share->counted, input)->index++) continue;
-        const fxp_expr **bytes = input->maker->input->target ? &share->weight_bytes : &share->input_bytes;
-        *bytes = fxp_add(w->sym, *bytes, input->bytes);
-    }
+    count_inputs(w, share, read);
     if (!fxp_map_insert(w->ctx, &share->counted, w->level)->index++)
         fxp_raise_peak(w->types, &share->peak, w->level);
 }
@@ -271,6 +284,7 @@ static void take_inputs(walker *w) {
     const fxp_graph *graph = w->cost->program->graph;
     fxp_share *total = &w->cost->total;
     fxp_map by_tensor = {0};
+    fxp_allocations inputs = {0};
     for (size_t i = 0; i < graph->placeholders.count; i++) {
         const fxp_node *node = graph->placeholders.items[i];
         const fxp_type *type = w->types->bounded[node->id];
@@ -281,13 +295,15 @@ static void take_inputs(walker *w) {
             memory = fxp_copy(w->ctx, &(fxp_allocation){node, type, fxp_bytes_of(w->sym, type), .holders = 1},
                               1, sizeof *memory);
             fxp_map_set(w->ctx, &by_tensor, key, memory);
-            const fxp_expr **bytes = node->input->target ? &total->weight_bytes : &total->input_bytes;
-            *bytes = fxp_add(w->sym, *bytes, memory->bytes);
-            if (fxp_is_invalid(*bytes)) fxp_refuse_amount(w->ctx, node);
+            if (fxp_is_invalid(memory->bytes)) fxp_refuse_amount(w->ctx, node);
+            FXP_PUSH(w->ctx, inputs, memory);
         }
         w->held[node->id].memory = memory;
         hold(&w->held[node->id]);
     }
+    count_inputs(w, total, &inputs);
+    if (inputs.count && (fxp_is_invalid(total->weight_bytes) || fxp_is_invalid(total->input_bytes)))
+        fxp_refuse_amount(w->ctx, inputs.items[inputs.count - 1]->maker);
 }
 
 typedef struct ranked {
