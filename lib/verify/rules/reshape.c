@@ -1,4 +1,5 @@
 /* The same elements under another shape or dtype. */
+#include "verify/support/conjugates.h"
 #include "verify/support/view_builder.h"
 
 static const fxp_type *alias(fxp_call *c) { return fxp_alias_of(c, fxp_tensor(c, "source|self")); }
@@ -200,6 +201,7 @@ static const fxp_type *view_dtype(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     const fxp_dtype dtype = fxp_dtype_argument(c, "dtype", self->dtype);
     const int old = fxp_dtype_info_of(self->dtype)->bytes, new = fxp_dtype_info_of(dtype)->bytes;
+    if (!fxp_is_view_copy(c)) fxp_require_resolved(c);
     if (old != new)
         return reinterpreted(c, self, dtype, old > new ? old / new : 1, old > new ? 1 : new / old);
     fxp_type *result = fxp_result_like(c, dtype, self);
@@ -218,18 +220,23 @@ static const fxp_type *view_as_complex(fxp_call *c) {
     return fxp_selected(c, reinterpreted(c, self, fxp_complex_dtype(self->dtype), 1, 2), last, c->sym->zero);
 }
 
-static const fxp_type *view_as_real(fxp_call *c) {
+static const fxp_type *as_pairs(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     if (fxp_category_of(self->dtype) != FXP_CATEGORY_COMPLEX)
         fxp_fail(c, FXP_DTYPE_MISMATCH, "the input must be complex, and is %s", FXP_SHOW_TYPE(c, self));
     return reinterpreted(c, fxp_unsqueezed(c, self, self->rank), fxp_real_dtype(self->dtype), 2, 1);
 }
 
+static const fxp_type *view_as_real(fxp_call *c) {
+    if (!fxp_is_view_copy(c)) fxp_require_resolved(c);
+    return as_pairs(c);
+}
+
 static const fxp_type *complex_part(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     const bool imaginary = fxp_has_word(c, "imaginary");
     if (!imaginary && fxp_category_of(self->dtype) != FXP_CATEGORY_COMPLEX) return fxp_alias_of(c, self);
-    return fxp_selected(c, view_as_real(c), self->rank, fxp_int(c->sym, imaginary));
+    return fxp_selected(c, as_pairs(c), self->rank, fxp_int(c->sym, imaginary));
 }
 
 const fxp_rule fxp_reshape_rules[] = {
