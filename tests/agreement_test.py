@@ -1,6 +1,7 @@
 """check confirms that PyTorch's record, in an archive that fxport wrote, is the program of the protobuf one."""
 
 import json
+import re
 import zipfile
 
 from torch_archives import RECORDS, RELEASES, Archive, ArchiveTest, graph, node, root_call, saved_by
@@ -27,6 +28,41 @@ graph():
     %tail = call_function[target=aten.slice.Tensor](args = (%sum, 0, %back))
     %wave = call_function[target=aten.sin_.default](args = (%tail,))
     return (wave, y)
+"""
+
+CHANNELS_LAST = """---
+strides_unknown: true
+inputs:
+  x: f32[2, 3, 4, 5]
+---
+graph():
+    %x = placeholder[target=x]
+    %pixels = call_function[target=aten.permute.default](args = (%x, [0, 2, 3, 1]))
+    %flat = call_function[target=aten.view.default](args = (%pixels, [2, 60]))
+    return (flat,)
+"""
+
+HARD_DATA_SIZES = """---
+dims:
+  n: {min: 2, max: 12, example: 6}
+inputs:
+  x: i64[n]
+  count: i64[]
+---
+graph():
+    %x = placeholder[target=x]
+    %count = placeholder[target=count]
+    %k = call_function[target=aten.item.default](args = (%count,))
+    %real = call_function[target=torch.sym_float](args = (%k,))
+    %steps = call_function[target=operator.floordiv](args = (%real, -0.3))
+    %end = call_function[target=builtins.round](args = (%steps,))
+    %head = call_function[target=aten.slice.Tensor](args = (%x, 0, None, %end))
+    %length = call_function[target=aten.sym_size.int](args = (%head, 0))
+    %more = call_function[target=operator.mul](args = (%length, 1.5))
+    %up = call_function[target=math.ceil](args = (%more,))
+    %size = call_function[target=operator.sub](args = (%up, 3))
+    %ones = call_function[target=aten.new_ones.default](args = (%x, [%size]))
+    return (ones,)
 """
 
 
@@ -58,6 +94,21 @@ class AgreementTest(ArchiveTest):
                 self.assert_agrees(
                     Archive(self.fxport("export", saved_by(release), "--target", f"torch-{release}").stdout)
                 )
+
+    def test_strides_that_the_writer_made_up_rule_out_no_view(self):
+        self.assert_agrees(self.exported(text=CHANNELS_LAST))
+
+    def test_each_stand_in_for_data_stands_alone_somewhere(self):
+        archive = self.exported(text=HARD_DATA_SIZES)
+        self.assertEqual({d["code"] for d in self.diagnostics(archive)} - {"data-dependent"}, set())
+
+        def check_symbols(record):
+            text = json.dumps(graph(record))
+            alone = set(re.findall(r"\"(?:Equality\()?Symbol\('(z?uf?\d+)', \w+=True\)(?:, 1\))?\"", text))
+            self.assertEqual(set(re.findall(r"Symbol\('(z?uf?\d+)'", text)), alone)
+            self.assertGreater(len(alone), 1)
+
+        archive.edit_json(check_symbols)
 
     def test_a_guard_that_only_its_code_enforces(self):
         source = self.edited(

@@ -150,10 +150,12 @@ static const fxp_expr *with_inputs(walker *w, fxp_share *share, const fxp_alloca
     FXP_PUSH(w->ctx, w->terms, weights ? share->weight_bytes : share->input_bytes);
     for (size_t i = 0; i < read->count; i++) {
         const fxp_allocation *input = read->items[i];
-        if ((input->maker->input->target != NULL) == weights && !fxp_map_insert(w->ctx, &share->counted, input)->index++)
+        if ((input->maker->input->target != NULL) == weights &&
+            !fxp_map_insert(w->ctx, &share->counted, input)->index++)
             FXP_PUSH(w->ctx, w->terms, input->bytes);
     }
-    return w->terms.count == 1 ? w->terms.items[0] : fxp_add_all(w->sym, w->terms.items, NULL, w->terms.count);
+    return w->terms.count == 1 ? w->terms.items[0]
+                               : fxp_add_all(w->sym, w->terms.items, NULL, w->terms.count);
 }
 
 static void count_inputs(walker *w, fxp_share *share, const fxp_allocations *read) {

@@ -65,6 +65,7 @@ void fxp_note_assertion(fxp_scope *scope, const fxp_step *assertion) {
     const fxp_arg *condition = &assertion->node.args[0];
     const fxp_expr *holds = fxp_operand_value(scope, *condition);
     if (holds->sort != FXP_SORT_BOOL || condition->kind != FXP_ARG_NODE) return;
+    fxp_step_of(condition)->asserted = true;
     if (!scope->outer) fxp_assume(all->enforced, holds);
     /* The loader reasons about an asserted condition, and fails on a function that it does not know. */
     if (!fxp_is_loadable_size(holds) || ties_data_to_dims(all, holds))

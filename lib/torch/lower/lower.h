@@ -23,6 +23,7 @@ struct fxp_step {
      * FXP_ARG_TUPLE is a dictionary: its items have keywords. Arguments refer to steps. */
     fxp_node node;
     fxp_call_style style;
+    bool asserted; /* of a condition */
     uint32_t positional_count;
     fxp_step **results;             /* one for each item of a tuple type */
     const fxp_lowered_graph *graph; /* of a get_attr */

@@ -403,16 +403,36 @@ static bool same_program(comparison *c) {
            same_treespec(c, &ours->out, &theirs->out, FXP_NOTE_OUT_SPEC);
 }
 
-static void read_and_verify(fxp_program *theirs, fxp_archive *archive) {
+/* PyTorch's record must give an input some strides. Where ours knows none, no view may be held to them. */
+static void forget_made_up_strides(const comparison *c) {
+    const fxp_graph *ours = c->ours->graph, *theirs = c->theirs->graph;
+    c->theirs->strides_unknown = c->ours->strides_unknown;
+    for (size_t i = 0;
+         c->ours->strides_unknown && i < ours->placeholders.count && i < theirs->placeholders.count; i++) {
+        const fxp_type *known = ours->placeholders.items[i]->type;
+        fxp_node *input = theirs->placeholders.items[i];
+        if (!known || known->strides || known->contiguous || !input->annotation ||
+            input->input->kind != FXP_INPUT_USER)
+            continue;
+        fxp_type *type = fxp_copy(c->ctx, input->annotation, 1, sizeof *type);
+        type->strides = NULL;
+        type->contiguous = false;
+        input->annotation = type;
+    }
+}
+
+static void read_and_verify(const comparison *c, fxp_archive *archive) {
+    fxp_program *theirs = c->theirs;
     fxp_read_torch_record(theirs, archive);
+    forget_made_up_strides(c);
     fxp_audit_torch_program(theirs, archive, archive->torch_record);
     if (!theirs->ctx->error_count) fxp_verify_program(theirs);
 }
 
-static const fxp_diagnostic *fault_in(fxp_program *theirs, fxp_archive *archive) {
+static const fxp_diagnostic *fault_in(const comparison *c, fxp_archive *archive) {
     fxp_aside found;
-    FXP_ASIDE(theirs->ctx, &found, read_and_verify(theirs, archive));
-    if (found.cut_short) fxp_adopt(theirs->ctx, &found, FXP_NOTE);
+    FXP_ASIDE(c->ctx, &found, read_and_verify(c, archive));
+    if (found.cut_short) fxp_adopt(c->ctx, &found, FXP_NOTE);
     return fxp_first_error(&found);
 }
 
@@ -421,7 +441,7 @@ void fxp_compare_records(fxp_program *program) {
     fxp_archive *archive = program->archive;
     comparison c = {
         .ctx = ctx, .sym = program->sym, .ours = program, .theirs = fxp_new_program_beside(program)};
-    const fxp_diagnostic *fault = fault_in(c.theirs, archive);
+    const fxp_diagnostic *fault = fault_in(&c, archive);
     if (fault) differ(&c, fxp_format(ctx, "in it, %s", fault->message));
     if (!c.difference && same_program(&c)) return;
     fxp_error(ctx, FXP_BAD_ARCHIVE, FXP_NOWHERE,

@@ -196,14 +196,13 @@ static bool shows_data(const fxp_size_writer *sizes, const fxp_expr *e) {
     return false;
 }
 
-/* The loader binds a run-time symbol where it stands alone, so no formula may be the first to use one. */
-static bool hides_new_data(const fxp_size_writer *sizes, const fxp_expr *e) {
+/* The loader binds a run-time symbol where it stands alone, and a stand-in for a part may never do so. */
+static bool hides_data(const fxp_size_writer *sizes, const fxp_expr *e) {
     if (!e->count || needs_stand_in(sizes, e)) return false;
     for (size_t i = 0; i < e->count; i++) {
         const fxp_expr *part = e->args[i];
-        if (fxp_definition_of(part) || needs_stand_in(sizes, part)
-                ? !fxp_map_get(&sizes->symbols, part) && !hint_of(sizes, part)
-                : hides_new_data(sizes, part))
+        if (fxp_definition_of(part) || needs_stand_in(sizes, part) ? !hint_of(sizes, part)
+                                                                   : hides_data(sizes, part))
             return true;
     }
     return false;
@@ -222,7 +221,7 @@ const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size)
     fxp_context *ctx = sizes->program->ctx;
     const fxp_expr *written = fxp_written_out(sizes->program->sym, size);
     const bool is_hard =
-                   is_burdensome(written) || nests_choices(written, false) || hides_new_data(sizes, written),
+                   is_burdensome(written) || nests_choices(written, false) || hides_data(sizes, written),
                takes_any = fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
     if (!is_hard && (takes_any || is_plainly_large(written) || is_decided_by_hints(sizes, written)))
         return size;
@@ -343,6 +342,13 @@ static const char *function_for(const fxp_size_writer *sizes, const fxp_expr *e)
     return functions[e->kind];
 }
 
+/* A stand-in for a condition, as PyTorch spells one that it reads from a tensor. */
+static void put_flag(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
+    fxp_put(out, "Equality(");
+    fxp_put(out, symbol_for(sizes, fxp_mul_int(sizes->program->sym, e, 1))->text);
+    fxp_put(out, ", 1)");
+}
+
 static bool put_for_oldest(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
     if (e->kind == FXP_EXPR_FLOORDIV && fxp_is_int(e->args[1])) {
         put_call(sizes, out, "(", e->args, 1);
@@ -351,9 +357,7 @@ static bool put_for_oldest(fxp_size_writer *sizes, fxp_buffer *out, const fxp_ex
         return true;
     }
     if (e->kind >= FXP_EXPR_FLOAT_LT && e->kind <= FXP_EXPR_NOT) {
-        fxp_put(out, "Equality(");
-        fxp_put(out, symbol_for(sizes, fxp_mul_int(sizes->program->sym, e, 1))->text);
-        fxp_put(out, ", 1)");
+        put_flag(sizes, out, e);
         return true;
     }
     return false;
@@ -415,8 +419,9 @@ static const char *symbolic_text(fxp_size_writer *sizes, const fxp_expr *e) {
     /* Up to 2.8 no tensor's size shows a name, so a reader could not tell what it is within a formula. */
     const bool hides_name =
         e->has_names && e->sort == FXP_SORT_INT && !fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
-    /* A condition keeps its formula: the loader would put 1 for the stand-in of one that is asserted. */
-    if (is_burdensome(e) || hides_name || (e->sort != FXP_SORT_BOOL && hides_new_data(sizes, e)))
+    if (e->sort == FXP_SORT_BOOL && hides_data(sizes, e))
+        put_flag(sizes, &out, e);
+    else if (is_burdensome(e) || hides_name || hides_data(sizes, e))
         fxp_put(&out, symbol_for(sizes, e)->text);
     else
         put_sympy(sizes, &out, e);
@@ -442,6 +447,12 @@ void fxp_put_size(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e) {
         fxp_map_set(sizes->program->ctx, &sizes->texts, e, text);
     }
     fxp_put(out, text);
+}
+
+/* The loader would put 1 for its stand-in, and then miss that symbol. */
+void fxp_put_asserted(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *condition) {
+    fxp_sym *s = sizes->program->sym;
+    fxp_put_size(sizes, out, hides_data(sizes, fxp_written_out(s, condition)) ? s->yes : condition);
 }
 
 static void put_bound(const fxp_size_writer *sizes, fxp_buffer *out, int64_t bound) {

@@ -25,6 +25,8 @@ typedef struct fxp_size_writer {
 fxp_size_writer fxp_new_size_writer(fxp_program *program, fxp_release release);
 /* The JSON of a SymInt, SymFloat or SymBool. */
 void fxp_put_size(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *e);
+/* The same for a condition that its graph asserts. */
+void fxp_put_asserted(fxp_size_writer *sizes, fxp_buffer *out, const fxp_expr *condition);
 /* Whether the loader can work out a value for it at the hints. */
 bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e);
 /* The size to record for a tensor. Up to 2.8 the loader must decide whether it is 0 or 1, and fails where

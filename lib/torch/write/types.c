@@ -113,7 +113,8 @@ static void put_table_entries(fxp_record_writer *w, tables *t, fxp_step *const *
         fxp_put(&w->out, step->node.name);
         fxp_put(&w->out, "\":");
         if (type->kind == FXP_TYPE_TENSOR) put_tensor(w, step);
-        if (type->kind == FXP_TYPE_SYM) fxp_put_size(&w->sizes, &w->out, type->value);
+        if (type->kind == FXP_TYPE_SYM)
+            (step->asserted ? fxp_put_asserted : fxp_put_size)(&w->sizes, &w->out, type->value);
         if (type->kind == FXP_TYPE_OPAQUE) fxp_put_torch_name(w, step);
         fxp_flush_record(w);
     }
