@@ -218,8 +218,21 @@ class Graphs(LoadingTest):
     def test_a_size_that_is_0_at_the_examples_fixes_no_dim(self):
         spec = "dims:\n  n: {min: 3, example: 3}"
         text = graph({"x": "f32[n, 2]"}, "rest = aten.slice.Tensor(%x, 0, 3)", "return (rest,)", spec=spec)
-        x = torch.randn(5, 2)
-        assert_close(self.load(text).module()(x), x[3:])
+        program, x = self.load(text), torch.randn(5, 2)
+        assert_close(program.module()(x), x[3:])
+        self.assertTrue(next(iter(program.graph.nodes)).meta["val"].shape[0].node.expr.is_Symbol)
+
+    def test_a_size_that_is_0_at_the_examples_ties_no_dims(self):
+        text = graph(
+            {"x": "f32[m, n]"},
+            "m = aten.sym_size.int(%x, 0)",
+            "n = aten.sym_size.int(%x, 1)",
+            "spare = operator.sub(%n, %m)",
+            "ones = aten.new_ones.default(%x, [%spare])",
+            "return (ones,)",
+            spec="dims:\n  m: {example: 4}\n  n: {example: 4}\nguards:\n  - n >= m",
+        )
+        assert_close(self.load(text).module()(torch.randn(2, 5)), torch.ones(3))
 
     @unittest.skipIf(RELEASE < 8, "needs floats and choices of sizes")
     def test_a_choice_between_a_size_and_data(self):

@@ -178,8 +178,14 @@ bool fxp_loader_has_hint(const fxp_size_writer *sizes, const fxp_expr *e) {
     return knows_all_symbols(sizes, fxp_written_out(sizes->program->sym, e)) && hint_of(sizes, e);
 }
 
-/* From a size that is 0 at the hints, or 1 and no polynomial, the loader may conclude that a dim has one
- * value. An input's size stays all the same, because calls are checked against it. */
+/* From a size that is 0 at the hints, every loader concludes that it is always 0, and so fixes a dim. An
+ * input's size stays all the same, because calls are checked against it. */
+static bool vanishes_at_hints(const fxp_size_writer *sizes, const fxp_expr *size) {
+    return size->count && hint_of(sizes, size) == sizes->program->sym->zero &&
+           !fxp_map_get(&sizes->input_sizes, size);
+}
+
+/* Up to 2.8 the loader does the like with a size that is 1 there, and no polynomial. */
 static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *size) {
     if (fxp_is_constant(size)) return true;
     if (!fxp_loader_has_hint(sizes, size)) return false;
@@ -221,7 +227,7 @@ const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size)
     fxp_context *ctx = sizes->program->ctx;
     const fxp_expr *written = fxp_written_out(sizes->program->sym, size);
     const bool is_hard =
-                   is_burdensome(written) || nests_choices(written, false) || hides_data(sizes, written),
+                   is_burdensome(written) || nests_choices(written, false) || hides_data(sizes, written) || vanishes_at_hints(sizes, written),
                takes_any = fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
     if (!is_hard && (takes_any || is_plainly_large(written) || is_decided_by_hints(sizes, written)))
         return size;
