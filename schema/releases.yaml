@@ -46,7 +46,6 @@ capabilities:
   size_inputs: 2.8+
   bound_data_symbols: 2.8+     # the loader wants each data-dependent symbol to be some value's size
   small_sizes: 2.10+           # it loads a size that it cannot show to be 2 or more
-  huge_powers: 2.13+           # and a power that overflows at the hints
 
   # Calls
   writes_in_place: 2.6+        # a graph need not be functional

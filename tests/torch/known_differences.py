@@ -440,8 +440,7 @@ PROGRAMS = [
         "circular padding wraps around what it cropped",
         "The kernel then reads memory that it has not written, or that it is writing, so the numbers mean nothing.",
         FXPORT_REFUSES,
-        "pad",
-        says("must be at most the cropped size"),
+        when=found("at or after a wrap past a crop"),
         seed=195137,
     ),
     Known(

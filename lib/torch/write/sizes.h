@@ -11,6 +11,7 @@ typedef struct fxp_torch_symbol {
     const char *name; /* "s0", "u1" */
     const char *text; /* as it stands in an expression */
     fxp_range range;
+    const fxp_expr *hint; /* NULL for data */
 } fxp_torch_symbol;
 
 typedef struct fxp_size_writer {

@@ -113,6 +113,15 @@ def squeezed_axes(node: Node, values: dict[str, Any]) -> list[int]:
     return [axis % len(shape) for axis in named if shape and shape[axis] == 1]
 
 
+def wraps_past_crop(node: Node, run: Run) -> bool:
+    """Whether circular padding has run with more to wrap around on one side than the other side's crop left."""
+    if node.target != "aten.pad.default" or node.args[2:] != ("circular",) or node.name not in run.values:
+        return False
+    amounts = [run.values[each.name] if isinstance(each, Node) else each for each in node.args[1]]
+    sizes = reversed(run.values[node.args[0].name].shape)
+    return any(max(pair) > size + min(*pair, 0) for size, *pair in zip(sizes, amounts[::2], amounts[1::2]))
+
+
 def tensors_at(node: Node, run: Run) -> dict[str, torch.Tensor]:
     """The node's operands and result."""
     values = {each.name: run.values.get(each.name) for each in (*node.operands(), node)}
@@ -167,29 +176,26 @@ class Trial:
         warnings = [d for d in self.diagnostics if d["code"] == code]
         return any(d.get("node") == name or f"'{name}' finds" in d["message"] for d in warnings for name in earlier)
 
-    def is_known(self, kind: str, node: Node, message: str, point: Point, run: Run, *more: str) -> bool:
-        tensors = tensors_at(node, run)
-        numbers = [value for each in node.operands() if isinstance(value := run.values.get(each.name), int)]
-        facts = {
-            "a dynamic size of an operand is 1": any(itertools.starmap(self.has_dynamic_one, tensors.items())),
-            "an operand or the result is empty": any(tensor.numel() == 0 for tensor in tensors.values()),
-            "a computed argument is -1": -1 in numbers,
-            "at or after a guard on data": self.follows(node, "data-dependent"),
-            "at or after an edge-size warning": self.follows(node, "edge-size"),
-            "a dim is 0 or 1": min(point.values()) <= 1,
-            "plain strides": node.target == "aten.view.default" and self.has_plain_strides(node),
-        }
-        true = frozenset([*more, *(fact for fact, holds in facts.items() if holds)])
-        return excuse(PROGRAMS, Difference(kind, node.target.removeprefix("aten."), message, facts=true), self.counts)
-
     def explain(self, kind: str, node: Node | None, message: str, point: Point, run: Run, *more: str) -> None:
-        """Counts a known difference, and fails on any other. A refusal may rest on an earlier node's guard."""
-        causes = [(node, message)] if node else []
-        if node and "with what earlier nodes need" in message:
-            earlier = self.program.nodes[: self.program.nodes.index(node)]
-            causes += [(each, d["message"]) for each in earlier for d in self.diagnostics if d.get("node") == each.name]
-        if not any(self.is_known(kind, *cause, point, run, *more) for cause in causes):
-            raise Disagreement(kind, node, f"at {point}: {message}")
+        """Counts a known difference, and fails on any other."""
+        if node:
+            tensors = tensors_at(node, run)
+            numbers = [value for each in node.operands() if isinstance(value := run.values.get(each.name), int)]
+            so_far = self.program.nodes[: self.program.nodes.index(node) + 1]
+            facts = {
+                "a dynamic size of an operand is 1": any(itertools.starmap(self.has_dynamic_one, tensors.items())),
+                "an operand or the result is empty": any(tensor.numel() == 0 for tensor in tensors.values()),
+                "a computed argument is -1": -1 in numbers,
+                "at or after a wrap past a crop": any(wraps_past_crop(each, run) for each in so_far),
+                "at or after a guard on data": self.follows(node, "data-dependent"),
+                "at or after an edge-size warning": self.follows(node, "edge-size"),
+                "a dim is 0 or 1": min(point.values()) <= 1,
+                "plain strides": node.target == "aten.view.default" and self.has_plain_strides(node),
+            }
+            true = frozenset([*more, *(fact for fact, holds in facts.items() if holds)])
+            if excuse(PROGRAMS, Difference(kind, node.target.removeprefix("aten."), message, facts=true), self.counts):
+                return
+        raise Disagreement(kind, node, f"at {point}: {message}")
 
     def check_accepted(self, point: Point, run: Run, said: dict[str, Any]) -> None:
         if wrong := self.first_mismatch(said, run, {}):

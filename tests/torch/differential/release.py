@@ -81,14 +81,27 @@ def loaded_from(archive: bytes) -> torch.export.ExportedProgram:
         raise
 
 
+def fixed_dim(loaded: torch.export.ExportedProgram, program: Program, point: Point) -> str | None:
+    """The module may still run at other sizes, but a compiler would take the loaded size for a constant."""
+    if 0 in point.values():  # the loader takes dims to be positive when it solves an assertion
+        return None
+    shapes = {node.name: node.meta["val"].shape for node in loaded.graph.nodes if node.op == "placeholder"}
+    for node in program.inputs():
+        for size, real in zip(shapes.get(node.name, ()), program.input_tensor(node, point).shape):
+            if isinstance(size, torch.SymInt) and size.node.expr.is_number and size.node.expr != real:
+                return f"the loader fixed a size of {node.name} to {size}"
+    return None
+
+
 def answer(program: Program, points: list[Point], archive: bytes | None) -> list[Outcome] | str:
     if archive is None:
         return [run_eagerly(program, point) for point in points]
     try:
-        module = loaded_from(archive).module()
+        loaded = loaded_from(archive)
+        module = loaded.module()
     except Exception as error:
         return message_of(error)
-    return [run_module(module, program, point) for point in points]
+    return [fixed_dim(loaded, program, point) or run_module(module, program, point) for point in points]
 
 
 def prepare_torch() -> None:
