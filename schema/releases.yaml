@@ -46,6 +46,7 @@ capabilities:
   size_inputs: 2.8+
   bound_data_symbols: 2.8+     # the loader wants each data-dependent symbol to be some value's size
   small_sizes: 2.10+           # it loads a size that it cannot show to be 2 or more
+  even_quotients: 2.10+        # and the quotient of an even Min or Max by an even number
 
   # Calls
   writes_in_place: 2.6+        # a graph need not be functional

@@ -222,6 +222,19 @@ class Graphs(LoadingTest):
         assert_close(program.module()(x), x[3:])
         self.assertTrue(next(iter(program.graph.nodes)).meta["val"].shape[0].node.expr.is_Symbol)
 
+    def test_a_quotient_of_even_numbers(self):
+        text = graph(
+            {"x": "f32[n]"},
+            "long = aten.repeat.default(%x, [8])",
+            "halved = aten.slice.Tensor(%long, 0, 0, -10, 2)",
+            "length = aten.sym_size.int(%halved, 0)",
+            "fifth = operator.floordiv(%length, 5)",
+            "few = aten.new_ones.default(%x, [%fifth])",
+            "return (few,)",
+            spec="dims:\n  n: {min: 1, example: 6}",
+        )
+        assert_close(self.load(text).module()(torch.randn(9)), torch.ones(6))
+
     def test_a_size_that_is_0_at_the_examples_ties_no_dims(self):
         text = graph(
             {"x": "f32[m, n]"},

@@ -188,9 +188,10 @@ static const char *symbolic_text(fxp_size_writer *sizes, const fxp_expr *e) {
     const bool hides_name =
         e->has_names && e->sort == FXP_SORT_INT && !fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
     const bool hides = fxp_hides_data(sizes, e);
-    const fxp_torch_symbol *whole = e->sort != FXP_SORT_BOOL && (fxp_is_burdensome(e) || hides_name || hides)
-                                        ? fxp_torch_symbol_for(sizes, e)
-                                        : NULL;
+    const fxp_torch_symbol *whole =
+        e->sort != FXP_SORT_BOOL && (fxp_is_beyond_sympy(sizes, e) || hides_name || hides)
+            ? fxp_torch_symbol_for(sizes, e)
+            : NULL;
     if (whole)
         fxp_put(&out, whole->text);
     else if (hides)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sym/names.h"
+#include "sym/terms.h"
 
 enum { MAX_NUMBER_DIGITS = 6 }; /* the loader counts up to the number in a name */
 
@@ -133,7 +134,7 @@ static uint32_t burden_of(const fxp_expr *e) {
     return burden;
 }
 
-bool fxp_is_burdensome(const fxp_expr *e) {
+static bool is_burdensome(const fxp_expr *e) {
     enum { GREATEST_BURDEN = 24 };
     return e->sort == FXP_SORT_INT && e->depth > 2 && burden_of(e) > GREATEST_BURDEN;
 }
@@ -156,6 +157,30 @@ static bool has_hard_bits(const fxp_size_writer *sizes, const fxp_expr *e) {
     return false;
 }
 
+static bool is_plainly_even(const fxp_expr *e) {
+    if (fxp_is_int(e)) return e->value % 2 == 0;
+    bool even =
+        e->kind == FXP_EXPR_MIN || e->kind == FXP_EXPR_MAX || (e->kind == FXP_EXPR_SUM && e->value % 2 == 0);
+    for (size_t i = 0; even && i < e->count; i++)
+        even = (e->kind == FXP_EXPR_SUM && e->coefficients[i] % 2 == 0) || is_plainly_even(e->args[i]);
+    return even;
+}
+
+/* sympy takes Max(0, 2*n - 4) / 6 for an integer, because both are even. */
+static bool misleads_sympy(const fxp_expr *e) {
+    for (size_t i = 0; i < e->count; i++)
+        if (misleads_sympy(e->args[i])) return true;
+    if (e->kind != FXP_EXPR_FLOORDIV || !fxp_is_int(e->args[1]) || e->args[1]->value % 2) return false;
+    for (size_t i = 0; i < fxp_term_count(e->args[0]); i++)
+        if (is_plainly_even(fxp_term_at(e->args[0], i).monomial)) return true;
+    return false;
+}
+
+bool fxp_is_beyond_sympy(const fxp_size_writer *sizes, const fxp_expr *e) {
+    return is_burdensome(e) ||
+           (!fxp_release_has(sizes->release, FXP_HAS_EVEN_QUOTIENTS) && misleads_sympy(e));
+}
+
 /* The loader only shows the recorded sizes of intermediate values, so a symbol can stand in where it would
  * fail: on reasoning about a // or % of floats, or about the bits of more than a polynomial; on a
  * power that overflows at the hints; and in 2.4 on all but sympy's own functions, and on bounding a quotient
@@ -165,7 +190,7 @@ bool fxp_needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e) {
                chooses = e->kind == FXP_EXPR_CHOICE && e->sort == FXP_SORT_INT;
     if ((rounds || chooses) && fxp_divides_floats(e->args[0])) return true;
     if (e->sort == FXP_SORT_INT && nests_choices(e, false)) return true;
-    if (has_hard_bits(sizes, e) || (fxp_is_burdensome(e) && fxp_hint_of(sizes, e))) return true;
+    if (has_hard_bits(sizes, e) || (is_burdensome(e) && fxp_hint_of(sizes, e))) return true;
     if (fxp_release_has(sizes->release, FXP_HAS_SIZE_FUNCTIONS))
         return e->kind == FXP_EXPR_POW && e->sort == FXP_SORT_INT && !fxp_hint_of(sizes, e) &&
                fxp_hint_of(sizes, e->args[1]);
@@ -233,7 +258,7 @@ static const fxp_expr *plain_stand_in(fxp_size_writer *sizes, const fxp_expr *si
 const fxp_expr *fxp_decidable_size(fxp_size_writer *sizes, const fxp_expr *size) {
     fxp_context *ctx = sizes->program->ctx;
     const fxp_expr *written = fxp_written_out(sizes->program->sym, size);
-    const bool is_hard = fxp_is_burdensome(written) || nests_choices(written, false) ||
+    const bool is_hard = fxp_is_beyond_sympy(sizes, written) || nests_choices(written, false) ||
                          fxp_hides_data(sizes, written) || vanishes_at_hints(sizes, written),
                takes_any = fxp_release_has(sizes->release, FXP_HAS_SMALL_SIZES);
     if (!is_hard && (takes_any || is_plainly_large(written) || is_decided_by_hints(sizes, written)))

@@ -12,7 +12,7 @@ bool fxp_needs_stand_in(const fxp_size_writer *sizes, const fxp_expr *e);
 const fxp_expr *fxp_hint_of(const fxp_size_writer *sizes, const fxp_expr *e);
 bool fxp_hides_data(const fxp_size_writer *sizes, const fxp_expr *e);
 bool fxp_shows_data(const fxp_size_writer *sizes, const fxp_expr *e);
-bool fxp_is_burdensome(const fxp_expr *e);
+bool fxp_is_beyond_sympy(const fxp_size_writer *sizes, const fxp_expr *e);
 bool fxp_is_natural(const fxp_size_writer *sizes, const fxp_expr *e);
 
 #endif

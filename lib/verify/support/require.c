@@ -174,7 +174,7 @@ static const fxp_expr *free_of_data(fxp_call *c, const fxp_expr *value, const ch
 static const fxp_expr *likely_value(fxp_call *c, const fxp_expr *value) {
     fxp_point point;
     const fxp_expr *example = fxp_at_examples(c->verifier, value, false);
-    if (example && !fxp_holds(c, fxp_ne(c->sym, value, example))) return example;
+    if (example && fxp_is_int(example) && !fxp_holds(c, fxp_ne(c->sym, value, example))) return example;
     if (fxp_find_witness(
             c->verifier->facts,
             fxp_or(c->sym, fxp_ge(c->sym, value, c->sym->zero), fxp_lt(c->sym, value, c->sym->zero)), &point))
