@@ -233,7 +233,10 @@ class Graphs(LoadingTest):
             "return (few,)",
             spec="dims:\n  n: {min: 1, example: 6}",
         )
-        assert_close(self.load(text).module()(torch.randn(9)), torch.ones(6))
+        program = self.load(text)
+        assert_close(program.module()(torch.randn(9)), torch.ones(6))
+        size = list(program.graph.nodes)[-2].meta["val"].shape[0].node.expr
+        self.assertTrue(size.subs(dict.fromkeys(size.free_symbols, 9)).is_Integer, size)
 
     def test_a_size_that_is_0_at_the_examples_ties_no_dims(self):
         text = graph(

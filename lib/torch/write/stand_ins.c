@@ -170,7 +170,9 @@ static bool is_plainly_even(const fxp_expr *e) {
 static bool misleads_sympy(const fxp_expr *e) {
     for (size_t i = 0; i < e->count; i++)
         if (misleads_sympy(e->args[i])) return true;
-    if (e->kind != FXP_EXPR_FLOORDIV || !fxp_is_int(e->args[1]) || e->args[1]->value % 2) return false;
+    if (e->kind != FXP_EXPR_FLOORDIV || !fxp_is_int(e->args[1]) || e->args[1]->value % 2 ||
+        e->args[1]->value == 2)
+        return false;
     for (size_t i = 0; i < fxp_term_count(e->args[0]); i++)
         if (is_plainly_even(fxp_term_at(e->args[0], i).monomial)) return true;
     return false;
