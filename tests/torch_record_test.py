@@ -105,6 +105,11 @@ class RecordTest(ArchiveTest):
             with self.subTest(words):
                 self.assert_refused(self.edited(change), code, words)
 
+    def test_a_key_that_is_nearly_a_known_one_is_not_taken_for_it(self):
+        for key, words in [("targe", "lacks"), ("targets", "lacks"), ("target\0", "0x00"), ("", "lacks")]:
+            with self.subTest(key):
+                self.assert_refused(self.archive().replace('"target":', f'"{key}":'), "bad-archive", words)
+
     def test_a_repeated_key_is_refused(self):
         archive = self.archive().replace('"guards_code":', '"guards_code": [], "guards_code":')
         self.assert_refused(archive, "bad-archive", '"guards_code" twice')

@@ -3,7 +3,6 @@
 #define FXP_BASE_CHARACTERS_H
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 #define FXP_NO_BREAK_SPACE "\xC2\xA0"
@@ -16,12 +15,7 @@ static inline bool fxp_starts_name(char c) {
     return (unsigned)((c | 0x20) - 'a') < 26 || c == '_' || (unsigned char)c >= 0x80;
 }
 
-static inline bool fxp_continues_name(char c) {
-    /* A bit for each byte, so that a name that mixes letters and digits takes no branch. */
-    static const uint64_t members[] = {UINT64_C(0x03FF000000000000), UINT64_C(0x07FFFFFE87FFFFFE), UINT64_MAX,
-                                       UINT64_MAX};
-    return members[(unsigned char)c / 64] >> (unsigned char)c % 64 & 1;
-}
+static inline bool fxp_continues_name(char c) { return fxp_starts_name(c) || fxp_is_digit(c); }
 
 /* These four return `at` where there is none. */
 static inline const char *fxp_digits_end(const char *at, const char *end) {

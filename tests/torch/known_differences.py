@@ -445,7 +445,7 @@ PROGRAMS = [
     ),
     Known(
         "a computed size is -1",
-        "The kernel then keeps a size, works it out or counts classes. A guard rules that out, as in PyTorch's tracing.",
+        "The kernel then keeps a size, infers it or counts classes. A guard rules that out, as in PyTorch's tracing.",
         FXPORT_REFUSES,
         when=lambda d: "a computed argument is -1" in d.facts and says("must be at least 0", "must be at least 1")(d),
         seed=230037,
