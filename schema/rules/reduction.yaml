@@ -82,7 +82,7 @@
   ops: [cumprod, cumsum]
 
 - rule: cumulative
-  with: bool int half float
+  with: copies_0d bool int half float
   ops: [cummax, cummin]
 
 - rule: cumulative

@@ -11,7 +11,8 @@
           randperm, range, renorm, rrelu, sample, sample_by_key, sample_integers, searchsorted, soft_margin_loss,
           softmax, softmax_backward, square, threshold, topk, triplet_margin_loss, unchanged, variance, vector_norm,
           window]
-- {words: KERNELS accumulate, rules: [cumulative, reduce_without_nans, trace]}
+- {words: KERNELS accumulate, rules: [reduce_without_nans, trace]}
+- {words: KERNELS accumulate copies_0d, rules: [cumulative]}
 - {words: KERNELS accumulate nonempty to_index twice, rules: [reduce]}
 - {words: KERNELS backward, rules: [cdist, pdist]}
 - {words: KERNELS by_channel, rules: [dropout]}

@@ -108,7 +108,7 @@ ELEMENTWISE = [
         "a 0-d tensor is its own answer",
         "These copy it without looking for a kernel.",
         FXPORT_REFUSES,
-        "cummax cummin cumprod cumsum cumsum_ mode gradient",
+        "cumprod cumsum cumsum_ mode gradient",
         lambda d: not d.args["self"].shape and lacks_kernel(d),
     ),
     Known(

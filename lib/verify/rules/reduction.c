@@ -157,7 +157,8 @@ static const fxp_type *hash(fxp_call *c) {
 static const fxp_type *scan(fxp_call *c) {
     const fxp_type *self = fxp_tensor(c, "self");
     fxp_axis(c, "dim", self->rank);
-    fxp_type *result = fxp_result_like(c, computed_dtype(c, self), self);
+    const bool is_copied = !self->rank && fxp_has_word(c, "copies_0d");
+    fxp_type *result = fxp_result_like(c, is_copied ? self->dtype : computed_dtype(c, self), self);
     result->contiguous = self->contiguous;
     /* In place, integers keep their dtype. */
     if (c->op->signature->params[0].written && fxp_dtype_argument(c, "dtype", self->dtype) != self->dtype)
