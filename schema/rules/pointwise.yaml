@@ -139,7 +139,7 @@
   with: any
   ops: [mul, multiply]
 
-- rule: pointwise
+- rule: add_relu
   with: int float
   ops: [_add_relu]
 

@@ -2,8 +2,8 @@
 # KERNELS stands for the classes of dtypes in lib/verify/support/elements.h, N for a number, and OPERATOR for an overload.
 # PARAMETERS are names from the signature.
 - words: KERNELS
-  rules: [addcdiv, arange, bernoulli, binary_cross_entropy, binary_cross_entropy_with_logits, bucketize, celu,
-          cosine_embedding_loss, cosine_similarity, covariance, create, cross_entropy, ctc_loss, diff, dist,
+  rules: [add_relu, addcdiv, arange, bernoulli, binary_cross_entropy, binary_cross_entropy_with_logits, bucketize,
+          celu, cosine_embedding_loss, cosine_similarity, covariance, create, cross_entropy, ctc_loss, diff, dist,
           divide_whole, empty_permuted, empty_strided, eye, frexp, frobenius_norm, gelu, geometric, glu, gradient,
           hash_tensor, hinge_embedding_loss, histc, histogram, isin, kl_div, kthvalue, lerp, linspace,
           log_sigmoid_backward, log_sigmoid_forward, masked_fill, masked_softmax, multi_margin_loss,

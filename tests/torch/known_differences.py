@@ -232,13 +232,6 @@ ELEMENTWISE = [
         says("with arguments from the 'CPU' backend", "Cannot access accelerator device"),
     ),
     Known(
-        "the fused add and relu",
-        "It picks its kernel by the first operand, and has none for unsigned integers, booleans and halves.",
-        PYTORCH_REFUSES,
-        "_add_relu",
-        says("Unsupported datatype for add_relu"),
-    ),
-    Known(
         "a sum of powers, which checks less than a norm",
         "fxport holds it to the conditions of the norm that it is a part of.",
         FXPORT_REFUSES,

@@ -117,6 +117,14 @@ static const fxp_type *add(fxp_call *c) {
     return result;
 }
 
+/* The kernel is chosen by the first operand as well as by the result, and has no unsigned form. */
+static const fxp_type *add_relu(fxp_call *c) {
+    const fxp_dtype first = fxp_tensor(c, "self")->dtype;
+    fxp_require_kernel(c, first);
+    if (first == FXP_U8) fxp_fail(c, FXP_DTYPE_MISMATCH, "PyTorch does not implement this operator for u8");
+    return fxp_pointwise(c);
+}
+
 /* floor_divide, remainder, fmod, and div with a rounding mode. */
 static const fxp_type *divide_whole(fxp_call *c) {
     fxp_type *result = fxp_pointwise(c);
@@ -246,13 +254,23 @@ static const fxp_type *is_close(fxp_call *c) {
 }
 
 const fxp_rule fxp_pointwise_rules[] = {
-    {"pointwise", pointwise},  {"add", add},
-    {"divide", divide},        {"divide_whole", divide_whole},
-    {"power", power},          {"ldexp", scale_by_power_of_two},
-    {"square", square},        {"clamp", clamp},
-    {"addcdiv", add_quotient}, {"lerp", interpolate},
-    {"complex", make_complex}, {"frexp", split_exponent},
-    {"where", where},          {"masked_fill", masked_fill},
-    {"polygamma", polygamma},  {"mvlgamma", multivariate_lgamma},
-    {"isclose", is_close},     {0},
+    {"pointwise", pointwise},
+    {"add", add},
+    {"add_relu", add_relu},
+    {"divide", divide},
+    {"divide_whole", divide_whole},
+    {"power", power},
+    {"ldexp", scale_by_power_of_two},
+    {"square", square},
+    {"clamp", clamp},
+    {"addcdiv", add_quotient},
+    {"lerp", interpolate},
+    {"complex", make_complex},
+    {"frexp", split_exponent},
+    {"where", where},
+    {"masked_fill", masked_fill},
+    {"polygamma", polygamma},
+    {"mvlgamma", multivariate_lgamma},
+    {"isclose", is_close},
+    {0},
 };
