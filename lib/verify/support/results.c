@@ -55,8 +55,20 @@ static bool is_likely_to_stretch(fxp_call *c, const fxp_expr *size, const fxp_ex
            fxp_at_examples(c->verifier, other, false) != s->one && !fxp_holds(c, fxp_ne(s, size, s->one));
 }
 
+/* Given sizes may narrow a count so far that it needs no guard, but later nodes rest on the one that it has.
+ */
+static bool stays_guarded(fxp_call *c, const fxp_expr *size) {
+    const fxp_program *program = c->verifier->program;
+    if (!c->verifier->at_sizes || !fxp_depends_on_data(c, size)) return false;
+    for (size_t i = 0; i < program->derived_guards.count; i++)
+        if (program->derived_guards.items[i].on_data && program->derived_guards.items[i].node == c->node)
+            return true;
+    return false;
+}
+
 static bool stretches_to(fxp_call *c, const fxp_expr *size, const fxp_expr *other) {
-    return fxp_holds(c, fxp_or(c->sym, fxp_eq(c->sym, size, c->sym->one), fxp_eq(c->sym, size, other)));
+    return fxp_holds(c, fxp_or(c->sym, fxp_eq(c->sym, size, c->sym->one), fxp_eq(c->sym, size, other))) &&
+           !stays_guarded(c, size);
 }
 
 /* Guards that the one size which is returned is the result. `a` may stretch only if `mutual`. */

@@ -170,32 +170,39 @@ class Trial:
         plain = PLAIN_VIEWS.fullmatch(node.target) is not None
         return plain and (not node.target or self.has_plain_strides(node.args[0]))
 
+    def up_to(self, node: Node) -> list[Node]:
+        return self.program.nodes[: self.program.nodes.index(node) + 1]
+
     def follows(self, node: Node, code: str) -> bool:
         """A warning bears on the nodes from its own on, and a guard on data from the one that finds the count."""
-        earlier = list(self.nodes)[: self.program.nodes.index(node) + 1]
+        earlier = [each.name for each in self.up_to(node)]
         warnings = [d for d in self.diagnostics if d["code"] == code]
         return any(d.get("node") == name or f"'{name}' finds" in d["message"] for d in warnings for name in earlier)
 
+    def is_known(self, kind: str, node: Node, message: str, point: Point, run: Run, *more: str) -> bool:
+        tensors = tensors_at(node, run)
+        numbers = [value for each in node.operands() if isinstance(value := run.values.get(each.name), int)]
+        facts = {
+            "a dynamic size of an operand is 1": any(itertools.starmap(self.has_dynamic_one, tensors.items())),
+            "an operand or the result is empty": any(tensor.numel() == 0 for tensor in tensors.values()),
+            "a computed argument is -1": -1 in numbers,
+            "at or after a wrap past a crop": any(wraps_past_crop(each, run) for each in self.up_to(node)),
+            "at or after a guard on data": self.follows(node, "data-dependent"),
+            "at or after an edge-size warning": self.follows(node, "edge-size"),
+            "a dim is 0 or 1": min(point.values()) <= 1,
+            "plain strides": node.target == "aten.view.default" and self.has_plain_strides(node),
+        }
+        true = frozenset([*more, *(fact for fact, holds in facts.items() if holds)])
+        return excuse(PROGRAMS, Difference(kind, node.target.removeprefix("aten."), message, facts=true), self.counts)
+
     def explain(self, kind: str, node: Node | None, message: str, point: Point, run: Run, *more: str) -> None:
-        """Counts a known difference, and fails on any other."""
-        if node:
-            tensors = tensors_at(node, run)
-            numbers = [value for each in node.operands() if isinstance(value := run.values.get(each.name), int)]
-            so_far = self.program.nodes[: self.program.nodes.index(node) + 1]
-            facts = {
-                "a dynamic size of an operand is 1": any(itertools.starmap(self.has_dynamic_one, tensors.items())),
-                "an operand or the result is empty": any(tensor.numel() == 0 for tensor in tensors.values()),
-                "a computed argument is -1": -1 in numbers,
-                "at or after a wrap past a crop": any(wraps_past_crop(each, run) for each in so_far),
-                "at or after a guard on data": self.follows(node, "data-dependent"),
-                "at or after an edge-size warning": self.follows(node, "edge-size"),
-                "a dim is 0 or 1": min(point.values()) <= 1,
-                "plain strides": node.target == "aten.view.default" and self.has_plain_strides(node),
-            }
-            true = frozenset([*more, *(fact for fact, holds in facts.items() if holds)])
-            if excuse(PROGRAMS, Difference(kind, node.target.removeprefix("aten."), message, facts=true), self.counts):
-                return
-        raise Disagreement(kind, node, f"at {point}: {message}")
+        """Counts a known difference, and fails on any other. A refusal may rest on a guard that is one."""
+        causes = [(node, message)] if node else []
+        if node and "with what earlier nodes need" in message:
+            said = [(each, d) for each in self.up_to(node) for d in self.diagnostics if d.get("node") == each.name]
+            causes += [(each, d["message"]) for each, d in said]
+        if not any(self.is_known(kind, *cause, point, run, *more) for cause in causes):
+            raise Disagreement(kind, node, f"at {point}: {message}")
 
     def check_accepted(self, point: Point, run: Run, said: dict[str, Any]) -> None:
         if wrong := self.first_mismatch(said, run, {}):
