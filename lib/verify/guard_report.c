@@ -8,7 +8,13 @@
 #include "verify/python_help.h"
 
 /* Help looks through the inputs, so past this many reports it would cost quadratic time. */
-enum { MOST_HELPED = 200, MOST_EXAMINED_DIMS = 4, FEW_SIZES = 2, LONGEST_GIVEN_FORM = 16 };
+enum {
+    MOST_HELPED = 200,
+    MOST_INPUTS_READ = 2000000,
+    MOST_EXAMINED_DIMS = 4,
+    FEW_SIZES = 2,
+    LONGEST_GIVEN_FORM = 16
+};
 
 typedef struct group {
     const fxp_finding *shown;
@@ -108,9 +114,15 @@ static const fxp_expr *telling_form(const fxp_finding *finding) {
     return given->weight > LONGEST_GIVEN_FORM && simple->weight < given->weight ? simple : given;
 }
 
+/* A help may go through all the inputs, so a program with very many gets fewer. */
+static bool is_past_helping(const fxp_verifier *v) {
+    const size_t reported = v->ctx->diagnostics.count;
+    return reported > MOST_HELPED || reported * v->program->graph->placeholders.count > MOST_INPUTS_READ;
+}
+
 static fxp_advice advice_for(fxp_verifier *v, const group *g, const demand *d) {
     fxp_program *program = v->program;
-    if (v->ctx->diagnostics.count > MOST_HELPED || fxp_is_invalid(g->condition)) return (fxp_advice){0};
+    if (is_past_helping(v) || fxp_is_invalid(g->condition)) return (fxp_advice){0};
     if (!fxp_wants_python_help(program, g->condition))
         return (fxp_advice){fxp_guard_help(program, g->condition), NULL};
     const fxp_finding *finding = g->shown;
