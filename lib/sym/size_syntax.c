@@ -77,17 +77,28 @@ static const fxp_expr *read_branches(fxp_size_reader *r) {
     return otherwise ? fxp_choice(r->sym, condition, then, otherwise) : NULL;
 }
 
+/* Integers are added at once, as a long sum would otherwise build each of its beginnings. */
+static const fxp_expr *folded(fxp_sym *s, fxp_binary_size *fold, const fxp_exprs *operands) {
+    bool adds_integers = fold == fxp_add && operands->count > 2;
+    for (size_t i = 0; i < operands->count; i++)
+        adds_integers &= operands->items[i]->sort == FXP_SORT_INT && !fxp_is_invalid(operands->items[i]);
+    if (adds_integers) return fxp_add_all(s, operands->items, NULL, operands->count);
+    const fxp_expr *result = operands->items[0];
+    for (size_t i = 1; fold && i < operands->count; i++) result = fold(s, result, operands->items[i]);
+    return result;
+}
+
 /* operands = expression ("," expression)* | "[" operands "]" */
 static const fxp_expr *read_folded(fxp_size_reader *r, fxp_binary_size *fold) {
     bool listed = fxp_accept(&r->in, "[");
-    const fxp_expr *result = read_expression(r);
-    for (int count = 1; result && fxp_accept(&r->in, ","); count++) {
-        if (count >= LONGEST_CHAIN) return fail_limit(r, CHAIN_TOO_LONG);
+    fxp_exprs operands = {0};
+    do {
+        if (operands.count >= LONGEST_CHAIN) return fail_limit(r, CHAIN_TOO_LONG);
         const fxp_expr *next = read_expression(r);
         if (!next) return NULL;
-        if (fold) result = fold(r->sym, result, next);
-    }
-    return result && (!listed || expect(r, "]")) ? result : NULL;
+        FXP_PUSH(r->sym->ctx, operands, next);
+    } while (fxp_accept(&r->in, ","));
+    return !listed || expect(r, "]") ? folded(r->sym, fold, &operands) : NULL;
 }
 
 /* The right side of `op`, if that is <= and this a number past int64; else NULL, and nothing is read. */

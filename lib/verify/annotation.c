@@ -104,6 +104,11 @@ static bool claim_range(comparison *k, const fxp_expr *symbol, const fxp_expr *v
     return true;
 }
 
+static bool is_spoken_of(const fxp_verifier *v, const fxp_expr *symbol) {
+    const fxp_range range = fxp_bounds(v->facts, symbol);
+    return range.min != FXP_NO_MIN || range.max != FXP_NO_MAX || fxp_is_constrained(v->facts, symbol);
+}
+
 static bool bind(comparison *k, const fxp_expr *symbol, const fxp_expr *written, const fxp_expr *inferred) {
     fxp_verifier *v = k->verifier;
     const fxp_expr *claimed = fxp_substitute(v->sym, written, &v->bindings);
@@ -119,7 +124,9 @@ static bool bind(comparison *k, const fxp_expr *symbol, const fxp_expr *written,
     introduce(v, symbol, k->node);
     if (value && value->sort == symbol->sort) {
         fxp_map_set(v->ctx, &v->bindings, symbol, value);
-        if (symbol->sort == FXP_SORT_INT) fxp_assume_certain(v, fxp_eq(v->sym, symbol, value));
+        /* Only a guard on the symbol needs the tie, and one to a long size costs a pass over its names. */
+        if (symbol->sort == FXP_SORT_INT && (!value->has_names || is_spoken_of(v, symbol)))
+            fxp_assume_certain(v, fxp_eq(v->sym, symbol, value));
     } else {
         assume_recorded_range(v, symbol);
     }
