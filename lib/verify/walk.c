@@ -99,7 +99,7 @@ static void publish_types(fxp_verifier *v, const fxp_graph *graph) {
     FXP_EACH_NODE (node, graph) {
         node->type = fxp_substitute_type(v->sym, v->values[node->id].type, &v->renames);
         node->casts_result = v->values[node->id].casts_result;
-        if (v->values[node->id].misrecorded && node->type->misrecorded) node->annotation = NULL;
+        if (node->type && node->type->misrecorded) node->annotation = NULL;
     }
 }
 

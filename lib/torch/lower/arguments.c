@@ -102,8 +102,10 @@ static void spread(fxp_scope *scope, fxp_step *step, fxp_arg *value) {
     if (type->kind == FXP_TYPE_TUPLE) {
         *value = new_list(scope, type->count);
         for (size_t i = 0; i < type->count; i++) spread(scope, step->results[i], &value->items[i]);
+    } else if (type->kind == FXP_TYPE_NONE) {
+        *value = (fxp_arg){.kind = FXP_ARG_NONE};
     } else {
-        *value = type->kind == FXP_TYPE_NONE ? FXP_NO_OPERAND : fxp_step_arg(fxp_present_value(scope, step));
+        *value = fxp_step_arg(fxp_present_value(scope, step));
     }
 }
 

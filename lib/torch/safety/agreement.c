@@ -405,10 +405,10 @@ static bool same_program(comparison *c) {
 
 /* PyTorch's record must give an input some strides. Where ours knows none, no view may be held to them. */
 static void forget_made_up_strides(const comparison *c) {
+    if (!c->ours->strides_unknown) return;
     const fxp_graph *ours = c->ours->graph, *theirs = c->theirs->graph;
-    c->theirs->strides_unknown = c->ours->strides_unknown;
-    for (size_t i = 0;
-         c->ours->strides_unknown && i < ours->placeholders.count && i < theirs->placeholders.count; i++) {
+    c->theirs->strides_unknown = true;
+    for (size_t i = 0; i < ours->placeholders.count && i < theirs->placeholders.count; i++) {
         const fxp_type *known = ours->placeholders.items[i]->type;
         fxp_node *input = theirs->placeholders.items[i];
         if (!known || known->strides || known->contiguous || !input->annotation ||

@@ -223,9 +223,7 @@ static bool vanishes_at_hints(const fxp_size_writer *sizes, const fxp_expr *size
 static bool is_decided_by_hints(const fxp_size_writer *sizes, const fxp_expr *size) {
     if (fxp_is_constant(size)) return true;
     if (!fxp_loader_has_hint(sizes, size)) return false;
-    const int64_t hint = fxp_hint_of(sizes, size)->value;
-    return hint >= FXP_LEAST_HINT ||
-           (is_polynomial(size) && (hint || fxp_map_get(&sizes->input_sizes, size)));
+    return fxp_hint_of(sizes, size)->value >= FXP_LEAST_HINT || is_polynomial(size);
 }
 
 /* A choice may have a value at the hints though its other side is data; the loader refuses a hint for it. */
